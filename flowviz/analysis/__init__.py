@@ -1,0 +1,1 @@
+"""Frozen settings, and the one cached path from a sample to its maps."""

@@ -1,0 +1,1 @@
+"""Samples, compensation and axis scales."""

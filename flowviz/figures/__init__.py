@@ -1,0 +1,1 @@
+"""Plots described once, with thin renderers for screen and print."""
