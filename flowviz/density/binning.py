@@ -1,0 +1,119 @@
+"""The one pass over the events. Everything after it works on the grid."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from flowviz.density.bounds import automatic_bounds
+from flowviz.density.grid import Grid, Interval
+from flowviz.density.piles import Pile, find_piles
+from flowviz.density.stand_ins import choose_stand_ins
+from flowviz.errors import FlowvizError
+
+CHUNK = 1 << 16  # events at a time, so that every temporary stays in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Binned:
+    """Events counted on a grid."""
+
+    grid: Grid
+    positions: NDArray[np.float32]  # (d, n_inside), in cells from the low corner
+    counts: NDArray[np.float32]  # events per cell, without the piled ones
+    piled_counts: NDArray[np.float32]
+    piles: tuple[Pile, ...]
+    n_outside: int  # finite, but beyond the bounds
+    n_missing: int  # NaN or infinite
+
+    @property
+    def n_inside(self) -> int:
+        return int(self.positions.shape[1])
+
+    @property
+    def n_events(self) -> int:
+        """What a share is a share of."""
+        return self.n_inside + self.n_outside
+
+    @cached_property
+    def stand_ins(self) -> NDArray[np.float32]:
+        """Positions of a bounded number of events that each stand for equally many neighbours."""
+        return choose_stand_ins(self.positions, self.grid.size)
+
+
+def as_columns(points: ArrayLike) -> list[NDArray[np.floating]]:
+    """Split `(n,)`, `(n, 1)` or `(n, 2)` points into one array per axis, without copying floats."""
+    try:
+        array = np.asarray(points)
+        if array.dtype not in (np.float32, np.float64):
+            array = array.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise FlowvizError(f"Points must be an array of numbers: {error}") from error
+    if array.ndim == 1:
+        return [array]
+    if array.ndim != 2 or array.shape[1] not in (1, 2):
+        raise FlowvizError(f"Points must have shape (n,) or (n, 2), not {array.shape}.")
+    return list(array.T)
+
+
+def bin_events(
+    columns: Sequence[NDArray[np.floating]], bounds: Sequence[Interval] | None = None, size: int = 256
+) -> Binned:
+    """Count events on a grid of `size` cells per axis, in O(n). Both bounds are inclusive."""
+    if len(columns[0]) == 0:
+        raise FlowvizError("There are no events to estimate a density from.")
+    grid = Grid.over([automatic_bounds(c) for c in columns] if bounds is None else bounds, size)
+    if grid.ndim != len(columns):
+        raise FlowvizError(f"The points have {len(columns)} axes, but the bounds have {grid.ndim}.")
+    positions, n_missing = _locate(columns, grid)
+    if positions.shape[1] == 0:
+        raise FlowvizError(
+            "No event has a finite value on every axis."
+            if n_missing == len(columns[0])
+            else "No event lies within the bounds."
+        )
+    piles, piled = find_piles(positions)
+    piled_counts = count_cells(positions[:, piled], size)
+    return Binned(
+        grid=grid,
+        positions=positions,
+        counts=(count_cells(positions, size) - piled_counts).astype(np.float32),
+        piled_counts=piled_counts.astype(np.float32),
+        piles=piles,
+        n_outside=len(columns[0]) - n_missing - positions.shape[1],
+        n_missing=n_missing,
+    )
+
+
+def count_cells(positions: NDArray[np.float32], size: int) -> NDArray[np.int64]:
+    """Events per cell, for `(d, n)` positions in `[0, size)`."""
+    ndim, n = positions.shape
+    counts = np.zeros(size**ndim, np.int64)
+    step = max(CHUNK, 2 * counts.size)
+    for start in range(0, n, step):
+        cells = positions[:, start : start + step].astype(np.int32)
+        counts += np.bincount(cells[0] if ndim == 1 else cells[0] * size + cells[1], minlength=counts.size)
+    return counts.reshape((size,) * ndim)
+
+
+def _locate(columns: Sequence[NDArray[np.floating]], grid: Grid) -> tuple[NDArray[np.float32], int]:
+    """Grid positions of the events within bounds, and the number that are not finite."""
+    n = len(columns[0])
+    positions = np.empty((grid.ndim, n), np.float32)
+    last = np.nextafter(np.float32(grid.size), np.float32(0))
+    kept = n_missing = 0
+    for start in range(0, n, CHUNK):
+        chunk = [np.ascontiguousarray(column[start : start + CHUNK]) for column in columns]
+        limits = list(zip(chunk, grid.bounds, strict=True))
+        if not all(low <= values.min() and values.max() <= high for values, (low, high) in limits):
+            n_missing += int(np.count_nonzero(~np.logical_and.reduce(np.isfinite(chunk))))
+            inside = np.logical_and.reduce([(v >= low) & (v <= high) for v, (low, high) in limits])
+            chunk = [values[inside] for values in chunk]
+        block = positions[:, kept : kept + len(chunk[0])]
+        for row, values, (low, _), cell in zip(block, chunk, grid.bounds, grid.cell_widths, strict=True):
+            np.multiply(values - low, 1 / cell, out=row, casting="same_kind")
+        np.clip(block, 0, last, out=block)
+        kept += block.shape[1]
+    return positions[:, :kept], n_missing

@@ -1,0 +1,68 @@
+"""Closed contour lines, each with the share of events that it really encloses."""
+
+from dataclasses import dataclass
+
+import contourpy
+import numpy as np
+from numpy.typing import NDArray
+
+from flowviz.density.estimate import Density
+from flowviz.density.relief import Relief
+from flowviz.density.rules import rule_named
+
+OVERHANG = 1e-7  # cells by which a ring passes outside the border, to enclose the events on it
+
+
+@dataclass(frozen=True, eq=False)
+class Contour:
+    level: float  # the density along the line
+    share: float  # fraction of the events inside
+    vertices: NDArray[np.float64]  # (m, 2): every ring, one after another
+    ring_starts: NDArray[np.intp]  # where each ring begins in `vertices`, then m
+
+    @property
+    def lines(self) -> list[NDArray[np.float64]]:
+        """Closed rings, each `(m, 2)`. A point is inside by the even-odd rule."""
+        return np.split(self.vertices, self.ring_starts[1:-1])
+
+
+def contour_map(density: Density, rule: str = "probability", **parameters: float | None) -> list[Contour]:
+    """The contours of a two-channel density under one rule, outermost first.
+
+    Rules and their parameters: `density` (`levels`, or `first` as a fraction of the peak), `log`
+    (`ratio`, `levels`), `area` (`bands`) and `probability` (`step`). The cost does not depend on
+    the number of events, after the first call on the same points.
+
+    >>> for contour in contour_map(estimate(points), "probability", step=0.1):
+    ...     print(contour.share, len(contour.lines))
+    """
+    chosen = rule_named(rule)
+    relief = density.relief
+    levels = np.unique(chosen.levels(relief, **chosen.complete(parameters)))
+    levels = levels[(levels > 0) & (levels < relief.values.max())]
+    return [
+        Contour(float(level), float(share), *_trace(relief, level))
+        for level, share in zip(levels, relief.share_above(levels), strict=True)
+    ]
+
+
+def _trace(relief: Relief, level: float) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    grid = relief.binned.grid
+    # Only the box that reaches the level is traced, which for most levels is a small part of the grid.
+    x, y = (_span_above(skyline, level) for skyline in relief.skylines)
+    generator = contourpy.contour_generator(
+        relief.nodes[y],
+        relief.nodes[x],
+        relief.walled[x, y],
+        line_type=contourpy.LineType.ChunkCombinedOffset,
+        quad_as_tri=True,
+    )
+    (points,), (starts,) = generator.lines(level)
+    cells = np.asarray(points)[:, ::-1]
+    cells = np.where(cells < 0, -OVERHANG, np.where(cells > grid.size, grid.size + OVERHANG, cells))
+    return cells * grid.cell_widths + [low for low, _ in grid.bounds], np.asarray(starts, np.intp)
+
+
+def _span_above(skyline: NDArray[np.float64], level: float) -> slice:
+    above = np.flatnonzero(skyline > level)
+    return slice(above[0] - 1, above[-1] + 2)

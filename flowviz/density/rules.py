@@ -1,0 +1,124 @@
+"""The contour rules: where each puts its levels. A new rule is a function and a line in RULES."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+
+from flowviz.density.relief import Relief
+from flowviz.errors import FlowvizError
+
+MOST_LEVELS = 200
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """Something that the user sets for a rule. A default of None means "chosen automatically"."""
+
+    name: str
+    title: str
+    default: float | None
+    low: float
+    high: float
+    whole: bool = False  # otherwise a fraction, which people read as a percentage
+    presets: tuple[float, ...] = ()
+
+    def checked(self, value: float | None) -> float | None:
+        if value is None:
+            return self.default
+        if not isinstance(value, Real) or not self.low <= value <= self.high or (self.whole and value % 1):
+            kind = "a whole number" if self.whole else "a fraction"
+            raise FlowvizError(
+                f"{self.name} must be {kind} from {self.low:g} to {self.high:g}, not {value!r}."
+            )
+        return int(value) if self.whole else float(value)
+
+
+@dataclass(frozen=True)
+class Rule:
+    title: str
+    levels: Callable[..., Sequence[float]]  # (relief, **parameters)
+    caption: Callable[..., str]  # (**parameters): what the lines mean, in one line
+    parameters: tuple[Parameter, ...]
+
+    def complete(self, given: Mapping[str, float | None]) -> dict[str, float | None]:
+        """Every parameter's value: the given one, checked, or its default."""
+        names = [parameter.name for parameter in self.parameters]
+        if unknown := sorted(set(given) - set(names)):
+            raise FlowvizError(f"{self.title} takes {' and '.join(names)}, not {unknown[0]}.")
+        return {parameter.name: parameter.checked(given.get(parameter.name)) for parameter in self.parameters}
+
+
+def _multiples_below_one(step: float) -> list[float]:
+    return [i * step for i in range(1, math.ceil(1 / step - 1e-9))]
+
+
+def _percent(fraction: float) -> str:
+    return f"{100 * fraction:.3g} %"
+
+
+def _density_gap(levels: int, first: float | None) -> float:
+    return first or 1 / (levels + 1)
+
+
+def equal_density(relief: Relief, levels: int, first: float | None) -> list[float]:
+    return [relief.peak * height for height in _multiples_below_one(_density_gap(levels, first))]
+
+
+def logarithmic(relief: Relief, ratio: float, levels: int | None) -> list[float]:
+    if levels is None:
+        down_to_support = math.log(relief.support_level / relief.peak) / math.log(ratio)
+        levels = min(max(int(down_to_support), 1), MOST_LEVELS)
+    return [relief.peak * ratio**i for i in range(1, levels + 1)]
+
+
+def equal_area(relief: Relief, bands: int) -> list[float]:
+    inner = relief.area_above(relief.support_level) * np.arange(1, bands) / bands
+    return [relief.support_level, *relief.level_covering(inner)]
+
+
+def equal_probability(relief: Relief, step: float) -> list[float]:
+    levels = (relief.level_enclosing(share) for share in _multiples_below_one(step))
+    return [level for level in levels if level is not None]
+
+
+RULES: dict[str, Rule] = {
+    "density": Rule(
+        "Equal density",
+        equal_density,
+        lambda levels, first: f"A line at every {_percent(_density_gap(levels, first))} of the peak’s height",
+        (
+            Parameter("levels", "Levels", 10, 1, MOST_LEVELS, whole=True),
+            Parameter("first", "First level", None, 1 / MOST_LEVELS, 0.95),
+        ),
+    ),
+    "log": Rule(
+        "Logarithmic",
+        logarithmic,
+        lambda ratio, levels: f"Each line is {_percent(ratio)} as high as the one inside it",
+        (
+            Parameter("ratio", "Ratio", 0.5, 0.05, 0.95),
+            Parameter("levels", "Levels", None, 1, MOST_LEVELS, whole=True),
+        ),
+    ),
+    "area": Rule(
+        "Equal area",
+        equal_area,
+        lambda bands: f"{bands} bands, each covering the same plot area" if bands > 1 else "One band",
+        (Parameter("bands", "Bands", 8, 1, MOST_LEVELS, whole=True),),
+    ),
+    "probability": Rule(
+        "Equal probability",
+        equal_probability,
+        lambda step: f"{_percent(step)} of cells between neighbouring lines",
+        (Parameter("step", "Step", 0.05, 1 / MOST_LEVELS, 0.5, presets=(0.02, 0.05, 0.1)),),
+    ),
+}
+
+
+def rule_named(name: str) -> Rule:
+    if name not in RULES:
+        raise FlowvizError(f"There is no contour rule {name!r}. Choose from {', '.join(RULES)}.")
+    return RULES[name]
