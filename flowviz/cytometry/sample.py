@@ -1,0 +1,245 @@
+"""A sample: its channels, its keywords, and its events as scale values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from types import MappingProxyType
+from typing import Any, Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flowviz.cytometry.compensation import Spillover, name_before_compensation, only_compensated, quoted
+from flowviz.errors import FlowvizError
+
+Rows = slice | NDArray[np.integer[Any]] | NDArray[np.bool_]
+ALL_ROWS = slice(None)
+
+NO_MATRIX = "The file has no spillover matrix."
+IDENTITY_MATRIX = "The spillover matrix is the identity, so compensation would change nothing."
+NAMED_AS_COMPENSATED = "The channel names show that the values are already compensated."
+
+_CHUNK_EVENTS = 8192  # small enough that a chunk is still in the cache when its next channel is read
+_TIME_NAME = re.compile(r"(?<![a-z])time(?![a-z])|^hdr-t$|^timestamp$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Channel:
+    """One measured parameter. `index` identifies it: names and labels may repeat."""
+
+    index: int
+    name: str
+    label: str = ""
+    top: float | None = None  # the top of the instrument's range, as a scale value
+    log_floor: float | None = None  # the scale value of a stored 0, for log-amplified integers
+    is_time: bool = False
+    stored_as_log: bool = False  # floats that hold logarithms
+    preferred_scale: Literal["linear", "log"] | None = None  # the file's own hint
+
+
+def names_time(name: str) -> bool:
+    """Whether a channel name means the clock: "Time" and "TIME2" do, "Lifetime" does not."""
+    return bool(_TIME_NAME.search(name)) and "flight" not in name.lower()
+
+
+class Events(Protocol):
+    """Where a sample's events are kept."""
+
+    def __len__(self) -> int: ...
+
+    def read(self, positions: Sequence[int], rows: Rows) -> NDArray[np.float64]:
+        """Scale values before compensation, indexed [channel, event]."""
+
+
+@dataclass(frozen=True)
+class ArrayEvents:
+    """Scale values in an array, indexed [event, channel]."""
+
+    array: NDArray[Any]
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def read(self, positions: Sequence[int], rows: Rows) -> NDArray[np.float64]:
+        return np.array([self.array[rows, position] for position in positions], dtype=np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One tube's events. It never changes, so threads may share it and caches may key on it."""
+
+    events: Events = field(repr=False)
+    channels: tuple[Channel, ...] = field(repr=False)
+    name: str
+    keywords: Mapping[str, str] = field(default_factory=lambda: MappingProxyType({}), repr=False)
+    dataset: int = 0
+    simulated: bool = False
+    spillover: Spillover | None = field(default=None, repr=False)
+    compensation_note: str = field(default=NO_MATRIX, repr=False)  # why `spillover` is None
+    already_compensated: bool = False
+
+    @classmethod
+    def from_array(
+        cls,
+        data: Any,
+        names: Sequence[str] | None = None,
+        *,
+        labels: Sequence[str] | None = None,
+        name: str = "Array",
+        channels: Sequence[Channel] | None = None,
+        spillover: Spillover | None = None,
+        simulated: bool = False,
+    ) -> Sample:
+        """A sample from a copy of an (events, channels) array, a DataFrame or fcsparser's (meta, data).
+
+        The numbers are taken as scale values. A DataFrame's text columns are left out.
+        """
+        if isinstance(data, tuple) and len(data) == 2 and isinstance(data[0], Mapping):
+            data = data[1]
+        if hasattr(data, "select_dtypes"):
+            numeric = data.select_dtypes(["number", "bool"], exclude="timedelta")
+            names = [str(column) for column in numeric.columns] if names is None else names
+            data = numeric.to_numpy(dtype=np.float64, na_value=np.nan)
+        array = _own_copy(data)
+        described = _describe(array.shape[1], names, labels) if channels is None else tuple(channels)
+        if [channel.index for channel in described] != list(range(array.shape[1])):
+            raise FlowvizError(f"The data has {array.shape[1]} columns: give a channel for each, in order.")
+        sample = cls(ArrayEvents(array), described, name, simulated=simulated).judged_by_names()
+        return sample if spillover is None else sample.with_spillover(spillover)
+
+    @property
+    def n_events(self) -> int:
+        return len(self.events)
+
+    @property
+    def instrument(self) -> str:
+        return self.keywords.get("$CYT", "")
+
+    @property
+    def date(self) -> str:
+        return self.keywords.get("$DATE") or self.keywords.get("$BEGINDATETIME", "").partition("T")[0]
+
+    def channel(self, key: int | str | Channel) -> Channel:
+        """The channel with this position, name or label. An exact match beats one that ignores case."""
+        if isinstance(key, Channel):
+            key = key.index
+        if isinstance(key, int | np.integer) and 0 <= key < len(self.channels):
+            return self.channels[key]
+        if isinstance(key, str) and key.strip():
+            for spelled in (str, lambda text: text.strip().casefold()):
+                found = [c for c in self.channels if spelled(c.name) == spelled(key)]
+                found = found or [c for c in self.channels if spelled(c.label) == spelled(key)]
+                if len(found) == 1:
+                    return found[0]
+                if found:
+                    raise FlowvizError(
+                        f"{key!r} fits several channels of {self.name}: {_listed(found)}. "
+                        "Choose one by its name or position."
+                    )
+        raise FlowvizError(f"{self.name} has no channel {key!r}. Choose from {_listed(self.channels)}.")
+
+    def values(
+        self, key: int | str | Channel, compensated: bool = True, rows: Rows = ALL_ROWS
+    ) -> NDArray[np.float64]:
+        """One channel's scale values, for the events in `rows`."""
+        return self.columns([key], compensated, rows)[:, 0]
+
+    def columns(
+        self, keys: Sequence[int | str | Channel], compensated: bool = True, rows: Rows = ALL_ROWS
+    ) -> NDArray[np.float64]:
+        """Several channels as an (events, channels) array, in one pass over the file.
+
+        An event's value is the same to the last bit whichever rows and channels are read with it, so
+        a gate never counts it differently. That is why the sums are not left to a matrix product.
+        """
+        spillover = self.spillover if compensated else None
+        positions = [self.channel(key).index for key in keys]
+        sums = [spillover.weights(position) if spillover else {position: 1.0} for position in positions]
+        sources = sorted({source for weights in sums for source in weights})
+        selected = self._select(rows)
+        result = np.zeros((len(sums), len(selected)))
+        with np.errstate(invalid="ignore", over="ignore"):  # files may hold NaN and infinity
+            for start in range(0, len(selected), _CHUNK_EVENTS):
+                chunk = slice(start, start + _CHUNK_EVENTS)
+                recorded = dict(zip(sources, self.events.read(sources, _index(selected[chunk])), strict=True))
+                for total, weights in zip(result[:, chunk], sums, strict=True):
+                    for source, weight in weights.items():
+                        total += recorded[source] if weight == 1 else weight * recorded[source]
+        return result.T
+
+    def with_spillover(self, spillover: Spillover | None) -> Sample:
+        """The same events under another matrix, or under none. Nothing is compensated twice."""
+        if spillover is None or spillover.is_identity:
+            if self.already_compensated or (spillover is None and self.spillover is None):
+                return replace(self)
+            note = "The spillover matrix was removed." if spillover is None else IDENTITY_MATRIX
+            return replace(self, spillover=None, compensation_note=note)
+        if self.already_compensated:
+            raise FlowvizError(f"{self.compensation_note} To use another matrix, open the raw file.")
+        for channel in map(self.channel, spillover.channels):
+            if name_before_compensation(channel.name) is not None:
+                raise FlowvizError(f"{channel.name!r} is already compensated. Leave it out of the matrix.")
+            if channel.stored_as_log:
+                raise FlowvizError(
+                    f"{channel.name!r} holds logarithms. Compensate its linear channel instead."
+                )
+        return replace(self, spillover=spillover, compensation_note="")
+
+    def judged_by_names(self) -> Sample:
+        """This sample, marked as already compensated if its channel names say so."""
+        if not only_compensated(self.channels):
+            return self
+        return replace(self, spillover=None, compensation_note=NAMED_AS_COMPENSATED, already_compensated=True)
+
+    def _select(self, rows: Rows) -> range | NDArray[np.integer[Any]]:
+        if isinstance(rows, slice):
+            return range(self.n_events)[rows]
+        chosen = np.asarray(rows)
+        if chosen.dtype == bool and chosen.shape == (self.n_events,):
+            return np.flatnonzero(chosen)
+        if chosen.size == 0:
+            return range(0)
+        is_index = chosen.ndim == 1 and chosen.dtype.kind in "iu"
+        if is_index and -self.n_events <= int(chosen.min()) and int(chosen.max()) < self.n_events:
+            return chosen
+        raise FlowvizError(f"rows must be a slice, a mask or positions within the {self.n_events:,} events.")
+
+
+def _index(rows: range | NDArray[np.integer[Any]]) -> Rows:
+    if isinstance(rows, range):
+        return slice(rows.start, rows.stop if rows.stop >= 0 else None, rows.step)
+    return rows
+
+
+def _listed(channels: Sequence[Channel]) -> str:
+    titles = [f"{c.index}: {quoted([c.name])}" + (f" ({c.label[:60]})" if c.label else "") for c in channels]
+    return ", ".join(titles[:80]) + (f" and {len(titles) - 80} more" if len(titles) > 80 else "")
+
+
+def _own_copy(data: Any) -> NDArray[Any]:
+    try:
+        array = np.asarray(data)
+        kept = np.float32 if array.dtype == np.float32 else np.float64
+        array = array.astype(kept, order="F", casting="unsafe" if array.dtype == object else "same_kind")
+    except (TypeError, ValueError):
+        raise FlowvizError(
+            "The data must be real numbers, one row an event and one column a channel."
+        ) from None
+    if array.ndim == 1:
+        array = array[:, None]
+    if array.ndim != 2 or array.shape[1] == 0:
+        raise FlowvizError(f"The data must have the shape (events, numeric channels), not {array.shape}.")
+    return array
+
+
+def _describe(count: int, names: Sequence[str] | None, labels: Sequence[str] | None) -> tuple[Channel, ...]:
+    names = [f"Channel {index + 1}" for index in range(count)] if names is None else names
+    labels = [""] * count if labels is None else labels
+    if not len(names) == len(labels) == count:
+        raise FlowvizError(f"The data has {count} columns, but {len(names)} names and {len(labels)} labels.")
+    return tuple(
+        Channel(index, str(name), str(label or ""), is_time=names_time(str(name)))
+        for index, (name, label) in enumerate(zip(names, labels, strict=True))
+    )

@@ -1,0 +1,65 @@
+"""The DATA segment of an FCS file: stored numbers in, scale values out, a few channels at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flowviz.cytometry.sample import Rows
+from flowviz.io.mapping import Mapped
+
+
+@dataclass(frozen=True)
+class Field:
+    """How one channel is stored within an event."""
+
+    offset: int
+    width: int  # bytes
+    is_float: bool
+    byte_order: str  # "<" or ">"
+    range: float = 1.0  # $PnR
+    mask: int | None = None
+    decades: float = 0.0  # above 0 for log-amplified integers
+    floor: float = 1.0
+    gain: float = 1.0
+
+    def stored(self, events: NDArray[np.uint8]) -> NDArray[Any]:
+        """This channel's stored numbers, from events given as rows of bytes."""
+        raw = events[:, self.offset : self.offset + self.width]
+        if self.width not in (1, 2, 4, 8):
+            padded = np.zeros((len(raw), 8), dtype=np.uint8)
+            padded[:, : self.width] = raw if self.byte_order == "<" else raw[:, ::-1]
+            numbers = padded.view("<u8")[:, 0]
+        else:
+            numbers = raw.view(f"{self.byte_order}{'f' if self.is_float else 'u'}{self.width}")[:, 0]
+        return numbers if self.mask is None else numbers & self.mask
+
+    def to_scale(self, values: NDArray[np.float64]) -> None:
+        """Turn stored numbers into scale values, in place."""
+        if self.decades:
+            values[:] = self.floor * 10.0 ** (self.decades * values / self.range)
+        elif self.gain != 1:
+            values /= self.gain
+
+
+class FcsEvents:
+    """A dataset's events, left in the file."""
+
+    def __init__(self, data: Mapped, n_events: int, fields: Sequence[Field]) -> None:
+        self._data = data
+        self._fields = tuple(fields)
+        self._shape = (n_events, sum(field.width for field in fields))
+
+    def __len__(self) -> int:
+        return self._shape[0]
+
+    def read(self, positions: Sequence[int], rows: Rows) -> NDArray[np.float64]:
+        events = self._data.bytes().reshape(self._shape)[rows]
+        values = np.empty((len(positions), len(events)))
+        for column, position in zip(values, positions, strict=True):
+            field = self._fields[position]
+            column[:] = field.stored(events)
+            field.to_scale(column)
+        return values
