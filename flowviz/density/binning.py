@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from flowviz.density.bounds import automatic_bounds
+from flowviz.density.digitisation import LOOK, Lattice, find_lattice
 from flowviz.density.grid import Grid, Interval
 from flowviz.density.piles import Pile, find_piles
+from flowviz.density.spectrum import Cells, Spectrum
 from flowviz.density.stand_ins import choose_stand_ins
 from flowviz.errors import FlowvizError
 
 CHUNK = 1 << 16  # events at a time, so that every temporary stays in the processor's cache
+FINE_SIZES = {1: 2048, 2: 1024}  # cells per axis of the finer counts, by number of axes
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,7 @@ class Binned:
     counts: NDArray[np.float32]  # events per cell, without the piled ones
     piled_counts: NDArray[np.float32]
     piles: tuple[Pile, ...]
+    piled: NDArray[np.intp]  # which of the positions lie in a pile
     n_outside: int  # finite, but beyond the bounds
     n_missing: int  # NaN or infinite
 
@@ -41,6 +45,42 @@ class Binned:
     def stand_ins(self) -> NDArray[np.float32]:
         """Positions of a bounded number of events that each stand for equally many neighbours."""
         return choose_stand_ins(self.positions, self.grid.size)
+
+    @cached_property
+    def lattices(self) -> tuple[Lattice | None, ...]:
+        """How the unpiled events were digitised, per axis."""
+        step = max(1, (self.n_inside - len(self.piled)) // LOOK)
+        look = np.delete(self.positions[:, ::step], self.piled[self.piled % step == 0] // step, axis=1)
+        return tuple(find_lattice(row, self.grid.size) if len(row) else None for row in look)
+
+    @cached_property
+    def spread_counts(self) -> Cells:
+        """`counts`, with each digitised value spread over the step that it stands for."""
+        return self._spread(self.counts)
+
+    @cached_property
+    def fine_counts(self) -> Cells:
+        """`counts` with each cell cut into parts, for estimators whose edges fall inside cells."""
+        split = 1 << (max(FINE_SIZES[self.grid.ndim] // self.grid.size, 1).bit_length() - 1)
+        counts = count_cells(self.positions, self.grid.size, split)
+        if self.piles:
+            counts -= count_cells(self.positions[:, self.piled], self.grid.size, split)
+        return counts.astype(np.float32)
+
+    @cached_property
+    def fine_spread_counts(self) -> Cells:
+        return self._spread(self.fine_counts)
+
+    @cached_property
+    def spectrum(self) -> Spectrum:
+        return Spectrum(self.spread_counts)
+
+    def _spread(self, counts: Cells) -> Cells:
+        for axis, lattice in enumerate(self.lattices):
+            if lattice is not None:
+                matrix = lattice.matrix(len(counts))
+                counts = counts @ matrix.T if axis else matrix @ counts
+        return counts
 
 
 def as_columns(points: ArrayLike) -> list[NDArray[np.floating]]:
@@ -82,18 +122,21 @@ def bin_events(
         counts=(count_cells(positions, size) - piled_counts).astype(np.float32),
         piled_counts=piled_counts.astype(np.float32),
         piles=piles,
+        piled=piled,
         n_outside=len(columns[0]) - n_missing - positions.shape[1],
         n_missing=n_missing,
     )
 
 
-def count_cells(positions: NDArray[np.float32], size: int) -> NDArray[np.int64]:
-    """Events per cell, for `(d, n)` positions in `[0, size)`."""
+def count_cells(positions: NDArray[np.float32], size: int, split: int = 1) -> NDArray[np.int64]:
+    """Events per cell, for `(d, n)` positions in `[0, size)`; or per part, with `split` a power of two."""
     ndim, n = positions.shape
+    size *= split
     counts = np.zeros(size**ndim, np.int64)
     step = max(CHUNK, 2 * counts.size)
     for start in range(0, n, step):
-        cells = positions[:, start : start + step].astype(np.int32)
+        block = positions[:, start : start + step]
+        cells = (block * split if split > 1 else block).astype(np.int32)
         counts += np.bincount(cells[0] if ndim == 1 else cells[0] * size + cells[1], minlength=counts.size)
     return counts.reshape((size,) * ndim)
 

@@ -3,15 +3,43 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from flowviz.density.bandwidths import RULES
 from flowviz.density.binning import Binned, as_columns, bin_events
-from flowviz.density.estimators import ESTIMATORS
+from flowviz.density.estimators import ESTIMATORS, Estimator
 from flowviz.density.grid import Interval
 from flowviz.density.relief import Relief
 from flowviz.density.smoothing import smooth_gaussian
+from flowviz.density.spectrum import Widths
+from flowviz.errors import FlowvizError
+
+WIDTH_RULES = {name: rule.title for name, rule in RULES.items()}
+WIDTH_RANGE = (1e-3, 1e6)  # cells; beyond either end the picture no longer changes
+
+
+@dataclass(frozen=True)
+class Option:
+    """A setting of the adaptive kernel."""
+
+    name: str
+    default: float
+    low: float
+    high: float
+
+    def checked(self, value: float | None) -> float:
+        if value is None:
+            return self.default
+        if not isinstance(value, Real) or not self.low <= value <= self.high:
+            raise FlowvizError(f"{self.name} must be from {self.low:g} to {self.high:g}, not {value!r}.")
+        return float(value)
+
+
+SENSITIVITY = Option("sensitivity", 0.3, 0.0, 0.5)  # local width ∝ pilot estimate ** -sensitivity
+PILOT = Option("pilot", 1.0, 0.25, 4.0)  # the pilot estimate's width, as a multiple of the bandwidth
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,25 +68,85 @@ def estimate(
     bandwidth: float | Sequence[float] | None = None,
     bounds: Sequence[Interval] | None = None,
     grid: int = 256,
+    *,
+    width_rule: str = "plug-in",
+    sensitivity: float | None = None,
+    pilot: float | None = None,
 ) -> Density:
-    return estimate_binned(bin_events(as_columns(points), bounds, grid), estimator, bandwidth)
+    """The density of `(n,)` or `(n, 2)` points on `grid` cells per axis, in O(n + grid³).
+
+    `bandwidth` is a kernel's standard deviation or a histogram's bin width, in the points' units: one
+    number, one per axis, or None to have `width_rule` choose. `bounds` is a `(low, high)` pair per axis;
+    points beyond it, or not finite, are counted and left out. `sensitivity` and `pilot` tune the adaptive
+    kernel. The values are never negative and integrate to 1 over the grid.
+
+    >>> density = estimate(np.random.default_rng(0).normal(size=(5000, 2)))
+    >>> density.values.shape
+    (256, 256)
+    """
+    _check_width_rule(width_rule)
+    binned = bin_events(as_columns(points), bounds, grid)
+    if bandwidth is None:
+        bandwidth = automatic_bandwidth(binned, estimator, width_rule)
+    return estimate_binned(binned, estimator, bandwidth, sensitivity=sensitivity, pilot=pilot)
 
 
-def automatic_bandwidth(binned: Binned, estimator: str) -> tuple[float, ...]:
-    widths = ESTIMATORS[estimator].automatic_widths(binned)
+def automatic_bandwidth(binned: Binned, estimator: str, width_rule: str = "plug-in") -> tuple[float, ...]:
+    """The estimator's own width for these counts, per axis, in the points' units."""
+    _check_width_rule(width_rule)
+    widths = estimator_named(estimator).automatic_widths(binned, RULES[width_rule].survey(binned))
     return tuple(np.multiply(widths, binned.grid.cell_widths).tolist())
 
 
 def estimate_binned(
-    binned: Binned, estimator: str = "adaptive", bandwidth: float | Sequence[float] | None = None
+    binned: Binned,
+    estimator: str = "adaptive",
+    bandwidth: float | Sequence[float] | None = None,
+    *,
+    sensitivity: float | None = None,
+    pilot: float | None = None,
 ) -> Density:
+    """`estimate`, from counts. After its first call on them it touches no event.
+
+    Estimators that are not adaptive check `sensitivity` and `pilot`, and make no use of them.
+    """
+    chosen = estimator_named(estimator)
+    options = {"sensitivity": SENSITIVITY.checked(sensitivity), "pilot": PILOT.checked(pilot)}
     if bandwidth is None:
         bandwidth = automatic_bandwidth(binned, estimator)
-    per_axis = tuple(np.broadcast_to(bandwidth, binned.grid.ndim).tolist())
-    widths = tuple(np.divide(per_axis, binned.grid.cell_widths).tolist())
-    cells = ESTIMATORS[estimator].smooth(binned, widths).astype(np.float64)
+    per_axis = _per_axis(bandwidth, binned.grid.ndim)
+    widths = tuple(
+        min(max(width / cell, WIDTH_RANGE[0]), WIDTH_RANGE[1])
+        for width, cell in zip(per_axis, binned.grid.cell_widths, strict=True)
+    )
+    signed = chosen.smooth(binned, widths, **(options if chosen.adaptive else {}))
+    cells = np.maximum(signed, 0, dtype=np.float64)
+    kept, clipped = float(cells.sum()), abs(float(np.minimum(signed, 0).sum()))
+    cells *= (binned.n_inside - len(binned.piled)) / kept
     peak = float(cells.max())
     if binned.piles:
-        cells += smooth_gaussian(binned.piled_counts, widths)
+        cells += smooth_gaussian(binned.piled_counts, [width / chosen.span for width in widths])
     total = float(cells.sum()) * binned.grid.cell_volume
-    return Density(cells / total, peak / total, per_axis, binned)
+    return Density(cells / total, peak / total, per_axis, binned, clipped / binned.n_inside)
+
+
+def estimator_named(name: str) -> Estimator:
+    if not isinstance(name, str) or name not in ESTIMATORS:
+        raise FlowvizError(f"There is no estimator {name!r}. Choose from {', '.join(ESTIMATORS)}.")
+    return ESTIMATORS[name]
+
+
+def _check_width_rule(name: str) -> None:
+    if not isinstance(name, str) or name not in RULES:
+        raise FlowvizError(f"There is no width rule {name!r}. Choose from {', '.join(RULES)}.")
+
+
+def _per_axis(bandwidth: float | Sequence[float], ndim: int) -> Widths:
+    problem = f"The bandwidth must be a number above zero, or one for each axis, not {bandwidth!r}."
+    try:
+        widths = np.broadcast_to(bandwidth, ndim)
+    except ValueError as error:
+        raise FlowvizError(problem) from error
+    if widths.dtype.kind not in "iuf" or not (np.isfinite(widths) & (widths > 0)).all():
+        raise FlowvizError(problem)
+    return tuple(widths.astype(np.float64).tolist())

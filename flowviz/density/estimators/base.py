@@ -3,17 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
+from flowviz.density.bandwidths import Survey
 from flowviz.density.binning import Binned
-
-Widths = tuple[float, ...]  # one per axis, in grid cells
+from flowviz.density.spectrum import Cells, Widths
 
 
 @dataclass(frozen=True)
 class Estimator:
     title: str
     width_name: str  # what its bandwidth is, in a word or two
-    automatic_widths: Callable[[Binned], Widths]
-    smooth: Callable[[Binned, Widths], NDArray[np.float32]]  # expected unpiled events per cell
+    automatic_widths: Callable[[Binned, Survey], Widths]
+    smooth: Callable[..., Cells]  # (binned, widths): expected unpiled events per cell, maybe negative
+    span: float = 1.0  # its width, over that of a Gaussian kernel that smooths about as much
+    adaptive: bool = False  # `smooth` also takes `sensitivity` and `pilot`
