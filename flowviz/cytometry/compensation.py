@@ -20,7 +20,7 @@ MAX_CONDITION = 1e8
 
 # How programs rename a channel that they have compensated: FlowJo 10 (and R's respelling of it),
 # FlowJo 9 and flowWorkspace, and the Influx's Sortware.
-_COMPENSATED_NAME = re.compile(r"(?:FJ)?Comp[-_.](.+)|<(.+)>|\*(.+)", re.IGNORECASE)
+_COMPENSATED_NAME = re.compile(r"(?:FJ)?Comp[-_.](?!\d+$)(.+)|<(.+)>|\*(.+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -98,7 +98,7 @@ class Spillover:
 
 
 def name_before_compensation(name: str) -> str | None:
-    """ "FITC-A" for "Comp-FITC-A" and its like; None for a name that carries no such mark."""
+    """The "FITC-A" in "Comp-FITC-A" and its like; None for a name that carries no such mark."""
     match = _COMPENSATED_NAME.fullmatch(name)
     return next(filter(None, match.groups())) if match else None
 

@@ -1,5 +1,6 @@
 """Files in, samples out."""
 
-from flowviz.io.files import read
+from flowviz.io.files import DatasetInfo, datasets, is_archive, read, read_all, unpack
+from flowviz.io.matrix import read_spillover
 
-__all__ = ["read"]
+__all__ = ["DatasetInfo", "datasets", "is_archive", "read", "read_all", "read_spillover", "unpack"]

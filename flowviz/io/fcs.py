@@ -5,19 +5,16 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import IO, Literal
 
-import numpy as np
-
 from flowviz.cytometry.sample import Channel, Sample, names_time
 from flowviz.errors import FlowvizError
 from flowviz.io import limits
-from flowviz.io.fcs_compensation import with_file_compensation
-from flowviz.io.fcs_events import FcsEvents, Field
+from flowviz.io.fcs_compensation import looks_transformed, with_file_compensation
 from flowviz.io.fcs_text import COPY_AGAIN, HEADER_BYTES, Dataset, damaged, number
 from flowviz.io.mapping import Mapped
+from flowviz.io.packed_events import Field, PackedEvents
 
 _EXPORT_AGAIN = "Export it again as list-mode FCS 3.1."
 _MOST_DECADES = 20  # amplifiers span 3 to 8
-_EVENTS_LOOKED_AT = 2000
 
 
 def open_dataset(file: IO[bytes], dataset: Dataset, name: str, index: int) -> Sample:
@@ -25,14 +22,15 @@ def open_dataset(file: IO[bytes], dataset: Dataset, name: str, index: int) -> Sa
     event_bytes = sum(field.width for field in fields)
     n_events = _count_events(dataset, event_bytes)
     start = _find_data(dataset, n_events * event_bytes) if n_events else 0
-    events = FcsEvents(Mapped(file, dataset.base + start, n_events * event_bytes), n_events, fields)
+    data = Mapped(file, dataset.base + start, n_events * event_bytes)
+    events = PackedEvents(data, n_events, event_bytes, fields)
     channels = tuple(_channel(dataset, position, field) for position, field in enumerate(fields))
     sample = Sample(events, channels, name, MappingProxyType(dataset.keywords), index)
-    return with_file_compensation(_mark_logarithms(sample, dataset, fields))
+    return with_file_compensation(_mark_logarithms(sample, dataset, fields), dataset.version)
 
 
 def shape(dataset: Dataset) -> tuple[int, int]:
-    """The numbers of events and channels that a dataset claims. One of histograms has no events."""
+    """The numbers of events and channels that a dataset claims. (0, 0) if it cannot be opened."""
     try:
         fields = _fields(dataset)
         return _count_events(dataset, sum(field.width for field in fields)), len(fields)
@@ -145,14 +143,11 @@ def _channel(dataset: Dataset, position: int, field: Field) -> Channel:
 def _mark_logarithms(sample: Sample, dataset: Dataset, fields: list[Field]) -> Sample:
     """Floats with a $PnE are linear in some files and logarithms in others. Only the values tell."""
     channels = list(sample.channels)
-    rows = slice(None, None, max(1, sample.n_events // _EVENTS_LOOKED_AT))
     for channel, field in zip(sample.channels, fields, strict=True):
         decades, floor = _amplifier(dataset, _prefix(dataset, channel.index))
         if field.is_float and decades and not channel.is_time:
-            values = sample.values(channel.index, rows=rows)
-            values = values[np.isfinite(values)]
             top = decades + math.log10(floor)
-            if values.size and values.max() <= top + 1:
+            if looks_transformed(sample, [channel.index], top + 1):
                 channels[channel.index] = replace(channel, stored_as_log=True, top=top)
     return replace(sample, channels=tuple(channels))
 

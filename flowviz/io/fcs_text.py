@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
@@ -19,6 +20,7 @@ _VERSION = re.compile(rb"FCS\d\.\d")
 class Dataset:
     """One dataset's keywords. Its offsets count from `base`, its first byte in the file."""
 
+    version: str
     base: int
     size: int  # bytes from `base` to the end of the file
     text: tuple[int, int]
@@ -51,16 +53,16 @@ def is_fcs(start: bytes) -> bool:
     return _VERSION.match(start) is not None
 
 
-def walk(file: IO[bytes]) -> Iterator[Dataset]:
-    """Each dataset in turn. $NEXTDATA is followed forwards only, so a chain that loops ends."""
+def walk(file: IO[bytes], through: int | None = None) -> Iterator[Dataset]:
+    """Each dataset, up to the index `through`. $NEXTDATA is followed forwards only, so a loop ends."""
     file_size = file.seek(0, os.SEEK_END)
     base = keyword_bytes = 0
-    for _ in range(limits.MAX_DATASETS):
+    for index in range(limits.MAX_DATASETS):
         dataset, cost = _read_dataset(file, base, file_size - base, keyword_bytes)
         keyword_bytes += cost
         yield dataset
         step = dataset.count("$NEXTDATA")
-        if not step:
+        if not step or index == through:
             return
         # The standard counts from this dataset's start; some writers count from the file's.
         starts = [start for start in (base + step, step) if base < start < file_size]
@@ -92,7 +94,9 @@ def _read_dataset(file: IO[bytes], base: int, size: int, spent: int) -> tuple[Da
     limits.check(spent + cost, limits.MAX_KEYWORD_BYTES, "bytes of keywords", "Export it with fewer.")
     text = _read(file, base + first, cost)
     delimiter = text[:1]
-    dataset = Dataset(base, size, (first, last), (data_first, data_last), _parse(text[1:], delimiter))
+    dataset = Dataset(
+        header[3:6].decode(), base, size, (first, last), (data_first, data_last), _parse(text[1:], delimiter)
+    )
 
     extra_first, extra_last = dataset.count("$BEGINSTEXT") or 0, dataset.count("$ENDSTEXT") or 0
     extra_bytes = extra_last - extra_first + 1
@@ -131,8 +135,6 @@ def _parse(body: bytes, delimiter: bytes) -> dict[str, str]:
 
 def _decode(text: str) -> str:
     """FCS 3.1 prescribes UTF-8; earlier writers, and some later ones, use one byte a character."""
-    try:
+    with suppress(UnicodeDecodeError):
         text = text.encode("latin-1").decode("utf-8")
-    except UnicodeDecodeError:
-        pass
     return text.strip().strip("\0")

@@ -8,6 +8,7 @@ MAX_CHANNELS = 1_000
 MAX_DATASETS = 2_000  # a 1,536-well plate fits
 MAX_KEYWORD_BYTES = 32 * 2**20
 MAX_MATRIX_BYTES = 32 * 2**20
+MAX_TABLE_BYTES = 8 * 2**30  # once parsed, at 8 bytes a cell
 MAX_ZIP_MEMBERS = 2_000
 MAX_ZIP_BYTES = 16 * 2**30  # all members together, expanded
 MAX_ZIP_RATIO = 200  # mostly-zero mass cytometry shrinks about tenfold; a zip bomb, a thousandfold

@@ -1,4 +1,4 @@
-"""The DATA segment of an FCS file: stored numbers in, scale values out, a few channels at a time."""
+"""Events packed as in an FCS file: stored numbers in, scale values out, a few channels at a time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -44,13 +44,13 @@ class Field:
             values /= self.gain
 
 
-class FcsEvents:
-    """A dataset's events, left in the file."""
+class PackedEvents:
+    """Events of `event_bytes` each, left in their file."""
 
-    def __init__(self, data: Mapped, n_events: int, fields: Sequence[Field]) -> None:
+    def __init__(self, data: Mapped, n_events: int, event_bytes: int, fields: Sequence[Field]) -> None:
         self._data = data
         self._fields = tuple(fields)
-        self._shape = (n_events, sum(field.width for field in fields))
+        self._shape = (n_events, event_bytes)
 
     def __len__(self) -> int:
         return self._shape[0]
