@@ -90,7 +90,7 @@ RULES: dict[str, Rule] = {
         equal_density,
         lambda levels, first: f"A line at every {_percent(_density_gap(levels, first))} of the peak’s height",
         (
-            Parameter("levels", "Levels", 10, 1, MOST_LEVELS, whole=True),
+            Parameter("levels", "Levels", 9, 1, MOST_LEVELS, whole=True),
             Parameter("first", "First level", None, 1 / MOST_LEVELS, 0.95),
         ),
     ),

@@ -1,0 +1,203 @@
+"""The scale and range that suit a channel, judged from the file's keywords and from its values."""
+
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from flowviz.analysis.cache import remembered
+from flowviz.analysis.settings import AxisSettings, Interval, ScaleName
+from flowviz.cytometry.matrix_choice import Compensation, under
+from flowviz.cytometry.roles import Role, is_stain, role_of, title_of
+from flowviz.cytometry.sample import Channel, Sample
+from flowviz.cytometry.scales import (
+    Arcsinh,
+    Floats,
+    Linear,
+    Log,
+    Logicle,
+    Scale,
+    logicle_width,
+    negative_reach,
+)
+from flowviz.density.bounds import automatic_bounds
+from flowviz.errors import FlowvizError
+
+LOOK = 50_000  # events that decide an axis
+MASS_COFACTOR = 5.0
+USUAL_TOP, USUAL_DECADES, MOST_DECADES = 262144.0, 4.5, 8.0
+NARROWEST_WIDTH = 0.25  # logicle; narrower, and the bend at zero shows as a false valley
+TRANSFORMED_LIMIT = 20.0  # no instrument's raw stains all stay below this, and no transformed ones pass it
+LOW_RESOLUTION = 4096  # a range so short is a linear amplifier, as used for DNA content
+SQUASHED = 0.07  # a median this close to the start of a linear axis hides half the cells
+_MASS_CYTOMETER = re.compile(r"cytof|helios|dvs|fluidigm", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Axis:
+    channel: Channel
+    scale: Scale
+    bounds: Interval  # positions along the scale
+
+    @property
+    def title(self) -> str:
+        return title_of(self.channel)
+
+    @property
+    def limits(self) -> Interval:
+        """The bounds in the channel's original units."""
+        low, high = self.scale.inverse(self.bounds).tolist()
+        return low, high
+
+
+def spread_rows(n_events: int, most: int) -> np.ndarray:
+    """At most so many rows, in runs spread over the file, so that few of its pages are read."""
+    if n_events <= most:
+        return np.arange(n_events)
+    runs = 200
+    starts = np.linspace(0, n_events - most // runs, runs).astype(np.intp)
+    return (starts[:, None] + np.arange(most // runs)).ravel()
+
+
+@remembered
+def resolve_axis(sample: Sample, settings: AxisSettings, compensation: Compensation) -> Axis:
+    """Fill in whatever the settings leave automatic."""
+    channel = sample.channel(settings.channel)
+    values = under(sample, compensation).values(channel, rows=spread_rows(sample.n_events, LOOK))
+    values = np.sort(values[np.isfinite(values)])
+    if len(values) == 0:
+        values = np.zeros(1)
+    scale: Scale
+    match settings.scale or _automatic_scale(sample, channel, values):
+        case "linear":
+            scale, bounds = Linear(), _linear_bounds(channel, values)
+        case "log":
+            scale, bounds = Log(), _log_bounds(channel, values)
+        case "arcsinh":
+            usual = MASS_COFACTOR if _is_mass(sample, channel) else float(f"{_noise(channel, values):.2g}")
+            scale = Arcsinh(usual if settings.cofactor is None else settings.cofactor)
+            bounds = _biexponential_bounds(scale, channel, values)
+        case "logicle":
+            scale = _logicle(channel, values, settings.width)
+            bounds = _biexponential_bounds(scale, channel, values)
+    return Axis(channel, scale, _with_user_limits(scale, bounds, settings, title_of(channel)))
+
+
+def _with_user_limits(scale: Scale, bounds: Interval, settings: AxisSettings, title: str) -> Interval:
+    limits = (settings.low, settings.high)
+    if isinstance(scale, Log) and any(limit is not None and limit <= 0 for limit in limits):
+        raise FlowvizError(f"{title} is on a log scale, so its range must lie above zero.")
+    low, high = (b if v is None else float(scale.forward(v)) for b, v in zip(bounds, limits, strict=True))
+    if not 1e-6 * max(abs(low), abs(high), 1e-20) < high - low < 1e30:
+        start, end = scale.inverse([low, high])
+        raise FlowvizError(f"The range of {title} must run upwards, not from {start:.6g} to {end:.6g}.")
+    return low, high
+
+
+def _automatic_scale(sample: Sample, channel: Channel, values: Floats) -> ScaleName:
+    role = role_of(channel)
+    if role is Role.OTHER or channel.stored_as_log:
+        return "linear"
+    if channel.log_floor is not None:
+        return "log"
+    low, high = _linear_bounds(channel, values)
+    squashed = _quantile(values, 0.5) - low < SQUASHED * (high - low)
+    if role in (Role.FORWARD_SCATTER, Role.SIDE_SCATTER):
+        if not squashed and channel.preferred_scale != "log":
+            return "linear"
+        return "log" if _quantile(values, 0.01) > 0 else "logicle"
+    if _stains_are_transformed(sample):
+        return "linear"
+    if _is_mass(sample, channel):
+        return "arcsinh"
+    if channel.top is not None and channel.preferred_scale != "log" and values[0] >= 0:
+        # Some sorters store logarithms without saying so: then even dim cells sit far up the range.
+        linear_amplifier = channel.top <= LOW_RESOLUTION and not squashed
+        if linear_amplifier or _quantile(values, 0.05) > channel.top / 10:
+            return "linear"
+    return "logicle"
+
+
+def _is_mass(sample: Sample, channel: Channel) -> bool:
+    return role_of(channel) is Role.MASS or bool(_MASS_CYTOMETER.search(sample.instrument))
+
+
+@remembered
+def _stains_are_transformed(sample: Sample) -> bool:
+    """Whether another program has already put the stains on an arcsinh or logicle scale."""
+    stains = [channel for channel in sample.channels if is_stain(channel)]
+    values = np.abs(sample.columns(stains, False, spread_rows(sample.n_events, 2000)))
+    large = np.count_nonzero(values > TRANSFORMED_LIMIT, axis=0) > 0.002 * len(values)
+    return bool(np.mean(large) < 0.1)  # a counter or two may pass for a stain
+
+
+def _quantile(ascending: Floats, share: float) -> float:
+    """Never the very last event of a fair number, which may be wild."""
+    spare = 1 if len(ascending) > 20 else 0
+    return float(ascending[min(max(int(share * len(ascending)), spare), len(ascending) - 1 - spare)])
+
+
+def _linear_bounds(channel: Channel, values: Floats) -> Interval:
+    low, high = automatic_bounds(values)
+    role = role_of(channel)
+    if role in (Role.FORWARD_SCATTER, Role.SIDE_SCATTER) and _quantile(values, 0.02) >= 0:
+        # Aggregates trail far above the cells; it is better to pile them up than to squash the cells.
+        crowd = max(_quantile(values, 0.98), min(_quantile(values, 0.999), 2 * _quantile(values, 0.95)))
+        if crowd > 0:
+            low, high = 0.0, 1.3 * crowd
+    elif values[0] >= 0 and values[-1] > 0 and low < high / 4:
+        low = 0.0
+    top = channel.top
+    if top is not None and not channel.is_time and low < top / 2 < high and _quantile(values, 0.999) <= top:
+        high = top
+    return low, high
+
+
+def _top(channel: Channel, values: Floats) -> float:
+    """The instrument's range, unless the values show that it is wrong or the file gives none."""
+    brightest = max(_quantile(values, 0.9995), 1e-9)
+    if channel.top is not None and brightest <= 1.2 * channel.top:
+        return channel.top
+    if 1e4 < brightest <= USUAL_TOP:
+        return USUAL_TOP
+    return 10.0 ** math.ceil(math.log10(brightest))
+
+
+def _upper_limit(channel: Channel, values: Floats) -> float:
+    """The top of the range, unless that would leave two decades or more empty."""
+    top, brightest = _top(channel, values), _quantile(values, 0.9995)
+    if channel.log_floor is not None or not 0 < brightest < top / 100:
+        return max(top, brightest)
+    return 10.0 ** (math.ceil(math.log10(brightest)) + 0.5)
+
+
+def _log_bounds(channel: Channel, values: Floats) -> Interval:
+    high = math.log10(_upper_limit(channel, values))
+    positive = values[values > 0]
+    if channel.log_floor is not None:
+        return math.log10(channel.log_floor), high
+    if len(positive) == 0:
+        return high - 4, high
+    dimmest = math.log10(_quantile(positive, 0.005))
+    return min(max(math.floor(dimmest), high - MOST_DECADES), high - 1), high
+
+
+def _noise(channel: Channel, values: Floats) -> float:
+    """How far around zero a scale should stay linear."""
+    positive = values[values > 0]
+    dimmest = _quantile(positive, 0.05) if len(positive) else 1.0
+    return negative_reach(values) or min(dimmest, _top(channel, values) / 1000)
+
+
+def _logicle(channel: Channel, values: Floats, width: float | None) -> Logicle:
+    top, noise = _top(channel, values), _noise(channel, values)
+    # A 24-bit range with quiet electronics needs more than the usual decades.
+    decades = min(max(math.log10(top / noise) + 2 * NARROWEST_WIDTH, USUAL_DECADES), MOST_DECADES)
+    return Logicle(top, logicle_width(noise, top, decades) if width is None else width, decades)
+
+
+def _biexponential_bounds(scale: Scale, channel: Channel, values: Floats) -> Interval:
+    lowest, zero, high = scale.forward([_quantile(values, 0.002), 0, _upper_limit(channel, values)]).tolist()
+    margin = (0.09 if lowest < zero else 0.04) * (high - zero)
+    return max(min(lowest, zero) - margin, zero - 0.7 * (high - zero)), high

@@ -1,0 +1,64 @@
+"""Which two channels to show first."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from flowviz.analysis.axes import resolve_axis, spread_rows
+from flowviz.analysis.cache import remembered
+from flowviz.analysis.settings import AxisSettings, Plane
+from flowviz.cytometry.roles import Role, is_pulse_height, is_stain, role_of
+from flowviz.cytometry.sample import Channel, Sample
+
+CLASSIC_PAIRS = (("CD4", "CD8a?"), ("IgM", "IgD"), ("CD3e?", "CD19|B220"))
+MOST_CANDIDATES = 64
+
+
+def key_of(sample: Sample, channel: Channel) -> str | int:
+    """How settings refer to a channel: by name, which carries over to other samples, if that is unique."""
+    unique = channel.name.strip() and sum(other.name == channel.name for other in sample.channels) == 1
+    return channel.name if unique else channel.index
+
+
+def default_plane(sample: Sample) -> Plane:
+    x, y = (AxisSettings(channel=key_of(sample, sample.channels[i])) for i in default_pair(sample))
+    return Plane(x=x, y=y)
+
+
+@remembered
+def default_pair(sample: Sample) -> tuple[int, int]:
+    """A classic marker pair if the panel has one, else scatter, else the two most spread stains."""
+    look = sample.columns(sample.channels, False, spread_rows(sample.n_events, 2000))
+    varies = np.fmin.reduce(look, initial=np.inf) < np.fmax.reduce(look, initial=-np.inf)
+    usable = sorted((c for c in sample.channels if varies[c.index]), key=is_pulse_height)
+    stains = [channel for channel in usable if is_stain(channel)]
+    choices = [[_marked(stains, marker) for marker in pair] for pair in CLASSIC_PAIRS]
+    choices.append(
+        [[c for c in usable if role_of(c) is r] for r in (Role.FORWARD_SCATTER, Role.SIDE_SCATTER)]
+    )
+    for x, y in choices:
+        if x and y and x[0] != y[0]:
+            return x[0].index, y[0].index
+    labelled = [channel for channel in stains if channel.label]
+    measured = [channel for channel in usable if role_of(channel) is not Role.OTHER]
+    pool = next((p for p in (labelled, stains, measured, usable) if len(p) >= 2), sample.channels)
+    widest = sorted(pool[:MOST_CANDIDATES], key=lambda c: -_spread(sample, c, look[:, c.index]))[:2]
+    return min(c.index for c in widest), max(c.index for c in widest)
+
+
+def _marked(stains: Sequence[Channel], marker: str) -> list[Channel]:
+    """The channels that name a marker, the plainest title first: "CD8 APC" before "CD8 B PE"."""
+    word = re.compile(rf"(?<![a-z0-9])(?:{marker})(?![a-z0-9])", re.IGNORECASE)
+    found = [channel for channel in stains if word.search(f"{channel.label} {channel.name}")]
+    return sorted(found, key=lambda channel: (is_pulse_height(channel), len(channel.label.split())))
+
+
+def _spread(sample: Sample, channel: Channel, values: np.ndarray) -> float:
+    """The share of its default axis that the middle 80 % of the events cover."""
+    finite = values[np.isfinite(values)]
+    if len(finite) == 0:
+        return 0.0
+    axis = resolve_axis(sample, AxisSettings(channel=channel.index), "none")
+    low, high = axis.scale.forward(np.percentile(finite, [10, 90]))
+    return float(high - low) / (axis.bounds[1] - axis.bounds[0])

@@ -1,0 +1,54 @@
+"""From a projection to its density and its maps, without touching an event."""
+
+from dataclasses import dataclass
+
+from flowviz.analysis.cache import remembered
+from flowviz.analysis.projection import Projection, project
+from flowviz.analysis.settings import Plane, Smoothing, View
+from flowviz.cytometry.sample import Sample
+from flowviz.density.contours import Contour, contour_map
+from flowviz.density.estimate import Density, automatic_bandwidth, estimate_binned
+from flowviz.density.rules import rule_named
+
+
+@dataclass(frozen=True, eq=False)
+class Smoothed:
+    projection: Projection
+    density: Density
+
+
+@dataclass(frozen=True, eq=False)
+class ContourMap:
+    rule: str
+    title: str
+    caption: str
+    contours: list[Contour]
+
+
+@remembered
+def _automatic(
+    sample: Sample, plane: Plane, only: str | None, estimator: str, rule: str
+) -> tuple[float, ...]:
+    return automatic_bandwidth(project(sample, plane, only).binned, estimator, rule)
+
+
+def smooth(sample: Sample, plane: Plane, smoothing: Smoothing, only: str | None = None) -> Smoothed:
+    """The density on a plane or, with `only` as "x" or "y", along that one axis."""
+    projection = project(sample, plane, only)
+    automatic = _automatic(sample, plane, only, smoothing.estimator, smoothing.width_rule)
+    density = estimate_binned(
+        projection.binned,
+        smoothing.estimator,
+        [width * smoothing.factor for width in automatic],
+        sensitivity=smoothing.sensitivity,
+        pilot=smoothing.pilot,
+    )
+    return Smoothed(projection, density)
+
+
+def map_under(rule: str, density: Density, view: View) -> ContourMap:
+    chosen = rule_named(rule)
+    parameters = chosen.complete(view.parameters.get(rule, {}))
+    return ContourMap(
+        rule, chosen.title, chosen.caption(**parameters), contour_map(density, rule, **parameters)
+    )

@@ -1,0 +1,139 @@
+"""A sample's events laid on two axes and counted: the only step that reads events."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flowviz.analysis.axes import Axis, resolve_axis
+from flowviz.analysis.cache import remembered
+from flowviz.analysis.settings import AxisSettings, Interval, Plane
+from flowviz.cytometry.matrix_choice import Compensation, under
+from flowviz.cytometry.roles import Role, role_of
+from flowviz.cytometry.sample import Sample
+from flowviz.density.binning import Binned, bin_events, count_cells
+from flowviz.density.piles import Pile
+from flowviz.errors import FlowvizError
+
+GRID = 256
+DOTS_PER_CELL = 2
+CHUNK = 1 << 16
+DEEPEST_ZOOM = 1e-4  # of an axis; closer than this, float32 positions would show as a lattice
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """Every event's position along one axis. Off-scale events are on its ends, missing ones NaN."""
+
+    axis: Axis
+    positions: NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    axes: tuple[Axis, ...]  # their bounds are the window on show
+    binned: Binned  # the events in that window
+    n_events: int  # all that have a value on each axis, in the window or not
+    n_missing: int
+    piles: tuple[Pile, ...]
+    constant_axes: tuple[Axis, ...]
+    compensation: str  # its state in a word or two; empty where it cannot matter
+
+    @property
+    def share_in_view(self) -> float:
+        return self.binned.n_events / self.n_events
+
+    @cached_property
+    def occupied(self) -> NDArray[np.bool_]:
+        """Where the events are, finer than the grid, for drawing them as dots."""
+        return count_cells(self.binned.positions, GRID, DOTS_PER_CELL) > 0
+
+
+@remembered
+def place(sample: Sample, settings: AxisSettings, compensation: Compensation) -> Placed:
+    axis = resolve_axis(sample, settings, compensation)
+    source = under(sample, compensation)
+    axis = replace(axis, bounds=_in_float32(axis.bounds))
+    positions = np.empty(sample.n_events, np.float32)
+    for start in range(0, sample.n_events, CHUNK):
+        rows = slice(start, start + CHUNK)
+        values = source.values(axis.channel, rows=rows)
+        with np.errstate(over="ignore"):
+            np.clip(axis.scale.forward(values.astype(np.float32)), *axis.bounds, out=positions[rows])
+        positions[rows][np.isinf(values)] = np.nan
+    return Placed(axis, positions)
+
+
+@remembered
+def project(sample: Sample, plane: Plane, only: str | None = None) -> Projection:
+    """Both axes of a plane or, with `only` as "x" or "y", the same events along that one."""
+    if sample.n_events == 0:
+        raise FlowvizError(f"{sample.name} holds no events, so there is nothing to draw.")
+    placed = [place(sample, settings, plane.compensation) for settings in (plane.x, plane.y)]
+    columns = [each.positions for each in placed]
+    if plane.thin_to is not None and plane.thin_to < sample.n_events:
+        rows = np.random.default_rng(0).choice(sample.n_events, plane.thin_to, replace=False)
+        columns = [column[rows] for column in columns]
+    keep = ~(np.isnan(columns[0]) | np.isnan(columns[1]))
+    n_events = int(np.count_nonzero(keep))
+    if n_events == 0:
+        titles = " and ".join(each.axis.title for each in placed)
+        raise FlowvizError(f"No event has a value for both {titles}. Choose another channel.")
+    axes = [each.axis for each in placed]
+    if plane.zoom is not None:
+        axes = [replace(a, bounds=_window(a.bounds, zoom)) for a, zoom in zip(axes, plane.zoom, strict=True)]
+        for column, axis in zip(columns, axes, strict=True):
+            keep &= (column >= axis.bounds[0]) & (column <= axis.bounds[1])
+        if not keep.any():
+            raise FlowvizError("There are no events in this window. Reset the zoom to see them all.")
+    shown = [0, 1] if only is None else ["xy".index(only)]
+    columns = [columns[i] if keep.all() else columns[i][keep] for i in shown]
+    axes = [axes[i] for i in shown]
+    binned = bin_events(columns, [axis.bounds for axis in axes], GRID)
+    constant = [axis for axis, column in zip(axes, columns, strict=True) if column.min() == column.max()]
+    return Projection(
+        axes=tuple(axes),
+        binned=binned,
+        n_events=n_events,
+        n_missing=len(keep) - n_events,
+        piles=_piles(binned, columns),
+        constant_axes=tuple(constant) if len(columns[0]) > 1 else (),
+        compensation=_compensation(sample, plane, axes),
+    )
+
+
+def _compensation(sample: Sample, plane: Plane, axes: list[Axis]) -> str:
+    if sample.spillover is not None or plane.matrix is not None:
+        return {"file": "compensated", "none": "uncompensated"}.get(
+            plane.compensation, "compensated, own matrix"
+        )
+    if sample.already_compensated:
+        return "compensated in the file"
+    return "no compensation applied" if any(role_of(a.channel) is Role.FLUORESCENCE for a in axes) else ""
+
+
+def _in_float32(bounds: Interval) -> Interval:
+    """Bounds that float32 holds exactly, so that an event clamped onto one is not past it."""
+    return float(np.float32(bounds[0])), float(np.float32(bounds[1]))
+
+
+def _window(bounds: Interval, zoom: Interval) -> Interval:
+    """The zoom, moved or widened as little as it takes to be a usable part of the axis."""
+    low, high = bounds
+    length = min(max(abs(zoom[1] - zoom[0]), DEEPEST_ZOOM * (high - low)), high - low)
+    start = min(max(min(zoom), low), high - length)
+    return _in_float32((start, start + length))
+
+
+def _piles(binned: Binned, columns: list[NDArray[np.float32]]) -> tuple[Pile, ...]:
+    """The piles that the estimate sets apart, and off-scale events too few to count as one there."""
+    found = {(pile.axis, pile.side): pile for pile in binned.piles}
+    for axis, (column, (low, high)) in enumerate(zip(columns, binned.grid.bounds, strict=True)):
+        for pile in (
+            Pile(axis, "low", int(np.count_nonzero(column == low))),
+            Pile(axis, "high", int(np.count_nonzero(column == high))),
+        ):
+            if pile.count:
+                found.setdefault((axis, pile.side), pile)
+    return tuple(found.values())
