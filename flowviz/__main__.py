@@ -1,0 +1,3 @@
+from flowviz.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,34 @@
+"""The `flowviz` command. With no subcommand it serves the dashboard."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from flowviz.errors import FlowvizError
+
+# Each is a module here with `add_arguments(parser)` and `run(arguments)`, imported only when it is used.
+COMMANDS = {
+    "serve": "open the dashboard (the default)",
+    "plot": "draw contour maps to SVG, PDF or PNG",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    named = bool(words) and words[0] in COMMANDS
+    name = words.pop(0) if named else "serve"
+    listing = "\n".join(f"  flowviz {command:7}{purpose}" for command, purpose in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog=f"flowviz {name}" if named else "flowviz",
+        description=COMMANDS[name] if named else f"commands:\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    command = import_module(f"{__name__}.{name}")
+    command.add_arguments(parser)
+    try:
+        command.run(parser.parse_args(words))
+    except (FlowvizError, OSError) as error:
+        print(f"flowviz: {error}", file=sys.stderr)
+        return 1
+    return 0

@@ -1,0 +1,67 @@
+"""Describes contour maps and one-channel curves."""
+
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flowviz.analysis.maps import ContourMap, Smoothed
+from flowviz.analysis.projection import DOTS_PER_CELL
+from flowviz.analysis.settings import Style
+from flowviz.figures import palette
+from flowviz.figures.captions import plot_note
+from flowviz.figures.description import CurveFigure, Dots, MapFigure, drawn
+
+STYLE_TITLES = dict(zip(get_args(Style), ("Lines", "Lines + dots", "Filled", "Pseudocolour"), strict=True))
+SHADES = 64
+
+
+def describe_map(smoothed: Smoothed, contour_map: ContourMap, style: Style) -> MapFigure:
+    projection, contours = smoothed.projection, contour_map.contours
+    levels = [contour.level for contour in contours]
+    coloured = style in ("filled", "pseudocolour")
+    return MapFigure(
+        title=contour_map.title,
+        caption=contour_map.caption,
+        note=plot_note(projection),
+        x=drawn(projection.axes[0]),
+        y=drawn(projection.axes[1]),
+        contours=contours,
+        share_in_view=projection.share_in_view,
+        line_colour=f"{palette.INK}66" if coloured else palette.INK,
+        line_width=0.4 if coloured else 0.65,
+        fills=palette.hex_colours(palette.BLUES, np.linspace(0, 1, len(levels)))
+        if style == "filled"
+        else None,
+        dots=_dots(smoothed, levels, style),
+    )
+
+
+def describe_curve(smoothed: Smoothed) -> CurveFigure:
+    (axis,), density = smoothed.projection.axes, smoothed.density
+    low, high = axis.bounds
+    return CurveFigure(
+        axis=drawn(axis),
+        positions=np.concatenate([[low], density.axes[0], [high]]),
+        heights=np.pad(density.values, 1, mode="edge") * (high - low),
+        top=min(1.5 * density.peak, float(density.values.max())) * 1.05 * (high - low),
+    )
+
+
+def _dots(smoothed: Smoothed, levels: list[float], style: Style) -> Dots | None:
+    values = smoothed.density.values
+    if style == "lines":
+        return None
+    if style == "pseudocolour":
+        # Colour advances evenly from line to line, so each rule colours the cells in its own way.
+        steps = [0.0, *levels, max([smoothed.density.peak, *levels])]
+        shades = np.interp(values, steps, np.linspace(1, SHADES, len(steps))).astype(np.uint8)
+        colours = palette.sample_scale(palette.VIRIDIS, np.linspace(0, 1, SHADES))
+    else:
+        shades = (values < min(levels, default=np.inf)).astype(np.uint8)
+        colours = palette.sample_scale([palette.INK], [0])
+    return Dots(_enlarged(shades) * smoothed.projection.occupied, colours)
+
+
+def _enlarged(cells: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return cells.repeat(DOTS_PER_CELL, axis=1).repeat(DOTS_PER_CELL, axis=0)

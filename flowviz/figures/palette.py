@@ -1,0 +1,28 @@
+"""Colours. Every scale here runs one way in lightness, so it survives colour blindness and grey print."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from plotly.colors import hex_to_rgb, sequential
+
+INK = "#1b2a41"
+MUTED = "#5b6778"
+RULED = "#dfe4ea"
+ACCENT = "#1f6fb2"
+ALERT = "#c4510a"
+
+VIRIDIS: Sequence[str] = sequential.Viridis
+BLUES = ("#eef4fa", "#c3dbee", "#83b7dc", "#3f8cc4", "#1a5c9c", "#0d3166")
+TERRAIN = ("#f3f6f9", "#cfe2f1", "#94c4df", "#6fc2b6", "#b8dc8a", "#f7e476")
+
+
+def sample_scale(scale: Sequence[str], fractions: ArrayLike) -> NDArray[np.uint8]:
+    """RGB rows at fractions of the way along a scale."""
+    stops = np.array([hex_to_rgb(colour) for colour in scale])
+    along = np.linspace(0, 1, len(stops))
+    return np.column_stack([np.interp(np.asarray(fractions), along, c) for c in stops.T]).astype(np.uint8)
+
+
+def hex_colours(scale: Sequence[str], fractions: ArrayLike) -> list[str]:
+    return [f"#{bytes(rgb).hex()}" for rgb in sample_scale(scale, fractions)]

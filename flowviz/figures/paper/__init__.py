@@ -1,0 +1,1 @@
+"""Renders described plots with Matplotlib, for SVG, PDF and PNG."""

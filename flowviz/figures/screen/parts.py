@@ -1,0 +1,112 @@
+"""What every Plotly figure is made from."""
+
+import base64
+import html
+import io
+import re
+import unicodedata
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from flowviz.cytometry.ticks import SUPERSCRIPTS
+from flowviz.figures import palette
+from flowviz.figures.description import Dots, DrawnAxis
+
+Json = dict[str, Any]
+
+FONT = {
+    "family": "Inter, system-ui, 'Segoe UI', Helvetica, Arial, sans-serif",
+    "size": 11,
+    "color": palette.INK,
+}
+LAYOUT = {
+    "font": FONT,
+    "showlegend": False,
+    "paper_bgcolor": "rgba(0,0,0,0)",
+    "plot_bgcolor": "#fff",
+    "hoverlabel": {"bgcolor": palette.INK, "bordercolor": palette.INK, "font": {"color": "#fff", "size": 12}},
+}
+_EXPONENT = re.compile(f"[{SUPERSCRIPTS}]+")
+
+
+def plain(text: str) -> str:
+    """Users' text, kept from being read as Plotly's subset of HTML."""
+    return html.escape(text, quote=False)
+
+
+def typed(values: ArrayLike, dtype: str = "f4") -> Json:
+    array = np.ascontiguousarray(values, f"<{dtype}")
+    encoded = {"dtype": dtype, "bdata": base64.b64encode(array.data).decode()}
+    return encoded if array.ndim == 1 else {**encoded, "shape": ",".join(map(str, array.shape))}
+
+
+def share_hover(shares: ArrayLike, share_in_view: float) -> Json:
+    """Trace attributes that tell the measured share of cells inside the line under the pointer."""
+    percents = 100 * np.asarray(shares)
+    if share_in_view == 1:
+        return {
+            "customdata": typed(percents),
+            "hovertemplate": "%{customdata:.1f} % of cells inside<extra></extra>",
+        }
+    return {
+        "customdata": typed(np.column_stack([percents, percents * share_in_view])),
+        "hovertemplate": "%{customdata[0]:.1f} % of the cells in view inside"
+        "<br>(%{customdata[1]:.3r} % of all cells)<extra></extra>",
+    }
+
+
+def flat_axis(axis: DrawnAxis) -> Json:
+    labels = [
+        _EXPONENT.sub(lambda raised: f"<sup>{unicodedata.normalize('NFKC', raised[0])}</sup>", label)
+        for label in axis.ticks.labels
+    ]
+    return {
+        "type": "linear",
+        "range": axis.bounds,
+        "title": {
+            "text": plain(axis.title),
+            "font": {"size": 12 if len(axis.title) < 34 else 10},
+            "standoff": 4,
+        },
+        "tickvals": axis.ticks.major,
+        "ticktext": labels,
+        "tickangle": 0,
+        "ticks": "outside",
+        "ticklen": 5,
+        "tickcolor": palette.INK,
+        "minor": {
+            "tickvals": axis.ticks.minor,
+            "ticks": "outside",
+            "ticklen": 2.5,
+            "tickcolor": palette.MUTED,
+        },
+        "showgrid": False,
+        "zeroline": False,
+        "showline": True,
+        "linecolor": palette.INK,
+        "mirror": True,
+    }
+
+
+def dots_image(dots: Dots, x: DrawnAxis, y: DrawnAxis) -> Json:
+    """Any number of dots as one PNG under the lines, which costs the browser next to nothing."""
+    shades = np.maximum(dots.shades, np.pad(dots.shades[:-1], ((1, 0), (0, 0))))  # two pixels a side
+    shades[:, 1:] = np.maximum(shades[:, 1:], shades[:, :-1])
+    image = Image.fromarray(shades).transpose(Image.Transpose.ROTATE_90)
+    image.putpalette(b"\0\0\0" + dots.colours.tobytes())
+    encoded = io.BytesIO()
+    image.save(encoded, "PNG", transparency=0, compress_level=1)
+    return {
+        "source": f"data:image/png;base64,{base64.b64encode(encoded.getvalue()).decode()}",
+        "xref": "x",
+        "yref": "y",
+        "x": x.bounds[0],
+        "y": y.bounds[1],
+        "sizex": x.bounds[1] - x.bounds[0],
+        "sizey": y.bounds[1] - y.bounds[0],
+        "sizing": "stretch",
+        "layer": "below",
+    }

@@ -1,0 +1,67 @@
+"""Describes the perspective surface, whose height is the density or a monotonic transform of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flowviz.analysis.maps import Smoothed
+from flowviz.cytometry.scales import Log
+from flowviz.cytometry.ticks import Ticks, ticks_between
+from flowviz.density.contours import Contour
+from flowviz.density.relief import Relief
+from flowviz.errors import FlowvizError
+from flowviz.figures.description import DrawnAxis, SurfaceFigure, drawn
+
+Heights = NDArray[np.float64]
+
+_PERCENT_TICKS = Ticks((0.0, 0.5, 1.0), ("0", "50", "100"), ())
+
+
+@dataclass(frozen=True)
+class Height:
+    title: str  # on the control
+    axis_title: str
+    transform: Callable[[Relief, Heights], Heights]
+
+
+def _logarithm(relief: Relief, values: Heights) -> Heights:
+    return np.log10(np.maximum(values, relief.support_level / 2) / relief.peak)
+
+
+def _area_below(relief: Relief, values: Heights) -> Heights:
+    return np.maximum(1 - relief.area_above(values) / relief.area_above(relief.support_level), 0)
+
+
+HEIGHTS = {
+    "density": Height("f", "% of peak", lambda relief, values: values / relief.peak),
+    "log": Height("log f", "Share of peak", _logarithm),
+    "area": Height("A[f]", "% of area lower", _area_below),
+    "probability": Height("P[f]", "% of cells lower", lambda relief, values: 1 - relief.share_above(values)),
+}
+
+
+def describe_surface(smoothed: Smoothed, contours: list[Contour], height: str = "density") -> SurfaceFigure:
+    if height not in HEIGHTS:
+        raise FlowvizError(f"There is no surface height {height!r}. Choose from {', '.join(HEIGHTS)}.")
+    chosen, relief = HEIGHTS[height], smoothed.density.relief
+    half = len(relief.values) // 2
+    heights = chosen.transform(relief, relief.values).reshape(half, 2, half, 2).mean(axis=(1, 3))
+    if height == "log":
+        bounds = (float(chosen.transform(relief, np.zeros(1))[0]), 0.0)
+        ticks = ticks_between(Log(), *bounds)
+    else:
+        bounds, ticks = (0.0, 1.0), _PERCENT_TICKS
+    x, y = map(drawn, smoothed.projection.axes)
+    rings = chosen.transform(relief, np.array([contour.level for contour in contours]))
+    # A pile can stand far above the peak, so it is cut off level with it.
+    return SurfaceFigure(
+        x=x,
+        y=y,
+        z=DrawnAxis(chosen.axis_title, bounds, ticks),
+        heights=np.clip(heights, *bounds),
+        contours=contours,
+        ring_heights=np.clip(rings, *bounds),
+        share_in_view=smoothed.projection.share_in_view,
+    )
