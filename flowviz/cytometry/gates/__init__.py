@@ -1,0 +1,53 @@
+"""Gates: what they are, and which events they hold."""
+
+from flowviz.cytometry.gates.dimensions import Dimension, Ratio
+from flowviz.cytometry.gates.gate_set import GateSet, Population
+from flowviz.cytometry.gates.shapes import (
+    Boolean,
+    Ellipsoid,
+    Gate,
+    Operand,
+    Polygon,
+    Quadrant,
+    Quadrants,
+    Rectangle,
+    Rings,
+    Shape,
+)
+from flowviz.cytometry.gates.transforms import (
+    ArcsinhTransform,
+    FasinhTransform,
+    HyperlogTransform,
+    LinearTransform,
+    LogicleTransform,
+    LogTransform,
+    Transform,
+    Untransformed,
+    transform_of,
+)
+
+__all__ = [
+    "ArcsinhTransform",
+    "Boolean",
+    "Dimension",
+    "Ellipsoid",
+    "FasinhTransform",
+    "Gate",
+    "GateSet",
+    "HyperlogTransform",
+    "LinearTransform",
+    "LogTransform",
+    "LogicleTransform",
+    "Operand",
+    "Polygon",
+    "Population",
+    "Quadrant",
+    "Quadrants",
+    "Ratio",
+    "Rectangle",
+    "Rings",
+    "Shape",
+    "Transform",
+    "Untransformed",
+    "transform_of",
+]

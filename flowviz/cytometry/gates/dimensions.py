@@ -1,0 +1,123 @@
+"""What a gate measures along one of its axes, and how to read that from a sample."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from flowviz.cytometry.gates.checks import check_finite, check_text
+from flowviz.cytometry.gates.transforms import Column, Transform, Untransformed
+from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix, under
+from flowviz.cytometry.sample import ALL_ROWS, Rows, Sample
+from flowviz.errors import FlowvizError
+
+Limits = tuple[float | None, float | None]  # None is an open end
+OPEN: Limits = (None, None)
+
+CHUNK = 1 << 15  # events whose temporaries stay in the processor's cache
+
+
+def check_limits(limits: Limits, what: str) -> None:
+    low, high = limits
+    check_finite([end for end in limits if end is not None], f"Each end of {what}")
+    if low is not None and high is not None and low > high:
+        raise FlowvizError(f"The ends of {what} are the wrong way round: {low:g} is above {high:g}.")
+
+
+def _check_channel(channel: str | int) -> None:
+    if not isinstance(channel, int):
+        check_text(channel, "A channel's name", least=1)
+
+
+def _clamped(values: Column, clamp: Limits) -> Column:
+    return values if clamp == OPEN else np.clip(values, *clamp)
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """`factor · (numerator − numerator_offset) / (denominator − denominator_offset)`."""
+
+    numerator: str | int
+    denominator: str | int
+    factor: float = 1.0
+    numerator_offset: float = 0.0
+    denominator_offset: float = 0.0
+    clamp: Limits = OPEN
+    kind: Literal["ratio"] = "ratio"
+
+    def __post_init__(self) -> None:
+        _check_channel(self.numerator)
+        _check_channel(self.denominator)
+        check_finite([self.factor, self.numerator_offset, self.denominator_offset], "Each term of a ratio")
+        check_limits(self.clamp, "a ratio's clamp")
+
+    def of(self, numerators: Column, denominators: Column) -> Column:
+        with np.errstate(all="ignore"):
+            above = self.factor * (numerators - self.numerator_offset)
+            return _clamped(above / (denominators - self.denominator_offset), self.clamp)
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """A channel (a name, or a position where names repeat) or a ratio: compensated, transformed, clamped."""
+
+    channel: str | int | Ratio
+    compensation: Compensation = "file"
+    transform: Transform = Untransformed()  # noqa: RUF009 (it is frozen)
+    clamp: Limits = OPEN  # in transformed coordinates; events beyond an end count as lying on it
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.channel, Ratio):
+            _check_channel(self.channel)
+        if not (isinstance(self.compensation, NamedMatrix) or self.compensation in ("file", "none")):
+            raise FlowvizError(f"Compensation is 'file', 'none' or a matrix, not {self.compensation!r:.60}.")
+        if not isinstance(self.transform, Transform):
+            raise FlowvizError(f"{self.transform!r:.60} is not a transform. Use transform_of(scale).")
+        check_limits(self.clamp, "a clamp")
+
+    @property
+    def plain(self) -> "Dimension":
+        """The same compensated values, neither transformed nor clamped."""
+        return Dimension(self.channel, self.compensation)
+
+    @property
+    def channels(self) -> tuple[str | int, ...]:
+        source = self.channel
+        return (source.numerator, source.denominator) if isinstance(source, Ratio) else (source,)
+
+    def place(self, values: ArrayLike) -> Column:
+        """The coordinates of these compensated values."""
+        values = np.asarray(values, np.float64)
+        if isinstance(self.transform, Untransformed):
+            return _clamped(values, self.clamp)
+        flat, placed = values.ravel(), np.empty(values.size)
+        with np.errstate(all="ignore"):  # files may hold NaN and infinity
+            for start in range(0, len(flat), CHUNK):
+                chunk = slice(start, start + CHUNK)
+                placed[chunk] = _clamped(self.transform.forward(flat[chunk]), self.clamp)
+        return placed.reshape(values.shape)
+
+    def values(self, sample: Sample, rows: Rows = ALL_ROWS) -> Column:
+        """The coordinates of a sample's events. `sample` is as it was read from its file."""
+        return self.place(read_plain(sample, [self], rows)[self.plain])
+
+
+def read_plain(
+    sample: Sample, dimensions: Iterable[Dimension], rows: Rows = ALL_ROWS
+) -> dict[Dimension, Column]:
+    """The values of each dimension's `plain` form, in one pass over the events for each compensation."""
+    groups: dict[Compensation, set[Dimension]] = {}
+    for dimension in dimensions:
+        groups.setdefault(dimension.compensation, set()).add(dimension.plain)
+    found = {}
+    for compensation, group in groups.items():
+        keys = sorted({key for dimension in group for key in dimension.channels}, key=str)
+        columns = dict(zip(keys, under(sample, compensation).columns(keys, rows=rows).T, strict=True))
+        for dimension in group:
+            parts = [columns[key] for key in dimension.channels]
+            found[dimension] = (
+                dimension.channel.of(*parts) if isinstance(dimension.channel, Ratio) else parts[0]
+            )
+    return found

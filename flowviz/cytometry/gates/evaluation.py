@@ -1,0 +1,76 @@
+"""Which events a shape holds."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+
+import numpy as np
+
+from flowviz.cytometry.gates.dimensions import CHUNK, OPEN, Dimension, Limits
+from flowviz.cytometry.gates.polygons import Mask, inside_rings
+from flowviz.cytometry.gates.shapes import Boolean, Ellipsoid, Polygon, Rectangle, Rings
+from flowviz.cytometry.gates.transforms import Column, Untransformed
+
+Values = Callable[[Dimension], Column]
+MaskOf = Callable[[str], Mask]
+
+DOUBT = 1e-9  # far more than any transform's rounding
+
+
+def combined(shape: Boolean, mask_of: MaskOf) -> Mask:
+    """A new array, as `inside` gives: what the providers return is never written to."""
+    masks = (~mask_of(each.id) if each.complement else mask_of(each.id) for each in shape.operands)
+    if shape.operator == "not":
+        return ~next(masks)
+    return reduce(np.logical_and if shape.operator == "and" else np.logical_or, masks)
+
+
+def inside(shape: Rectangle | Polygon | Rings | Ellipsoid, values: Values) -> Mask:
+    """An event with a missing value (NaN) along any dimension is outside."""
+    if isinstance(shape, Rectangle):
+        pairs = zip(shape.dimensions, shape.limits, strict=True)
+        return reduce(np.logical_and, (_in_range(values(d.plain), d, limits) for d, limits in pairs))
+    columns = [values(dimension) for dimension in shape.dimensions]
+    if isinstance(shape, Ellipsoid):
+        return _in_ellipsoid(shape, columns)
+    return inside_rings(shape.rings, columns[0], columns[1], [d.clamp[1] for d in shape.dimensions])
+
+
+def _in_range(plain: Column, dimension: Dimension, limits: Limits) -> Mask:
+    low, high = limits
+    held = plain == plain if low is None else _at_least(plain, dimension, low)
+    if high is not None:
+        held &= ~_at_least(plain, dimension, high)
+    return held
+
+
+def _at_least(plain: Column, dimension: Dimension, limit: float) -> Mask:
+    """`dimension.place(plain) >= limit`, transforming only the events that rounding could decide."""
+    if isinstance(dimension.transform, Untransformed) and dimension.clamp == OPEN:
+        return plain >= limit
+    bottom, top = dimension.place([-np.inf, np.inf])
+    if limit <= bottom:
+        return np.asarray(plain == plain)
+    if limit > top:
+        return np.zeros(len(plain), bool)
+    slack = DOUBT * max(abs(limit), 1)
+    with np.errstate(all="ignore"):
+        below, above = dimension.transform.inverse([limit - slack, limit + slack])
+    reached: Mask = plain >= above
+    doubtful = np.flatnonzero((plain >= below) ^ reached)
+    reached[doubtful] = dimension.place(plain[doubtful]) >= limit
+    return reached
+
+
+def _in_ellipsoid(shape: Ellipsoid, columns: Sequence[Column]) -> Mask:
+    precision = np.linalg.inv(shape.covariance)
+    weights = np.triu(precision + precision.T, 1) + np.diag(np.diag(precision))
+    held = np.empty(len(columns[0]), bool)
+    with np.errstate(invalid="ignore", over="ignore"):
+        for start in range(0, len(held), CHUNK):
+            chunk = slice(start, start + CHUNK)
+            offsets = [column[chunk] - mean for column, mean in zip(columns, shape.mean, strict=True)]
+            distance = np.zeros(len(offsets[0]))
+            for i, j in zip(*np.triu_indices(len(offsets)), strict=True):
+                distance += weights[i, j] * offsets[i] * offsets[j]
+            held[chunk] = distance <= shape.distance_square
+    return held

@@ -1,0 +1,187 @@
+"""A tree of gates: its populations, its edits and its masks."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from graphlib import CycleError, TopologicalSorter
+from itertools import count
+
+import numpy as np
+
+from flowviz.cytometry.compensation import quoted
+from flowviz.cytometry.gates.checks import MAX_DEPTH, MAX_POPULATIONS, check_count
+from flowviz.cytometry.gates.dimensions import Dimension, read_plain
+from flowviz.cytometry.gates.evaluation import MaskOf, Values, combined, inside
+from flowviz.cytometry.gates.polygons import Mask
+from flowviz.cytometry.gates.shapes import Boolean, Gate, Quadrants
+from flowviz.cytometry.gates.transforms import Column
+from flowviz.cytometry.sample import Sample
+from flowviz.errors import FlowvizError
+
+BLOCK = 1 << 19  # events gated at a time, which bounds the memory that their columns take
+
+
+@dataclass(frozen=True)
+class Population:
+    id: str
+    name: str
+    parent: str | None
+    depth: int  # 0 directly under all events
+    gate: Gate  # for a quadrant, the gate that it is part of
+
+
+@dataclass(frozen=True)
+class GateSet:
+    """Gates in any order. It never changes: each edit returns a new one, checked as a whole."""
+
+    gates: tuple[Gate, ...] = ()
+
+    def __post_init__(self) -> None:
+        try:
+            hash(self.gates)
+        except TypeError:
+            raise FlowvizError("Gates hold tuples, not lists or arrays. Convert them with tuple().") from None
+        ids = [gate.id for gate in self.gates]
+        ids += [
+            q.id for gate in self.gates if isinstance(gate.shape, Quadrants) for q in gate.shape.quadrants
+        ]
+        if repeated := [key for key, times in Counter(ids).items() if times > 1]:
+            raise FlowvizError(f"More than one gate has the id {quoted(repeated)}. Give each its own.")
+        check_count(len(self._makers), 0, MAX_POPULATIONS, "populations")
+        for gate in self.gates:
+            for needed in gate.needs:
+                if needed not in self._makers:
+                    advice = "Use one of its quadrants." if needed in ids else "Add that gate first."
+                    raise FlowvizError(
+                        f"The gate {quoted([gate.id])} needs {needed!r:.60}, which is not a population. {advice}"
+                    )
+        depths: dict[str, int] = {}
+        for key in self._order:
+            depths[key] = 1 + max((depths[needed] for needed in self._makers[key].needs), default=0)
+        check_count(max(depths.values(), default=0), 0, MAX_DEPTH, "gates that build one on another")
+
+    @cached_property
+    def _makers(self) -> dict[str, Gate]:
+        return {key: gate for gate in self.gates for key in gate.population_names}
+
+    @cached_property
+    def _order(self) -> tuple[str, ...]:
+        """The populations' ids, each after those that it needs."""
+        try:
+            return tuple(TopologicalSorter({key: g.needs for key, g in self._makers.items()}).static_order())
+        except CycleError as error:
+            circle = quoted(error.args[1])
+            raise FlowvizError(f"These gates depend on each other in a circle: {circle}. Break it.") from None
+
+    @cached_property
+    def populations(self) -> tuple[Population, ...]:
+        """In tree order: each one is followed by its descendants."""
+        children: dict[str | None, list[Gate]] = {}
+        for gate in self.gates:
+            children.setdefault(gate.parent, []).append(gate)
+
+        def below(parent: str | None, depth: int) -> Iterator[Population]:
+            for gate in children.get(parent, []):
+                for key, name in gate.population_names.items():
+                    yield Population(key, name, parent, depth, gate)
+                    yield from below(key, depth + 1)
+
+        return tuple(below(None, 0))
+
+    def __contains__(self, population: object) -> bool:
+        return population in self._makers
+
+    def population(self, key: str) -> Population:
+        self._maker(key)
+        return next(population for population in self.populations if population.id == key)
+
+    def gate(self, key: str) -> Gate:
+        """The gate with this id, or the one that has this quadrant."""
+        return next((gate for gate in self.gates if gate.id == key), None) or self._maker(key)
+
+    def path(self, key: str | None) -> tuple[Population, ...]:
+        """From the top of the tree down to this population. All events (None) have an empty path."""
+        if key is None:
+            return ()
+        population = self.population(key)
+        return (*self.path(population.parent), population)
+
+    def unused_id(self, stem: str = "gate") -> str:
+        """An id that neither is nor begins another, so that quadrants' ids can be built on it."""
+        taken = {*self._makers, *(gate.id for gate in self.gates)}
+        return next(f"{stem}{n}" for n in count(1) if not any(key.startswith(f"{stem}{n}") for key in taken))
+
+    def add(self, *gates: Gate) -> "GateSet":
+        return GateSet((*self.gates, *gates))
+
+    def replace(self, gate: Gate) -> "GateSet":
+        """With `gate` in place of the one that has its id."""
+        old = self.gate(gate.id)
+        return GateSet(tuple(gate if each is old else each for each in self.gates))
+
+    def rename(self, key: str, name: str) -> "GateSet":
+        gate = self.gate(key)
+        if key != gate.id and isinstance(gate.shape, Quadrants):
+            quadrants = tuple(replace(q, name=name) if q.id == key else q for q in gate.shape.quadrants)
+            return self.replace(replace(gate, shape=replace(gate.shape, quadrants=quadrants)))
+        return self.replace(replace(gate, name=name))
+
+    def remove(self, key: str) -> "GateSet":
+        """Without this gate and all that are built on it. A quadrant takes its whole gate with it."""
+        gone = {self.gate(key).id}
+        for gate in map(self._maker, self._order):
+            if any(self._makers[needed].id in gone for needed in gate.needs):
+                gone.add(gate.id)
+        return GateSet(tuple(gate for gate in self.gates if gate.id not in gone))
+
+    def leading_to(self, key: str | None) -> "GateSet":
+        """The smallest set that decides one population. It has no names, so that it can key a cache.
+
+        Each quadrant becomes the rectangle that it covers.
+        """
+        kept: dict[str, Gate] = {}
+        waiting = [] if key is None else [key]
+        while waiting:
+            if (key := waiting.pop()) not in kept:
+                gate = self._maker(key)
+                kept[key] = Gate(key, "", gate.parent, gate.region(key))
+                waiting += gate.needs
+        return GateSet(tuple(reversed(kept.values())))
+
+    def mask(self, key: str, values: Values, mask_of: MaskOf) -> Mask:
+        """One population's events, from providers that may cache. What they return is not written to.
+
+        `values(dimension)` must equal `dimension.values(sample)`; ranges and quadrants ask only for
+        `dimension.plain`. `mask_of(id)` gives the mask of the parent or of a Boolean operand.
+        """
+        gate = self._maker(key)
+        shape = gate.region(key)
+        held = combined(shape, mask_of) if isinstance(shape, Boolean) else inside(shape, values)
+        if gate.parent is not None:
+            held &= mask_of(gate.parent)
+        return held
+
+    def masks(self, sample: Sample) -> dict[str, Mask]:
+        """Every population's events, by gate or quadrant id, in tree order."""
+        masks = {population.id: np.empty(sample.n_events, bool) for population in self.populations}
+        for start in range(0, max(sample.n_events, 1), BLOCK):
+            rows = slice(start, start + BLOCK)
+            self._fill({key: mask[rows] for key, mask in masks.items()}, sample, rows)
+        return masks
+
+    def _fill(self, masks: dict[str, Mask], sample: Sample, rows: slice) -> None:
+        plain = read_plain(sample, (d for gate in self.gates for d in gate.shape.dimensions), rows)
+
+        @lru_cache(maxsize=16)
+        def values(dimension: Dimension) -> Column:
+            return dimension.place(plain[dimension.plain])
+
+        for key in self._order:
+            masks[key][:] = self.mask(key, values, masks.__getitem__)
+
+    def _maker(self, key: str) -> Gate:
+        if key not in self._makers:
+            choices = f"Choose from {quoted(list(self._makers))}." if self.gates else "Add a gate first."
+            raise FlowvizError(f"There is no population {key!r:.60}. {choices}")
+        return self._makers[key]
