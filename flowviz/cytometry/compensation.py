@@ -124,9 +124,8 @@ def _checked(matrix: ArrayLike, size: int) -> NDArray[np.float64]:
         raise FlowvizError(f"The matrix for {size} channels must be {size} × {size}, not {entries.shape}.")
     if not np.isfinite(entries).all():
         row, column = np.argwhere(~np.isfinite(entries))[0]
-        raise FlowvizError(
-            f"The matrix holds {entries[row, column]} in row {row + 1}, column {column + 1}. Put a number there."
-        )
+        place = f"row {row + 1}, column {column + 1}"
+        raise FlowvizError(f"The matrix holds {entries[row, column]} in {place}. Put a number there.")
     return entries
 
 
@@ -154,6 +153,7 @@ def _locate(names: Sequence[str], channels: Sequence[Channel]) -> list[int | Non
     comparisons: list[tuple[Callable[[Channel], str], Callable[[str], str]]] = [
         (lambda channel: channel.name, str),
         (lambda channel: channel.name, _letters_and_digits),
+        (lambda channel: channel.name.removesuffix("-A"), _letters_and_digits),  # FACSDiva lists the dyes
         (lambda channel: channel.label, _letters_and_digits),
         (lambda channel: str(channel.index + 1), str),
     ]

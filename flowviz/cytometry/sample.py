@@ -196,7 +196,7 @@ class Sample:
     def _select(self, rows: Rows) -> range | NDArray[np.integer[Any]]:
         if isinstance(rows, slice):
             return range(self.n_events)[rows]
-        chosen = np.asarray(rows)
+        chosen: NDArray[Any] = np.asarray(rows)
         if chosen.dtype == bool and chosen.shape == (self.n_events,):
             return np.flatnonzero(chosen)
         if chosen.size == 0:

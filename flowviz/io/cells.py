@@ -9,10 +9,8 @@ from typing import NamedTuple
 
 from flowviz.errors import FlowvizError
 
-MISSING = frozenset(
-    ["", "-", "–", "—", ".", "?", "NA", "N/A", "n/a", "na", "#N/A", "<NA>", "NULL", "null", "None", r"\N"]
-    + ["NaN", "nan", "NAN", "#NUM!", "#DIV/0!", "#VALUE!"]
-)
+_SPREADSHEET_ERRORS = {"#N/A", "#NUM!", "#DIV/0!", "#VALUE!"}
+MISSING = {"", "-", "–", ".", "NA", "N/A", "n/a", "<NA>", "NULL", "null", "NaN", "nan"} | _SPREADSHEET_ERRORS
 _SEPARATORS = "\t;,| "
 
 
@@ -59,8 +57,9 @@ def encoding_of(data: bytes) -> str:
     """Which of the encodings that Excel and R write these bytes are in."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    return match.encoding if match else "utf_8"
+    possible = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
+    # Numbers give its ranking no language to go by, and almost any bytes are valid as cp1252.
+    return max((match.encoding for match in possible), key=lambda name: name != "cp1252", default="utf_8")
 
 
 def split_rows(text: str, most: int) -> tuple[str, list[Row]]:
@@ -112,7 +111,7 @@ def notation_of(cells: Iterable[tuple[int, str]], separator: str) -> Notation:
         return POINT if votes > 0 else COMMA
     if doubtful:
         raise FlowvizError(
-            f"In {doubtful[1]!r} on line {doubtful[0]}, the mark could be a decimal or a thousands separator. "
+            f"In {doubtful[1]!r} on line {doubtful[0]}, the mark could set off decimals or thousands. "
             "Save the table as comma-separated values with decimal points and no thousands separators."
         )
     return Notation("," if separator == ";" else ".")

@@ -39,6 +39,8 @@ def shape(dataset: Dataset) -> tuple[int, int]:
 
 
 def _fields(dataset: Dataset) -> list[Field]:
+    if dataset.fault:
+        raise FlowvizError(dataset.fault)
     mode = dataset.keywords.get("$MODE", "L").upper()
     if mode in ("U", "C"):
         raise FlowvizError(f"It holds histograms ($MODE {mode}), not events. {_EXPORT_AGAIN}")

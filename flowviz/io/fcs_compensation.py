@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from flowviz.cytometry.compensation import Spillover
 from flowviz.cytometry.sample import IDENTITY_MATRIX, Sample
 from flowviz.errors import FlowvizError
+from flowviz.io import limits
 from flowviz.io.fcs_text import number
 
 _MATRIX_KEYWORDS = ("$SPILLOVER", "SPILL", "SPILLOVER", "$SPILL")
@@ -110,7 +111,7 @@ def _split(text: str) -> tuple[list[str], NDArray[np.float64]]:
     first, *parts = text.rstrip(", ").split(",")
     try:
         size = int(first)
-        if 0 < size * size <= len(parts):
+        if 0 < size <= limits.MAX_CHANNELS and 0 <= len(parts) - size * size <= 4 * size:
             entries = [float(part) for part in parts[-size * size :]]
             return parts[: -size * size], np.array(entries).reshape(size, size)
     except ValueError:

@@ -13,6 +13,7 @@ from flowviz.io import limits
 
 HEADER_BYTES = 58
 COPY_AGAIN = "Copy or export it again from the instrument."
+_DOUBLED = "\ue000"  # stands for two delimiters; no Latin-1 text holds it
 _VERSION = re.compile(rb"FCS\d\.\d")
 
 
@@ -26,6 +27,7 @@ class Dataset:
     text: tuple[int, int]
     header_data: tuple[int, int]
     keywords: dict[str, str]
+    fault: str = ""  # why its keywords could not be read
 
     def number(self, keyword: str) -> float | None:
         return number(self.keywords.get(keyword, ""))
@@ -58,7 +60,15 @@ def walk(file: IO[bytes], through: int | None = None) -> Iterator[Dataset]:
     file_size = file.seek(0, os.SEEK_END)
     base = keyword_bytes = 0
     for index in range(limits.MAX_DATASETS):
-        dataset, cost = _read_dataset(file, base, file_size - base, keyword_bytes)
+        try:
+            dataset, cost = _read_dataset(file, base, file_size - base, keyword_bytes)
+        except FlowvizError as error:
+            if index == 0:
+                raise
+            dataset, cost = (
+                Dataset("", base, 0, (0, 0), (0, 0), {}, str(error)),
+                0,
+            )  # the earlier ones are whole
         keyword_bytes += cost
         yield dataset
         step = dataset.count("$NEXTDATA")
@@ -119,16 +129,16 @@ def _parse(body: bytes, delimiter: bytes) -> dict[str, str]:
     # keyword text into warnings. Latin-1 carries each byte through it unchanged.
     mark = delimiter.decode("latin-1")
     text = body.decode("latin-1").rstrip(" \0\r\n\t".replace(mark, "")).removesuffix(mark)
-    # The tokenizer's time is quadratic in the doubled delimiters of one value.
-    limits.check(text.count(mark * 2), 50_000, "doubled delimiters in its keywords", COPY_AGAIN)
+    limits.check(text.count(mark) // 2, limits.MAX_KEYWORDS, "keywords", "Export it with fewer.")
+    text = text.replace(mark * 2, _DOUBLED)  # left to the tokenizer, these take quadratic time
     keywords: dict[str, str] = {}
     for joined, value in FCSParser._extract_text_dict(mark + text + mark).items():
         # An empty value looks like an escaped delimiter, so it glues its keyword to the next one.
-        *empty, keyword = joined.rstrip(mark).split(mark)
+        *empty, keyword = joined.rstrip(_DOUBLED).split(_DOUBLED)
         for name in empty:
             keywords.setdefault(_decode(name).upper(), "")
-        opens_with = mark if joined.endswith(mark) else ""
-        keywords[_decode(keyword).upper()] = _decode(opens_with + value)
+        opens_with = mark if joined.endswith(_DOUBLED) else ""
+        keywords[_decode(keyword).upper()] = _decode(opens_with + value.replace(_DOUBLED, mark))
     keywords.pop("", None)
     return keywords
 

@@ -139,4 +139,10 @@ def _is_fcs(file: IO[bytes]) -> bool:
 def _samples(file: IO[bytes], name: str) -> list[Sample]:
     if not _is_fcs(file):
         return [table.open_table(file, name)]
-    return [fcs.open_dataset(file, found, name, index) for index, found in enumerate(fcs_text.walk(file))]
+    samples, room = [], file.seek(0, os.SEEK_END)
+    for index, found in enumerate(fcs_text.walk(file)):
+        samples.append(fcs.open_dataset(file, found, name, index))
+        room -= samples[-1].n_events * len(samples[-1].channels)
+        if room < 0:  # or a small file could be copied once for each of its datasets
+            raise fcs_text.damaged("its datasets overlap")
+    return samples

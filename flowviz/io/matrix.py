@@ -1,6 +1,7 @@
 """A spillover matrix from a CSV file, as FlowJo, FACSDiva, R or Excel saves it."""
 
 import re
+from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from flowviz.cytometry.compensation import Spillover, name_before_compensation, 
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.io import cells, limits
-from flowviz.io.cells import Row, is_number
+from flowviz.io.cells import Row, is_number, is_text
 
 _EXPECTED = "Save it with the detectors' names in the first row, then one row of numbers for each dye."
 
@@ -37,35 +38,42 @@ def _number(cell: str, line: int) -> float:
 
 def _grid(rows: list[Row]) -> tuple[list[str], NDArray[np.float64]]:
     """Detector names over a square of numbers. Titles, row names and an index may stand around it."""
-    counts = [sum(map(is_number, row.cells)) for row in rows[: limits.MAX_CHANNELS + 100]]
-    full = [at for at, count in enumerate(counts) if count >= 2 and count > max(counts) / 2]
+    counts = [sum(map(is_number, row.cells)) for row in rows]
+    most = max(counts, default=0)
+    full = [at for at, count in enumerate(counts) if count >= 2 and count > most / 2]
     if not full:
         raise FlowvizError(f"The file holds no matrix. {_EXPECTED}")
     body = rows[full[0] : full[-1] + 1]
     size = len(body)
-    end = max(place for row in body for place, cell in enumerate(row.cells) if is_number(cell)) + 1
-    start = end - size
-    row_names = [row.cells[start - 1] for row in body] if 0 < start <= min(len(r.cells) for r in body) else []
-    above = [cell for cell in rows[full[0] - 1].cells[:end] if cell] if full[0] else []
-    names = [name.removeprefix("#").strip() for name in above[-size:]] if len(above) >= size else row_names
-    leftover = [[row.cells[place : place + 1] for row in body] for place in range(max(start, 0))]
-    if start < 0 or any(_holds_entries(column) for column in leftover):
-        raise FlowvizError(f"The matrix has {size} rows of numbers, and is not square. {_EXPECTED}")
-    if not names or any(map(is_number, names)):
+    columns = list(zip_longest(*(row.cells[: limits.MAX_CHANNELS + 2] for row in body), fillvalue=""))
+    places = [at for at, column in enumerate(columns) if sum(map(is_number, column)) >= size / 2]
+    indexes = [tuple(str(first + n) for n in range(size)) for first in (0, 1)]
+    if len(places) == size + 1 and columns[places[0]] in indexes:
+        del places[0]
+    if len(places) != size:
+        raise FlowvizError(
+            f"The matrix is not square: it has {size} rows of {len(places)} numbers. {_EXPECTED}"
+        )
+
+    captions = [list(column) for column in columns if all(map(is_text, column))]
+    headers = [_header(row.cells, places) for row in reversed(rows[: full[0]])]
+    names = next((found for found in headers[:2] + captions if all(map(is_text, found))), None)
+    if names is None:
         raise FlowvizError(f"The matrix does not name its {size} detectors. {_EXPECTED}")
     matrix = np.array(
-        [[_number(cell, row.line) for cell in (row.cells + [""] * end)[start:end]] for row in body]
+        [[_number(columns[place][at], body[at].line) for place in places] for at in range(size)]
     )
-    if len(set(names)) == size and sorted(row_names) == sorted(names):
-        matrix = matrix[[row_names.index(name) for name in names]]
+    for dyes in captions:
+        if len(set(names)) == size and sorted(dyes) == sorted(names):
+            return names, matrix[[dyes.index(name) for name in names]]
     return names, matrix
 
 
-def _holds_entries(column: list[list[str]]) -> bool:
-    """Whether a column left of the square is numbers that are not an index."""
-    values = [cell for found in column for cell in found]
-    is_index = values in ([str(first + n) for n in range(len(values))] for first in (0, 1))
-    return all(map(is_number, values)) and not is_index
+def _header(found: list[str], places: list[int]) -> list[str]:
+    """The cells over these columns. R leaves out the corner cell, and NumPy starts the row with "#"."""
+    if len(found) != len(places):
+        found = [found[place] if place < len(found) else "" for place in places]
+    return [cell.removeprefix("#").strip() for cell in found]
 
 
 def _heads_pairs(row: Row) -> bool:
@@ -94,8 +102,8 @@ def _as_fractions(matrix: NDArray[np.float64], names: list[str]) -> NDArray[np.f
     off = np.flatnonzero(~np.isclose(diagonal, whole, rtol=1e-4))
     if off.size:
         raise FlowvizError(
-            f"The matrix has {diagonal[off[0]]:g} on its diagonal at {quoted([names[off[0]]])}, where a spillover "
-            "matrix has 1 or 100 % throughout. Export the spillover matrix, not its inverse, with rows and "
-            "columns in the same order."
+            f"The matrix has {diagonal[off[0]]:g} on its diagonal at {quoted([names[off[0]]])}, where a "
+            "spillover matrix has 1 or 100 % throughout. Export the spillover matrix, not its inverse, with "
+            "rows and columns in the same order."
         )
     return matrix / whole

@@ -55,12 +55,17 @@ def _check_lines(file: IO[bytes], layout: Layout) -> int:
     while block := file.read(HEAD_BYTES):
         if len(block) == HEAD_BYTES and b"\n" not in block and b"\r" not in block:
             raise FlowvizError(f"Line {max(feeds, returns) + 1:,} is too long to be one event. Delete it.")
+        if layout.encoding != "utf_16" and b"\0" in block.rstrip(b"\0"):  # pandas would cut the cell there
+            line = feeds + block.count(b"\n", 0, block.index(b"\0")) + 1
+            raise FlowvizError(f"It is damaged: line {line:,} holds a NUL byte. Export it again.")
         codes = np.frombuffer(block, dtype=np.uint8)
         feeds += int(np.count_nonzero(codes == ord("\n")))
         returns += int(np.count_nonzero(codes == ord("\r")))
         last = block
     lines = max(feeds, returns) + (not last.rstrip(b"\0").endswith((b"\n", b"\r"))) - layout.skipped_lines
     limits.check_shape(lines, 0)
+    if lines * layout.padded_width > 10**6 + 4 * file.tell():  # each would be parsed as a full row
+        raise FlowvizError("Most of its lines are empty or far shorter than the first rows. Delete them.")
     limits.check(8 * lines * layout.padded_width, limits.MAX_TABLE_BYTES, "bytes as numbers", "Export less.")
     return lines
 
@@ -82,7 +87,6 @@ def _chunks(file: IO[bytes], layout: Layout) -> Iterator[NDArray[np.float64]]:
             na_values=MISSING,
             skipinitialspace=True,
             skip_blank_lines=False,  # keeps the line numbers true
-            float_precision="round_trip",
             low_memory=False,
             chunksize=max(1, _CHUNK_CELLS // layout.padded_width),
         ) as frames:
@@ -136,7 +140,7 @@ def _numbers(cells: Any, column: Column, layout: Layout) -> NDArray[np.float64]:
             numbers[place] = number
         elif not column.maybe_text:
             raise FlowvizError(
-                f"Line {layout.skipped_lines + 1 + row:,} has {text[:40]!r} under {column.name[:60]!r}, where a "
-                f"number such as 1234{layout.notation.decimal}5 belongs. Correct the cell or delete the row."
+                f"Line {layout.skipped_lines + 1 + row:,} has {text[:40]!r} under {column.name[:60]!r}, "
+                f"where a number such as 1234{layout.notation.decimal}5 belongs. Correct or delete it."
             )
     return numbers

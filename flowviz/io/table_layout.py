@@ -52,12 +52,13 @@ def find_layout(file: IO[bytes]) -> Layout:
     titles, body = _split_titles(rows, numeric)
     if sum(any(is_number(_cell(row, position)) for position in numeric) for row in body) <= len(body) / 2:
         raise NotATableError
-    if not titles and (separator == " " or len(numeric) < 2) and width > len(numeric):
-        raise NotATableError  # prose or a log that happens to hold numbers
+    is_prose = (separator == " " or len(numeric) < 2) and width > len(numeric)
+    if not titles and (is_prose or len(body) < 2):
+        raise NotATableError  # text that happens to hold numbers
 
     header, labels = (_aligned(titles[n].cells, width, body) if n < len(titles) else [] for n in (0, 1))
     width = max([width, *(position + 1 for position, name in enumerate(header) if name)])
-    columns = []
+    columns: list[Column] = []
     for position in range(width):
         values = [_cell(row, position) for row in body]
         title, label = (names[position] if position < len(names) else "" for names in (header, labels))
@@ -86,7 +87,7 @@ def _head(file: IO[bytes]) -> tuple[str, str]:
         data = data[:-2]
     encoding = cells.encoding_of(data)
     text = data.decode(encoding, errors="replace")
-    if "\0" in text.rstrip("\0"):
+    if len(re.findall("[\0-\x08\x0e-\x1f]", text.rstrip("\0"))) > 2 + len(text) / 50:  # binary
         raise NotATableError
     return encoding, text[: max(text.rfind("\n"), text.rfind("\r")) + 1] if is_cut else text
 
@@ -123,7 +124,8 @@ def _split_titles(rows: list[Row], numeric: list[int]) -> tuple[list[Row], list[
     for at, row in enumerate(rows):
         here = [_cell(row, position) for position in numeric]
         numbers, texts = sum(map(is_number, here)), sum(map(is_text, here))
-        if not titles and len(here) > 1 and here == [str(n) for n in range(len(here))]:
+        named = here if here[0] else here[1:]
+        if not titles and len(named) > 1 and named == [str(n) for n in range(len(named))]:
             titles = [row]  # the names that pandas gives unnamed columns
         elif numbers > half and (titles or not texts):
             return (titles, rows[rows.index(titles[-1]) + 1 :]) if titles else ([], rows[at:])
