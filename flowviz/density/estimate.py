@@ -38,8 +38,8 @@ class Option:
         return float(value)
 
 
-SENSITIVITY = Option("sensitivity", 0.3, 0.0, 0.5)  # local width ∝ pilot estimate ** -sensitivity
-PILOT = Option("pilot", 1.0, 0.25, 4.0)  # the pilot estimate's width, as a multiple of the bandwidth
+SENSITIVITY = Option("sensitivity", 0.25, 0.0, 0.5)  # local width ∝ pilot estimate ** -sensitivity
+PILOT = Option("pilot", 2.0, 0.5, 4.0)  # the pilot estimate's width, as a multiple of the bandwidth
 
 
 @dataclass(frozen=True, eq=False)

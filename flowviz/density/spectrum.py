@@ -29,6 +29,12 @@ def along_axes(matrices: Sequence[Cells], cells: Cells) -> Cells:
     return applied if cells.ndim == 1 else applied @ matrices[1].T
 
 
+def occupied_box(cells: Cells) -> tuple[slice, ...]:
+    """The smallest box that holds every cell above zero."""
+    skylines = [cells] if cells.ndim == 1 else [cells.max(axis=1), cells.max(axis=0)]
+    return tuple(slice(int(above[0]), int(above[-1]) + 1) for above in map(np.flatnonzero, skylines))
+
+
 class Spectrum:
     """The power of each wave in a grid of counts."""
 

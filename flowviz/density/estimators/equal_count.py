@@ -10,12 +10,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.bandwidths import Survey
 from flowviz.density.binning import Binned
 from flowviz.density.estimators.base import Estimator
 from flowviz.density.estimators.histograms import HISTOGRAM
 from flowviz.density.smoothing import smooth_gaussian
-from flowviz.density.spectrum import Cells, Widths
+from flowviz.density.spectrum import Cells, Widths, occupied_box
 
 Boxes = NDArray[np.intp]  # (boxes, 2 axes, low and high), in cells
 
@@ -67,11 +66,6 @@ def split(counts: Cells, bins: int, widths: Widths) -> tuple[Boxes, NDArray[np.f
     return boxes, held(boxes)
 
 
-def _occupied(counts: Cells) -> tuple[slice, ...]:
-    """The box from the smallest to the largest value on each axis: the outermost order statistics."""
-    return tuple(slice(cells.min(), cells.max() + 1) for cells in np.nonzero(counts))
-
-
 def _paint(shape: tuple[int, ...], boxes: Boxes, held: NDArray[np.float64]) -> NDArray[np.float64]:
     """Each box's count, spread evenly over its cells."""
     (x0, x1), (y0, y1) = boxes.transpose(1, 2, 0)
@@ -85,7 +79,7 @@ def _paint(shape: tuple[int, ...], boxes: Boxes, held: NDArray[np.float64]) -> N
 
 def _between_order_statistics(fine: Cells, bins: int, size: int) -> Cells:
     cumulative = np.append(0, fine.cumsum(dtype=np.float64))
-    (occupied,) = _occupied(fine)
+    (occupied,) = occupied_box(fine)
     ranks = np.linspace(0, cumulative[-1], bins + 1)
     inner = np.interp(ranks[1:-1], cumulative, np.arange(len(cumulative)))
     edges = np.concatenate([[occupied.start], inner, [occupied.stop]])
@@ -97,14 +91,10 @@ def _smooth(binned: Binned, widths: Widths) -> Cells:
     bins = bin_count(counts, widths)
     if counts.ndim == 1:
         return _between_order_statistics(binned.fine_spread_counts, bins, len(counts))
-    occupied = _occupied(counts)
+    occupied = occupied_box(counts)
     cells = np.zeros_like(counts)
     cells[occupied] = _paint(counts[occupied].shape, *split(counts[occupied], bins, widths))
     return cells
 
 
-def _automatic_widths(binned: Binned, survey: Survey) -> Widths:
-    return HISTOGRAM.automatic_widths(binned, survey)
-
-
-EQUAL_COUNT = Estimator("Equal-count histogram", "typical bin", _automatic_widths, _smooth, HISTOGRAM.span)
+EQUAL_COUNT = Estimator("Equal-count histogram", "typical bin", HISTOGRAM.automatic_widths, _smooth, HISTOGRAM.span)

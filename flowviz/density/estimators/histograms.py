@@ -17,7 +17,6 @@ from flowviz.density.spectrum import Cells, Widths, along_axes
 
 def bin_edges(size: int, width: float) -> NDArray[np.float64]:
     """In cells. The last bin takes up the remainder, so it is from half to one and a half widths wide."""
-    width = max(width, 1.0)
     return np.append(np.arange(max(1, round(size / width))) * width, size)
 
 
@@ -41,7 +40,7 @@ class PolynomialBins:
         size, ndim, fine = binned.grid.size, binned.grid.ndim, binned.fine_spread_counts
         gather, scatter = [], []
         for width in widths:
-            edges = bin_edges(size, width)
+            edges = bin_edges(size, max(width, 1 + self.order / 2))  # the grid could show no narrower shape
             parts_per_bin = (np.diff(edges) * len(fine) / size).astype(np.float32)[:, None]
             gather.append(
                 np.vstack([m * parts_per_bin for m in _power_integrals(edges, len(fine), self.order)])

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.bandwidths import GAUSSIAN_SQUARE_INTEGRAL, Survey, kernel_law
+from flowviz.density.bandwidths import GAUSSIAN_SQUARE_INTEGRAL, Survey
 from flowviz.density.binning import Binned
 from flowviz.density.estimators.base import Estimator
 from flowviz.density.smoothing import GAUSSIAN_REACH, bell, kernel_matrix
 from flowviz.density.spectrum import Cells, Widths, along_axes
+
+LEAST_STEPS = 0.6  # of the digitisation step: a Gaussian this wide leaves a ripple of under 0.2 %
 
 
 @dataclass(frozen=True)
@@ -22,15 +24,20 @@ class Kernel:
     shape: Callable[[NDArray[np.float64]], NDArray[np.float64]]  # from -1 to 1, at any height
     reach: float  # its half-width, in standard deviations
     square_integral: float  # at unit variance
+    as_recorded: bool = False  # digitised values are not spread first, so this is the plain sum over events
 
     def automatic_widths(self, binned: Binned, survey: Survey) -> Widths:
         # Kernels' error laws differ by a constant, so their best widths do too.
         ndim = binned.grid.ndim
-        ratio = kernel_law(self.square_integral / GAUSSIAN_SQUARE_INTEGRAL, ndim).variance ** (1 / (ndim + 4))
-        return tuple(ratio * width for width in survey.gaussian)
+        ratio = (self.square_integral / GAUSSIAN_SQUARE_INTEGRAL) ** (ndim / (ndim + 4))
+        steps = [0.0 if each is None else each.typical_step * binned.grid.size for each in binned.lattices]
+        return tuple(
+            max(ratio * width, LEAST_STEPS * step) for width, step in zip(survey.gaussian, steps, strict=True)
+        )
 
     def smooth(self, binned: Binned, widths: Widths) -> Cells:
-        size, fine = binned.grid.size, binned.fine_counts
+        size = binned.grid.size
+        fine = binned.fine_counts if self.as_recorded else binned.fine_spread_counts
         matrices = [kernel_matrix(self.shape, self.reach * width, size, len(fine)) for width in widths]
         return along_axes(matrices, fine)
 
@@ -39,6 +46,6 @@ class Kernel:
 
 
 ROSENBLATT = Kernel(np.ones_like, math.sqrt(3), 1 / math.sqrt(12)).estimator("Rosenblatt window")
-GAUSSIAN = Kernel(bell, GAUSSIAN_REACH, GAUSSIAN_SQUARE_INTEGRAL).estimator("Gaussian kernel")
+GAUSSIAN = Kernel(bell, GAUSSIAN_REACH, GAUSSIAN_SQUARE_INTEGRAL, as_recorded=True).estimator("Gaussian kernel")
 EPANECHNIKOV = Kernel(lambda u: 1 - u**2, math.sqrt(5), 3 / 5**1.5).estimator("Epanechnikov kernel")
 BIWEIGHT = Kernel(lambda u: (1 - u**2) ** 2, math.sqrt(7), 5 / 7**1.5).estimator("Biweight kernel")
