@@ -169,7 +169,7 @@ def _upper_limit(channel: Channel, values: Floats) -> float:
     top, brightest = _top(channel, values), _quantile(values, 0.9995)
     if channel.log_floor is not None or not 0 < brightest < top / 100:
         return max(top, brightest)
-    return 10.0 ** (math.ceil(math.log10(brightest)) + 0.5)
+    return math.pow(10, math.ceil(math.log10(brightest)) + 0.5)
 
 
 def _log_bounds(channel: Channel, values: Floats) -> Interval:

@@ -34,6 +34,7 @@ def _automatic(
 
 def smooth(sample: Sample, plane: Plane, smoothing: Smoothing, only: str | None = None) -> Smoothed:
     """The density on a plane or, with `only` as "x" or "y", along that one axis."""
+    plane = plane.essential()
     projection = project(sample, plane, only)
     automatic = _automatic(sample, plane, only, smoothing.estimator, smoothing.width_rule)
     density = estimate_binned(

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from flowviz.analysis.axes import Axis, resolve_axis
 from flowviz.analysis.cache import remembered
+from flowviz.analysis.populations import events_on_show
 from flowviz.analysis.settings import AxisSettings, Interval, Plane
 from flowviz.cytometry.matrix_choice import Compensation, under
 from flowviz.cytometry.roles import Role, role_of
@@ -65,15 +66,24 @@ def place(sample: Sample, settings: AxisSettings, compensation: Compensation) ->
     return Placed(axis, positions)
 
 
-@remembered
 def project(sample: Sample, plane: Plane, only: str | None = None) -> Projection:
     """Both axes of a plane or, with `only` as "x" or "y", the same events along that one."""
+    return _project(sample, plane.essential(), only)
+
+
+@remembered
+def _project(sample: Sample, plane: Plane, only: str | None) -> Projection:
     if sample.n_events == 0:
         raise FlowvizError(f"{sample.name} holds no events, so there is nothing to draw.")
     placed = [place(sample, settings, plane.compensation) for settings in (plane.x, plane.y)]
     columns = [each.positions for each in placed]
-    if plane.thin_to is not None and plane.thin_to < sample.n_events:
-        rows = np.random.default_rng(0).choice(sample.n_events, plane.thin_to, replace=False)
+    if (shown_events := events_on_show(sample, plane)) is not None:
+        rows = np.flatnonzero(shown_events)
+        if len(rows) == 0:
+            raise FlowvizError("This population holds no events. Choose another, or move its gate.")
+        columns = [column[rows] for column in columns]
+    if plane.thin_to is not None and plane.thin_to < len(columns[0]):
+        rows = np.random.default_rng(0).choice(len(columns[0]), plane.thin_to, replace=False)
         columns = [column[rows] for column in columns]
     keep = ~(np.isnan(columns[0]) | np.isnan(columns[1]))
     n_events = int(np.count_nonzero(keep))
@@ -105,9 +115,8 @@ def project(sample: Sample, plane: Plane, only: str | None = None) -> Projection
 
 def _compensation(sample: Sample, plane: Plane, axes: list[Axis]) -> str:
     if sample.spillover is not None or plane.matrix is not None:
-        return {"file": "compensated", "none": "uncompensated"}.get(
-            plane.compensation, "compensated, own matrix"
-        )
+        own = ", own matrix" if plane.matrix else ""
+        return f"compensated{own}" if plane.compensated else "uncompensated"
     if sample.already_compensated:
         return "compensated in the file"
     return "no compensation applied" if any(role_of(a.channel) is Role.FLUORESCENCE for a in axes) else ""

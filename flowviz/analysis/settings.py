@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from flowviz.cytometry.gates import GateSet
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
 from flowviz.errors import FlowvizError
 
@@ -23,7 +24,10 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            problem = error.errors()[0]
+            problems = error.errors()
+            if own := [p["ctx"]["error"] for p in problems if p["type"] == "value_error"]:
+                raise FlowvizError(str(own[0])) from None
+            problem = problems[0]
             where = " ".join(map(str, problem["loc"]))
             raise FlowvizError(f"The setting “{where}” is not usable: {problem['msg'].lower()}.") from None
 
@@ -42,6 +46,34 @@ class AxisSettings(Settings):
     cofactor: float | None = None  # arcsinh
 
 
+class Selection(Settings):
+    """A gated population, or all events."""
+
+    gates: GateSet = GateSet()
+    population: str | None = None
+
+    def essential(self) -> "Selection":
+        """Without names and unrelated gates, so that editing those leaves cached results in use."""
+        return Selection(gates=self.gates.leading_to(self.population), population=self.population)
+
+
+class ModeSearch(Settings):
+    """What `find_modes` is given. None means automatic."""
+
+    within: Selection = Selection()
+    compensation: Compensation = "file"
+    channels: tuple[str | int, ...] | None = None
+    rule: str = "dip"
+    bins: int | None = None
+    threshold: int | None = None
+    top: int | None = None
+
+
+class ModeChoice(Settings):
+    search: ModeSearch
+    index: int
+
+
 class Plane(Settings):
     """Which events lie where. Only a change here reads events."""
 
@@ -49,12 +81,17 @@ class Plane(Settings):
     y: AxisSettings
     compensated: bool = True
     matrix: NamedMatrix | None = None  # in place of the file's own
+    selection: Selection = Selection()
+    mode: ModeChoice | None = None  # shown in place of the selection
     zoom: tuple[Interval, Interval] | None = None  # in positions along the two scales
     thin_to: Annotated[int, Field(gt=0)] | None = None
 
     @property
     def compensation(self) -> Compensation:
         return (self.matrix or "file") if self.compensated else "none"
+
+    def essential(self) -> Self:
+        return self.but(selection=self.selection.essential())
 
 
 class Smoothing(Settings):

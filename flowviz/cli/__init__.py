@@ -11,6 +11,7 @@ from flowviz.errors import FlowvizError
 COMMANDS = {
     "serve": "open the dashboard (the default)",
     "plot": "draw contour maps to SVG, PDF or PNG",
+    "modes": "find the populations in many channels at once",
 }
 
 

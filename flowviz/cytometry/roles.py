@@ -21,7 +21,8 @@ def _pattern(words: str) -> re.Pattern[str]:
 _END = "(?![a-z])"
 _OTHER = _pattern(
     rf"(?:time|event|original.?id|sample.?id|id|index|batch|label|cluster|file|doublet|tray|bits|phase|hdr"
-    rf"|cell.?length|center|offset|residual|ev|(?:t.?sne|umap|pc))\d*{_END}|unused|.*width|(?<=[-_ ])w$|(?<=\d)w$"
+    rf"|cell.?length|center|offset|residual|ev|t.?sne|umap)\d*{_END}"
+    r"|unused|.*width|(?<=[-_ \d])w$"
 )
 _FORWARD = _pattern(rf"fsc|fs{_END}|fals{_END}|forward")
 _SIDE = _pattern(rf"[a-z]?ssc|ss{_END}|side.?sc")

@@ -57,7 +57,7 @@ def _trace(relief: Relief, level: float) -> tuple[NDArray[np.float64], NDArray[n
         line_type=contourpy.LineType.ChunkCombinedOffset,
         quad_as_tri=True,
     )
-    (points,), (starts,) = generator.lines(level)
+    points, starts = (chunks[0] for chunks in generator.lines(level))
     cells = np.asarray(points)[:, ::-1]
     cells = np.where(cells < 0, -OVERHANG, np.where(cells > grid.size, grid.size + OVERHANG, cells))
     return cells * grid.cell_widths + [low for low, _ in grid.bounds], np.asarray(starts, np.intp)

@@ -24,6 +24,7 @@ class Parameter:
     high: float
     whole: bool = False  # otherwise a fraction, which people read as a percentage
     presets: tuple[float, ...] = ()
+    replaces: tuple[str, ...] = ()  # other ways to say the same thing
 
     def checked(self, value: float | None) -> float | None:
         if value is None:
@@ -90,8 +91,8 @@ RULES: dict[str, Rule] = {
         equal_density,
         lambda levels, first: f"A line at every {_percent(_density_gap(levels, first))} of the peak’s height",
         (
-            Parameter("levels", "Levels", 9, 1, MOST_LEVELS, whole=True),
-            Parameter("first", "First level", None, 1 / MOST_LEVELS, 0.95),
+            Parameter("levels", "Levels", 9, 1, MOST_LEVELS, whole=True, replaces=("first",)),
+            Parameter("first", "or first level", None, 1 / MOST_LEVELS, 0.95, replaces=("levels",)),
         ),
     ),
     "log": Rule(

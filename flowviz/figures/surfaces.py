@@ -22,6 +22,7 @@ _PERCENT_TICKS = Ticks((0.0, 0.5, 1.0), ("0", "50", "100"), ())
 @dataclass(frozen=True)
 class Height:
     title: str  # on the control
+    meaning: str
     axis_title: str
     transform: Callable[[Relief, Heights], Heights]
 
@@ -35,10 +36,15 @@ def _area_below(relief: Relief, values: Heights) -> Heights:
 
 
 HEIGHTS = {
-    "density": Height("f", "% of peak", lambda relief, values: values / relief.peak),
-    "log": Height("log f", "Share of peak", _logarithm),
-    "area": Height("A[f]", "% of area lower", _area_below),
-    "probability": Height("P[f]", "% of cells lower", lambda relief, values: 1 - relief.share_above(values)),
+    "density": Height("f", "Density", "% of peak", lambda relief, values: values / relief.peak),
+    "log": Height("log f", "Log density", "Share of peak", _logarithm),
+    "area": Height("A[f]", "Density ranked by area", "% of area lower", _area_below),
+    "probability": Height(
+        "P[f]",
+        "Density ranked by cells",
+        "% of cells lower",
+        lambda relief, values: 1 - relief.share_above(values),
+    ),
 }
 
 

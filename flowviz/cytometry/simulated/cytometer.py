@@ -31,6 +31,10 @@ class Experiment:
     populations: tuple[Population, ...]
     spills: Mapping[tuple[str, str], float] = field(default_factory=dict)  # (from marker, into marker)
 
+    @property
+    def sample_name(self) -> str:
+        return f"{self.title} (simulated)"
+
 
 def acquire(experiment: Experiment) -> Sample:
     """Run the experiment. The sample holds uncompensated values and their matrix, as a real file does."""
@@ -58,7 +62,7 @@ def acquire(experiment: Experiment) -> Sample:
     return Sample.from_array(
         np.minimum(values, TOP - 1).astype(np.float32),
         channels=[Channel(i, name, label, top=TOP) for i, (name, label) in enumerate(names)],
-        name=f"{experiment.title} (simulated)",
+        name=experiment.sample_name,
         spillover=Spillover(tuple(range(len(scatter), len(names))), matrix) if experiment.spills else None,
         simulated=True,
     )

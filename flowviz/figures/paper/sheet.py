@@ -5,6 +5,7 @@ import math
 import textwrap
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -16,7 +17,7 @@ from flowviz.figures.paper.flat import draw_map
 
 FORMATS = ("svg", "pdf", "png")
 PANEL_INCHES = 3.4
-STYLE = {
+STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 9,
     "axes.linewidth": 0.6,

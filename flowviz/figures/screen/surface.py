@@ -65,8 +65,8 @@ def _axis(axis: DrawnAxis) -> Json:
     return {
         "range": (0, 1),
         "title": {"text": plain(shortened(axis.title, 28)), "font": {"size": 12}},
-        "tickvals": _unit(axis, np.array(axis.ticks.major)).tolist(),
-        "ticktext": [label or " " for label in axis.ticks.labels],
+        "tickvals": _unit(axis, np.array(axis.ticks.major))[[bool(t) for t in axis.ticks.labels]].tolist(),
+        "ticktext": [label for label in axis.ticks.labels if label],
         "tickfont": {"size": 11},
         "tickangle": 0,
         "gridcolor": palette.RULED,

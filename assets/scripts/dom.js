@@ -1,0 +1,53 @@
+// Small changes to the page. Everything goes in as text, never as markup.
+{
+  const flowviz = (window.flowviz ??= {});
+
+  flowviz.element = (tag, properties = {}, ...children) => {
+    const node = Object.assign(document.createElement(tag), properties);
+    node.append(...children);
+    return node;
+  };
+
+  flowviz.setText = (id, text) => {
+    const node = document.getElementById(id);
+    if (node.textContent !== text) node.textContent = text;
+  };
+
+  // Dash's own renderer takes seconds over a table of thousands of cells; this takes milliseconds.
+  function build(component) {
+    if (component?.type === undefined) return String(component ?? "");
+    const { children = [], style = {}, className, ...attributes } = component.props;
+    const node = flowviz.element(component.type, className ? { className } : {}, ...[children].flat().map(build));
+    Object.assign(node.style, style);
+    for (const [name, value] of Object.entries(attributes)) {
+      if (value !== false && value !== null) node.setAttribute(name, value);
+    }
+    return node;
+  }
+
+  flowviz.setChildren = (id, children) => {
+    const focused = document.activeElement.id;
+    const holder = document.getElementById(id);
+    holder.replaceChildren(...children.map(build));
+    holder.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+    if (focused) document.getElementById(focused)?.focus();
+    flowviz.reflect();
+  };
+
+  flowviz.notify = (message) => {
+    const close = flowviz.element("button", { className: "quiet", ariaLabel: "Dismiss" }, "✕");
+    const notice = flowviz.element("div", { className: "notice" }, flowviz.element("p", {}, message), close);
+    close.onclick = () => notice.remove();
+    // A modal dialog covers everything else, so a notice goes inside it.
+    const dialog = document.querySelector("dialog[open]");
+    dialog?.querySelector(".notice")?.remove();
+    dialog?.addEventListener("close", () => notice.remove(), { once: true });
+    (dialog ?? document.getElementById("notices")).append(notice);
+  };
+
+  // Dash leaves the parts that take the focus without a name.
+  addEventListener("focusin", ({ target }) => {
+    const label = target.closest?.(".field")?.querySelector(":scope > label");
+    if (label && target.matches("[role=slider]")) target.setAttribute("aria-labelledby", label.id);
+  });
+}

@@ -1,0 +1,85 @@
+"""The few kinds of control and container that every panel and page is built from."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+Child = Component | str
+
+
+def options(titles: Mapping[Any, Any]) -> list[Any]:
+    return [{"value": value, "label": title} for value, title in titles.items()]
+
+
+def menu(control_id: str, titles: Mapping[Any, str], searchable: bool = False) -> dcc.Dropdown:
+    return dcc.Dropdown(
+        options(titles), id=control_id, clearable=False, searchable=searchable, maxHeight=380, placeholder=""
+    )
+
+
+def segments(control_id: str, titles: Mapping[Any, str], columns: int = 0) -> dcc.RadioItems:
+    """Radio buttons drawn as one bar, or as a block with `columns`."""
+    style = {"gridTemplateColumns": f"repeat({columns}, 1fr)", "gridAutoFlow": "row"} if columns else {}
+    return dcc.RadioItems(options(titles), id=control_id, className="segments", style=style)
+
+
+def number(control_id: str, placeholder: str = "auto", **limits: Any) -> dcc.Input:
+    return dcc.Input(id=control_id, type="number", debounce=0.35, placeholder=placeholder, **limits)
+
+
+def field(label: str, control: Component, hidden: bool = False, **attributes: Any) -> html.Div:
+    """A control with its label, which can be `hidden` from all but screen readers."""
+    control_id = control.id  # type: ignore[attr-defined]
+    title = html.Label(
+        label, id=f"{control_id}-label", htmlFor=control_id, className="unseen" if hidden else ""
+    )
+    named: dict[str, Any] = {"aria-labelledby": f"{control_id}-label", **attributes}
+    return html.Div([title, control], className="field", role="group", **named)
+
+
+def button(label: Child, hint: str = "", look: str = "", **attributes: Any) -> html.Button:
+    if hint:
+        attributes = {"title": hint, "aria-label": hint, **attributes}
+    return html.Button(label, type="button", className=look, **attributes)
+
+
+def row(*children: Child, **attributes: Any) -> html.Div:
+    return html.Div(list(children), className="row", **attributes)
+
+
+def group(title: str, tools: Sequence[Child], *children: Child, **attributes: Any) -> html.Section:
+    """A titled part of the sidebar."""
+    return html.Section([html.Header([html.H2(title), *tools]), *children], className="group", **attributes)
+
+
+def plot(plot_id: str, label: str, kind: str = "") -> html.Div:
+    """Where a frame's figure goes. A `map` is square and zooms; a `surface` turns. Both take the keyboard."""
+    keys = {"map": "Plus and minus zoom, arrows pan, 0 resets.", "surface": "Arrow keys turn it."}.get(
+        kind, ""
+    )
+    attributes: dict[str, Any] = {"aria-label": f"{label}. {keys}".strip(), "tabIndex": 0 if keys else None}
+    return html.Div(
+        html.Div(id=plot_id, className=f"plot {kind}", role="img", **attributes), className="stage"
+    )
+
+
+def region(region_id: str, children: Sequence[Child], look: str = "", **attributes: Any) -> html.Div:
+    """A part of the page that shows a frame's refusal in place of its content."""
+    refusal = html.P(id=f"{region_id}-refusal", className="refusal", role="alert")
+    return html.Div([*children, refusal], id=region_id, className=f"region {look}", **attributes)
+
+
+def dialog(dialog_id: str, title: str, *children: Child) -> html.Dialog:
+    """Shown while the state's `dialog` is its id."""
+    close: dict[str, Any] = {"data-set": '{"dialog": null}'}
+    header = html.Header([html.H2(title, id=f"{dialog_id}-title"), button("✕", "Close", "quiet", **close)])
+    named: dict[str, Any] = {"aria-labelledby": f"{dialog_id}-title"}
+    return html.Dialog([header, *children], id=dialog_id, **named)
+
+
+def table(headings: Sequence[Child], rows: Sequence[Sequence[Child]], look: str = "") -> html.Table:
+    head = html.Thead(html.Tr([html.Th(heading, scope="col") for heading in headings]))
+    body = html.Tbody([html.Tr([html.Td(cell) for cell in cells]) for cells in rows])
+    return html.Table([head, body], className=f"table {look}")

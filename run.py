@@ -1,0 +1,74 @@
+"""Sets up flowviz's own environment in .venv, then runs something in it. Needs only Python.
+
+python run.py               the dashboard; any `flowviz` command or flag may follow
+python run.py test          the tests; pytest's flags may follow
+python run.py lint          ruff, mypy and import-linter
+python run.py benchmarks    the benchmarks, beside their peers; names may follow
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = str(PROGRAMS / "python")
+
+
+def install(extra: str) -> None:
+    """Install the project with one of its extras, unless that was done since pyproject.toml last changed."""
+    wanted = (ROOT / "pyproject.toml").read_bytes()
+    receipt = ENVIRONMENT / f"installed-{extra or 'app'}.toml"
+    if receipt.exists() and receipt.read_bytes() == wanted:
+        return
+    print("Setting up in .venv. This takes a minute or two, once.", flush=True)
+    if not shutil.which("pip", path=PROGRAMS):
+        venv.create(ENVIRONMENT, with_pip=True)
+    target = f".[{extra}]" if extra else "."
+    subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", "--editable", target], cwd=ROOT, check=True)
+    receipt.write_bytes(wanted)
+
+
+def install_browser() -> None:
+    """As root on Debian, take its Chromium. Anywhere else, Selenium finds Chrome or downloads its own."""
+    as_root = sys.platform == "linux" and os.geteuid() == 0
+    if as_root and not shutil.which("chromedriver") and shutil.which("apt-get"):
+        subprocess.run(["apt-get", "update", "-qq"], check=True)
+        quiet = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+        subprocess.run(
+            ["apt-get", "install", "-y", "-qq", "chromium", "chromium-driver"], env=quiet, check=False
+        )
+
+
+def main(words: list[str]) -> None:
+    name, rest = (words[0], words[1:]) if words else ("", [])
+    tasks = {
+        "test": [[PYTHON, "-m", "pytest", *rest]],
+        "lint": [
+            [PYTHON, "-m", "ruff", "check"],
+            [PYTHON, "-m", "ruff", "format", "--check"],
+            [PYTHON, "-m", "mypy"],
+            [str(PROGRAMS / "lint-imports")],
+        ],
+        "benchmarks": [[PYTHON, "-m", "benchmarks", *rest]],
+    }
+    install(name if name in tasks else "")
+    if name in ("test", "benchmarks"):
+        install_browser()
+    for command in tasks.get(name, [[PYTHON, str(ROOT / "app.py"), *words]]):
+        subprocess.run(command, cwd=ROOT if name in tasks else None, check=True)
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036 (this file is what an older Python gets to see)
+        sys.exit("flowviz needs Python 3.11 or newer.")
+    try:
+        main(sys.argv[1:])
+    except subprocess.CalledProcessError as failure:
+        sys.exit(failure.returncode)
+    except KeyboardInterrupt:
+        sys.exit(130)

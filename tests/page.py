@@ -1,0 +1,133 @@
+"""The dashboard in a browser, driven the way a user drives it."""
+
+import base64
+
+import numpy as np
+from selenium.webdriver import ActionChains
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.wait import WebDriverWait
+
+PATIENCE = 60  # seconds
+
+
+class Page:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def open(self, url, width=1440, height=900):
+        self.resize(width, height)
+        self.driver.get(url)
+        self.settle()
+        return self
+
+    def resize(self, width, height):
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+
+    def js(self, script, *arguments):
+        return self.driver.execute_script(script, *arguments)
+
+    def find(self, selector):
+        return self.driver.find_element(By.CSS_SELECTOR, selector)
+
+    def text(self, selector):
+        return self.js("return document.querySelector(arguments[0])?.innerText ?? ''", selector)
+
+    def texts(self, selector):
+        return self.js(
+            "return [...document.querySelectorAll(arguments[0])].map((n) => n.textContent)", selector
+        )
+
+    def state(self, path):
+        return self.js("return flowviz.get(arguments[0])", path)
+
+    def until(self, condition):
+        return WebDriverWait(self.driver, PATIENCE, 0.05).until(lambda _: condition())
+
+    def settle(self):
+        """Wait until nothing has been uploading, pending or stale for a moment."""
+        self.driver.set_script_timeout(PATIENCE)
+        self.driver.execute_async_script(
+            """const done = arguments[0];
+            let calm = 0;
+            const timer = setInterval(() => {
+              const idle = document.querySelector("body[aria-busy=false] #upload-progress:empty");
+              calm = idle ? calm + 1 : 0;
+              if (calm > 4) done(clearInterval(timer));
+            }, 30);"""
+        )
+
+    def click(self, selector, text=None):
+        """Click the first visible match or, with `text`, the first whose text starts with it."""
+        find = """return [...document.querySelectorAll(arguments[0])].find(
+            (n) => n.checkVisibility() && n.textContent.startsWith(arguments[1]))"""
+        self.until(lambda: self.js(find, selector, text or "")).click()
+        self.settle()
+
+    def choose(self, menu_id, text):
+        self.find(f"#{menu_id}").click()
+        self.click(".dash-dropdown-content .dash-dropdown-option", text)
+
+    def type(self, selector, text):
+        box = self.find(selector)
+        box.click()
+        self.js("arguments[0].select()", box)
+        box.send_keys(text or Keys.BACKSPACE, Keys.ENTER)
+        self.settle()
+
+    def press(self, selector, *keys):
+        self.js("arguments[0].focus()", self.find(selector))
+        ActionChains(self.driver, duration=0).send_keys(*keys).perform()
+        self.settle()
+
+    def upload(self, *paths):
+        self.find("#files").send_keys("\n".join(map(str, paths)))
+        self.settle()
+
+    def give_file(self, button, path):
+        """Click a button that asks for a small file, and pick this one."""
+        self.find(button).click()
+        self.until(lambda: self.js("return document.querySelector('.small-file')")).send_keys(str(path))
+        self.settle()
+
+    def mouse(self, kind, x, y, **details):
+        """One raw mouse event at a place in the window."""
+        event = {"type": f"mouse{kind}", "x": x, "y": y, "button": "left", "clickCount": 1, **details}
+        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event)
+
+    def drag(self, start, end):
+        self.mouse("Moved", *start, button="none")
+        self.mouse("Pressed", *start)
+        for place in np.linspace(start, end, 5)[1:].tolist():
+            self.mouse("Moved", *place, buttons=1)
+        self.mouse("Released", *end)
+        self.settle()
+
+    def pixel(self, plot_id, x, y):
+        """Where a point of a plot, in positions along its scales, is in the window."""
+        return self.js(
+            """const graph = flowviz.graphOf(arguments[0]), box = graph.getBoundingClientRect();
+            const {xaxis, yaxis} = graph._fullLayout;
+            return [box.x + xaxis._offset + xaxis.l2p(arguments[1]), box.y + yaxis._offset + yaxis.l2p(arguments[2])]""",
+            plot_id,
+            float(x),
+            float(y),
+        )
+
+    def layout(self, plot_id):
+        return self.js("return flowviz.graphOf(arguments[0]).layout", plot_id)
+
+    def trace(self, plot_id, name):
+        """The arrays of a named trace, as the browser holds them."""
+        encoded = self.js(
+            """const trace = flowviz.graphOf(arguments[0]).data.find((t) => t.name === arguments[1]);
+            return Object.fromEntries(Object.entries(trace).filter(([, v]) => v?.bdata)
+              .map(([key, {dtype, bdata}]) => [key, {dtype, bdata}]))""",
+            plot_id,
+            name,
+        )
+        return {key: np.frombuffer(base64.b64decode(a["bdata"]), a["dtype"]) for key, a in encoded.items()}
+
+    def errors(self):
+        return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]
