@@ -54,7 +54,7 @@ class GateSet:
                 if needed not in self._makers:
                     advice = "Use one of its quadrants." if needed in ids else "Add that gate first."
                     raise FlowvizError(
-                        f"The gate {quoted([gate.id])} needs {needed!r:.60}, which is not a population. {advice}"
+                        f"The gate {quoted([gate.id])} needs {needed!r:.60}, not a population. {advice}"
                     )
         depths: dict[str, int] = {}
         for key in self._order:

@@ -42,7 +42,8 @@ class Rectangle:
 
 def _check_rings(dimensions: tuple[Dimension, ...], rings: tuple[Ring, ...]) -> None:
     check_count(len(dimensions), 2, 2, "a polygon's dimensions")
-    for count in (*map(len, rings), sum(map(len, rings))):
+    joined = sum(map(len, rings)) + 4 * len(rings[1:])  # as one polygon, which is how files hold them
+    for count in (*map(len, rings), joined):
         check_count(count, 3, MAX_VERTICES, "a polygon's vertices")
     for count in set(map(len, chain(*rings))):
         check_count(count, 2, 2, "a vertex's coordinates")

@@ -55,9 +55,9 @@ class LinearTransform:
 
     def __post_init__(self) -> None:
         check_finite([self.top, self.extra_negative], "Each parameter of the linear transform")
-        if self.top + self.extra_negative <= 0:
+        if min(self.top, self.top + self.extra_negative) <= 0:
             raise FlowvizError(
-                f"The linear transform needs T + A above 0, not {self.top:g} + {self.extra_negative:g}."
+                f"The linear transform needs T and T + A above 0, not {self.top:g} + {self.extra_negative:g}."
             )
 
     def forward(self, values: ArrayLike) -> Column:
@@ -100,6 +100,8 @@ class FasinhTransform:
 
     def __post_init__(self) -> None:
         _check_range("arcsinh", self.top, self.decades, self.extra_negative)
+        if self.extra_negative < 0:
+            raise FlowvizError(f"The arcsinh transform needs A of 0 or more, not {self.extra_negative:g}.")
 
     def forward(self, values: ArrayLike) -> Column:
         decades = self._scale.forward(_doubles(values)) / LN10
@@ -160,7 +162,7 @@ class LogicleTransform:
 
 @dataclass(frozen=True)
 class HyperlogTransform:
-    """Gating-ML's hyperlog (T, W, M, A): the inverse of `a·(exp(b·y) − 1) + c·y`, with y measured from zero."""
+    """Gating-ML's hyperlog (T, W, M, A): the inverse of `a·(exp(b·y) − 1) + c·y`, y counted from zero."""
 
     top: float
     width: float
@@ -180,12 +182,12 @@ class HyperlogTransform:
         a, b, c, zero = self._terms()
         size = np.minimum(np.abs(values), 1e200)
         offsets = np.minimum(np.log1p(size / a) / b, size / c)  # too high, so Newton cannot overshoot
-        for _ in range(60):
+        moving = np.ones(values.shape, bool)  # each event stops alone, whichever others are with it
+        while moving.any():
             grown = a * np.expm1(b * offsets)
             step = (grown + c * offsets - size) / (b * (grown + a) + c)
-            offsets = offsets - step
-            if not (np.abs(step) > 1e-10).any():
-                break
+            offsets = np.where(moving, offsets - step, offsets)
+            moving &= step > 1e-10 * offsets
         return _doubles(np.copysign(offsets, values) + zero)
 
     def inverse(self, positions: ArrayLike) -> Column:

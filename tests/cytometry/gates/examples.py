@@ -103,3 +103,20 @@ def every_kind(transform=TRANSFORMS[6], compensation="file", clamped=False):
             Gate("both", "Both", "below", Boolean("and", (Operand("child"), Operand("corner")))),
         )
     )
+
+
+def awkwardly_named():
+    """A chain of ranges, with ids and names that XML or other programs would trip on."""
+    texts = [
+        "CD3+ / CD4−",
+        "root",
+        "1st",
+        "..",
+        "<a b='&\"'>]]>",
+        " ",
+        "a\x00\r\n\ud800",
+        "細胞 🧬",
+        "gate.1",
+    ]
+    ranges = (Rectangle((Dimension("FSC-A"),), ((10.0 * n, None),)) for n in range(len(texts)))
+    return GateSet(tuple(map(Gate, texts, texts[::-1], [None, *texts], ranges)))

@@ -1,0 +1,98 @@
+"""Counts, shares, medians and spreads of gated populations, always from all their events."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from flowviz.cytometry.gates import GateSet
+from flowviz.cytometry.matrix_choice import Compensation, under
+from flowviz.cytometry.sample import Channel, Sample
+
+ALL_EVENTS = "All events"
+QUANTILES = np.array([0.1587, 0.5, 0.8413])  # a normal's median, and one standard deviation either side
+VALUES_AT_ONCE = 1 << 24
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One channel's finite values in one population. What is undefined is None."""
+
+    n_values: int
+    median: float | None
+    robust_cv: float | None  # percent: 100 · (P84.13 − P15.87) / 2 / |median|
+
+
+@dataclass(frozen=True)
+class PopulationStatistics:
+    id: str | None  # None for all events
+    name: str
+    count: int
+    percent_of_parent: float | None  # None where the parent is empty, or there is none
+    percent_of_total: float | None
+    summaries: tuple[Summary, ...]  # one for each of the table's channels
+
+
+@dataclass(frozen=True)
+class Statistics:
+    channels: tuple[Channel, ...]
+    rows: tuple[PopulationStatistics, ...]  # all events, then the populations in tree order
+
+
+def summarise(values: ArrayLike) -> Summary:
+    """Quantiles are interpolated linearly between events, as `numpy.quantile` does."""
+    ordered = np.sort(np.asarray(values, np.float64), axis=None)  # faster than selecting six ranks
+    finite = ordered[np.searchsorted(ordered, -np.inf, "right") : np.searchsorted(ordered, np.inf)]
+    if not len(finite):
+        return Summary(0, None, None)
+    ranks = QUANTILES * (len(finite) - 1)
+    below, above = finite[np.floor(ranks).astype(np.intp)], finite[np.ceil(ranks).astype(np.intp)]
+    low, median, high = (below + (above - below) * (ranks % 1)).tolist()
+    spread = _percent((high - low) / 2, abs(median)) if len(finite) > 1 else None
+    return Summary(len(finite), median, spread)
+
+
+def population_statistics(
+    sample: Sample,
+    gates: GateSet,
+    channels: Sequence[int | str | Channel] | None = None,
+    compensation: Compensation = "file",
+    masks: Mapping[str, NDArray[np.bool_]] | None = None,
+) -> Statistics:
+    """The statistics table. Medians are of untransformed values, under `compensation`.
+
+    `channels` is all of them by default; give `()` for the counts alone. `masks` saves gating again.
+    """
+    masks = gates.masks(sample) if masks is None else masks
+    chosen = sample.channels if channels is None else tuple(map(sample.channel, channels))
+    members = {population.id: masks[population.id] for population in gates.populations}
+    summaries = _summaries(under(sample, compensation), chosen, list(members.values()))
+    total = sample.n_events
+    counts: dict[str | None, int] = {key: int(np.count_nonzero(mask)) for key, mask in members.items()}
+    counts[None] = total
+    rows = [PopulationStatistics(None, ALL_EVENTS, total, None, _percent(total, total), summaries[0])]
+    for population, summary in zip(gates.populations, summaries[1:], strict=True):
+        count = counts[population.id]
+        shares = _percent(count, counts[population.parent]), _percent(count, total)
+        rows.append(PopulationStatistics(population.id, population.name, count, *shares, summary))
+    return Statistics(chosen, tuple(rows))
+
+
+def _summaries(
+    sample: Sample, channels: Sequence[Channel], masks: Sequence[NDArray[np.bool_]]
+) -> list[tuple[Summary, ...]]:
+    """For all events, then for each mask."""
+    table: list[tuple[Summary, ...]] = [()] * (len(masks) + 1)
+    step = max(VALUES_AT_ONCE // max(sample.n_events, 1), 1)
+    for start in range(0, len(channels), step):
+        columns = sample.columns(channels[start : start + step]).T
+        table[0] += tuple(map(summarise, columns))
+        for row, mask in enumerate(masks, start=1):
+            events = np.flatnonzero(mask)
+            table[row] += tuple(summarise(column.take(events)) for column in columns)
+    return table
+
+
+def _percent(part: float, whole: float) -> float | None:
+    return 100 * part / whole if whole else None

@@ -1,0 +1,107 @@
+"""The transforms and matrices of a document, read when a gate's dimension refers to them."""
+
+import re
+from xml.etree.ElementTree import Element
+
+from flowviz.cytometry.compensation import Spillover
+from flowviz.cytometry.gates import Dimension, Ratio, Transform, Untransformed
+from flowviz.cytometry.gates.checks import check_count
+from flowviz.cytometry.gates.dimensions import OPEN, Limits
+from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
+from flowviz.errors import FlowvizError
+from flowviz.io.gatingml.elements import (
+    child,
+    children,
+    flag,
+    limits,
+    number,
+    numbers,
+    optional,
+    required,
+    tag,
+)
+from flowviz.io.gatingml.vocabulary import COMPENSATION_REFS, PARAMETERS, TRANSFORMS
+from flowviz.io.limits import MAX_CHANNELS
+
+_POSITION = re.compile(r"\$P([1-9]\d{0,5})N")
+
+
+def _names(element: Element) -> list[str]:
+    return [required(each, "name") for each in children(element, "fcs-dimension")]
+
+
+class Definitions:
+    def __init__(self, root: Element) -> None:
+        self._elements: dict[tuple[str, str], Element] = {}
+        self._matrices: dict[str, tuple[NamedMatrix, dict[str, str]]] = {}
+        for element in (*children(root, "transformation"), *children(root, "spectrumMatrix")):
+            key = tag(element), required(element, "id")
+            if self._elements.setdefault(key, element) is not element:
+                raise FlowvizError(f"More than one <{key[0]}> has the id {key[1]!r:.60}. Give each its own.")
+
+    def dimension(self, element: Element) -> Dimension:
+        ref = required(element, "compensation-ref")
+        compensation: Compensation
+        detector_of: dict[str, str]
+        if ref in COMPENSATION_REFS.values():
+            compensation, detector_of = "file" if ref == COMPENSATION_REFS["file"] else "none", {}
+        else:
+            compensation, detector_of = self._matrix(ref)
+
+        def channel(name: str) -> str | int:
+            position = _POSITION.fullmatch(name)
+            return int(position[1]) - 1 if position else detector_of.get(name, name)
+
+        source: str | int | Ratio
+        if children(element, "new-dimension"):
+            definition = self._find(
+                "transformation", required(child(element, "new-dimension"), "transformation-ref")
+            )
+            ratio = child(definition, "fratio")
+            check_count(len(_names(ratio)), 2, 2, "a ratio's channels")
+            above, below = map(channel, _names(ratio))
+            a, b, c = (number(required(ratio, letter)) for letter in "ABC")
+            source = Ratio(above, below, a, b, c, limits(definition, "boundMin", "boundMax"))
+        else:
+            source = channel(required(child(element, "fcs-dimension"), "name"))
+        return Dimension(source, compensation, *self._transform(optional(element, "transformation-ref")))
+
+    def matrix(self, ref: str) -> NamedMatrix:
+        return self._matrix(ref)[0]
+
+    def _find(self, name: str, ref: str) -> Element:
+        if (name, ref) not in self._elements:
+            raise FlowvizError(f"It refers to the <{name}> {ref!r:.60}, which the file does not define.")
+        return self._elements[name, ref]
+
+    def _transform(self, ref: str | None) -> tuple[Transform, Limits]:
+        if ref is None:
+            return Untransformed(), OPEN
+        definition = self._find("transformation", ref)
+        for element in definition:
+            if tag(element) in TRANSFORMS:
+                record, letters = TRANSFORMS[tag(element)]
+                parameters = {PARAMETERS[letter]: number(required(element, letter)) for letter in letters}
+                return record(**parameters), limits(definition, "boundMin", "boundMax")
+        raise FlowvizError(
+            f"The transform {ref!r:.60} is none of Gating-ML 2.0's scales ({', '.join(TRANSFORMS)}). "
+            "Redraw the gate on one of those."
+        )
+
+    def _matrix(self, ref: str) -> tuple[NamedMatrix, dict[str, str]]:
+        """The matrix, and for each dye the detector whose place it takes once compensated."""
+        if ref not in self._matrices:
+            element = self._find("spectrumMatrix", ref)
+            dyes, detectors = _names(child(element, "fluorochromes")), _names(child(element, "detectors"))
+            check_count(len(detectors), 1, MAX_CHANNELS, "a matrix's detectors")
+            if not len(set(dyes)) == len(dyes) == len(detectors):
+                raise FlowvizError(
+                    f"The matrix {ref!r:.60} has {len(set(dyes))} dyes for {len(detectors)} detectors, "
+                    "and only square matrices are applied. Gate on a file that is already unmixed."
+                )
+            rows = [numbers(spectrum, "coefficient") for spectrum in children(element, "spectrum")]
+            checked = Spillover(range(len(detectors)), rows)
+            entries = checked.inverse if flag(element, "matrix-inverted-already") else checked.matrix
+            matrix = NamedMatrix(tuple(detectors), tuple(map(tuple, entries.tolist())))
+            self._matrices[ref] = matrix, dict(zip(dyes, detectors, strict=True))
+        return self._matrices[ref]

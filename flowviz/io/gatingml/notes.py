@@ -1,0 +1,93 @@
+"""What Gating-ML has no place for, kept as JSON in each gate's custom_info.
+
+A note holds the names, the ids that XML does not allow, and the shape as it was drawn.
+"""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, get_args
+
+from flowviz.cytometry.gates import (
+    Boolean,
+    Dimension,
+    Gate,
+    Operand,
+    Quadrant,
+    Quadrants,
+    Ratio,
+    Shape,
+    Transform,
+)
+from flowviz.cytometry.matrix_choice import NamedMatrix
+
+Labels = Mapping[str, tuple[str, str]]  # from an id to the id and the name that take its place
+
+_RECORDS: dict[str, Callable[..., object]] = {
+    record.__name__: record
+    for record in (*get_args(Shape), *get_args(Transform), Dimension, Operand, Quadrant, Ratio)
+}
+
+
+@dataclass(frozen=True)
+class Note:
+    labels: Labels
+    drawn: Shape | None = None  # None where the file's own shape is the one drawn
+
+
+def labels_of(gate: Gate) -> dict[str, str]:
+    """The name of the gate and of each quadrant, by id."""
+    return {gate.id: gate.name, **gate.population_names}
+
+
+def relabelled(gate: Gate, labels: Labels) -> Gate:
+    """Whatever has no label keeps its id, and is named by it."""
+
+    def label(key: str) -> tuple[str, str]:
+        return labels.get(key, (key, key))
+
+    shape = gate.shape
+    if isinstance(shape, Quadrants):
+        shape = replace(shape, quadrants=tuple(Quadrant(*label(q.id), q.sides) for q in shape.quadrants))
+    elif isinstance(shape, Boolean):
+        shape = replace(shape, operands=tuple(replace(o, id=label(o.id)[0]) for o in shape.operands))
+    return Gate(*label(gate.id), None if gate.parent is None else label(gate.parent)[0], shape)
+
+
+def encode(note: Note, matrix_id: Callable[[NamedMatrix], str]) -> str:
+    """ASCII, so that any name fits in XML."""
+
+    def record(value: Any) -> object:
+        if isinstance(value, NamedMatrix):
+            return {"record": "matrix", "id": matrix_id(value)}
+        if type(value).__name__ not in _RECORDS:
+            return value.item()  # a NumPy number
+        entries = {field.name: getattr(value, field.name) for field in fields(value) if field.name != "kind"}
+        return {"record": type(value).__name__, **entries}
+
+    labels = [{"ref": ref, "id": key, "name": name} for ref, (key, name) in note.labels.items()]
+    return json.dumps({"labels": labels, "drawn": note.drawn}, default=record)
+
+
+def decode(text: str, matrix: Callable[[str], NamedMatrix]) -> Note:
+    """A damaged note counts as none: the gate itself is complete without it."""
+
+    def record(entries: dict[str, Any]) -> object:
+        name = entries.pop("record", None)
+        if name is None:
+            return entries
+        if name == "matrix":
+            return matrix(entries["id"])
+        return _RECORDS[name](**{key: _tuples(value) for key, value in entries.items()})
+
+    try:
+        note = json.loads(text, object_hook=record)
+        hash(note["drawn"])
+        labels = {label["ref"]: (str(label["id"]), str(label["name"])) for label in note["labels"]}
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError):
+        return Note({})
+    return Note(labels, note["drawn"] if isinstance(note["drawn"], Shape) else None)
+
+
+def _tuples(value: object) -> object:
+    return tuple(map(_tuples, value)) if isinstance(value, list) else value

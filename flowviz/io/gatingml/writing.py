@@ -1,0 +1,219 @@
+"""Gates to Gating-ML 2.0."""
+
+import re
+from collections.abc import Iterable, Mapping
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from flowviz.cytometry.gates import (
+    Boolean,
+    Dimension,
+    Ellipsoid,
+    Gate,
+    GateSet,
+    Polygon,
+    Quadrants,
+    Ratio,
+    Rectangle,
+    Untransformed,
+)
+from flowviz.cytometry.gates.dimensions import Limits
+from flowviz.cytometry.matrix_choice import NamedMatrix
+from flowviz.errors import FlowvizError
+from flowviz.io.gatingml.notes import Note, encode, labels_of, relabelled
+from flowviz.io.gatingml.portable import portable
+from flowviz.io.gatingml.vocabulary import (
+    BY_POSITION,
+    COMPENSATION_REFS,
+    MAX_BYTES,
+    NAMESPACES,
+    PARAMETERS,
+    TRANSFORMS,
+)
+
+# Every id that the writer makes up has a full stop, so none can clash. FlowKit reserves "root".
+_USABLE_ID = re.compile(r"(?!root$)[A-Za-z_][A-Za-z0-9_-]{0,200}")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_TAGS = {
+    "rectangle": "Rectangle",
+    "polygon": "Polygon",
+    "ellipsoid": "Ellipsoid",
+    "quadrants": "Quadrant",
+    "boolean": "Boolean",
+}
+
+
+def write_gates(gates: GateSet) -> bytes:
+    """A schema-valid document, from which `read_gates` gives back an equal set."""
+    ids = [key for gate in gates.gates for key in labels_of(gate)]
+    in_file = {key: (key if _USABLE_ID.fullmatch(key) else f"gate.{n}", "") for n, key in enumerate(ids, 1)}
+    document = _Document()
+    for gate in gates.gates:
+        drawn = relabelled(gate, in_file)
+        *parts, whole = portable(drawn)
+        labels = {in_file[key][0]: (key, name) for key, name in labels_of(gate).items()}
+        for part in parts:
+            document.add_gate(part, None)
+        document.add_gate(whole, Note(labels, None if whole.shape == drawn.shape else drawn.shape))
+    content = document.finished()
+    if len(content) > MAX_BYTES:
+        raise FlowvizError(
+            f"These gates take {len(content):,} bytes, and the limit is {MAX_BYTES:,}. Save fewer at a time."
+        )
+    return content
+
+
+def _add(parent: Element, tag: str, attributes: Mapping[str, str | float | None] | None = None) -> Element:
+    """Attributes without a prefix take the tag's, and those that are None are left out."""
+    prefix = tag.partition(":")[0]
+    spelled = {
+        name if ":" in name else f"{prefix}:{name}": value if isinstance(value, str) else repr(float(value))
+        for name, value in (attributes or {}).items()
+        if value is not None
+    }
+    return SubElement(parent, tag, spelled)
+
+
+def _add_numbers(
+    parent: Element, tag: str, numbers: Iterable[float], attribute: str = "data-type:value"
+) -> None:
+    for number in numbers:
+        _add(parent, tag, {attribute: number})
+
+
+def _add_channel(parent: Element, channel: str | int) -> None:
+    name = channel if isinstance(channel, str) else BY_POSITION.format(channel + 1)
+    if _NOT_IN_XML.search(name):
+        raise FlowvizError(f"XML cannot hold the channel name {name!r:.60}. Gate on it by position instead.")
+    _add(parent, "data-type:fcs-dimension", {"name": name})
+
+
+def _dye(detector: str) -> str:
+    """The standard wants a compensated channel to have a name of its own."""
+    return f"{detector} (compensated)"
+
+
+class _Document:
+    """Gates, and the transforms and matrices that they share."""
+
+    def __init__(self) -> None:
+        self._root = Element("gating:Gating-ML", {f"xmlns:{key}": uri for key, uri in NAMESPACES.items()})
+        _add(self._root, "data-type:custom_info").text = "Written by flowviz."
+        self._gates = Element("gates")
+        self._ids: dict[object, str] = {}
+
+    def finished(self) -> bytes:
+        self._root.extend(self._gates)
+        indent(self._root)
+        return bytes(tostring(self._root, encoding="UTF-8", xml_declaration=True) + b"\n")
+
+    def add_gate(self, gate: Gate, note: Note | None) -> None:
+        shape = gate.shape
+        element = _add(
+            self._gates, f"gating:{_TAGS[shape.kind]}Gate", {"id": gate.id, "parent_id": gate.parent}
+        )
+        if note is not None:
+            _add(_add(element, "data-type:custom_info"), "flowviz:note").text = encode(note, self._matrix)
+        match shape:
+            case Rectangle():
+                for dimension, (low, high) in zip(shape.dimensions, shape.limits, strict=True):
+                    self._add_dimension(element, "dimension", dimension, min=low, max=high)
+            case Polygon():
+                for dimension in shape.dimensions:
+                    self._add_dimension(element, "dimension", dimension)
+                for vertex in shape.vertices:
+                    _add_numbers(_add(element, "gating:vertex"), "gating:coordinate", vertex)
+            case Ellipsoid():
+                for dimension in shape.dimensions:
+                    self._add_dimension(element, "dimension", dimension)
+                _add_numbers(_add(element, "gating:mean"), "gating:coordinate", shape.mean)
+                matrix = _add(element, "gating:covarianceMatrix")
+                for row in shape.covariance:
+                    _add_numbers(_add(matrix, "gating:row"), "gating:entry", row)
+                _add_numbers(element, "gating:distanceSquare", [shape.distance_square])
+            case Quadrants():
+                self._add_quadrants(element, gate.id, shape)
+            case Boolean():
+                operator = _add(element, f"gating:{shape.operator}")
+                for operand in shape.operands:
+                    complement = "true" if operand.complement else None
+                    _add(
+                        operator, "gating:gateReference", {"ref": operand.id, "use-as-complement": complement}
+                    )
+
+    def _add_quadrants(self, gate: Element, key: str, shape: Quadrants) -> None:
+        refs = [f"{key}.divider{axis + 1}" for axis in range(len(shape.dimensions))]
+        for ref, dimension, values in zip(refs, shape.dimensions, shape.dividers, strict=True):
+            divider = self._add_dimension(gate, "divider", dimension, id=ref)
+            for value in values:
+                _add(divider, "gating:value").text = repr(float(value))
+        for quadrant in shape.quadrants:
+            element = _add(gate, "gating:Quadrant", {"id": quadrant.id})
+            for ref, values, side in zip(refs, shape.dividers, quadrant.sides, strict=True):
+                if side is not None:
+                    reach = 1 + abs(values[0]) + abs(values[-1])
+                    ends = (values[0] - reach, *values, values[-1] + reach)
+                    location = (ends[side] + ends[side + 1]) / 2
+                    _add(element, "gating:position", {"divider_ref": ref, "location": location})
+
+    def _add_dimension(
+        self, gate: Element, tag: str, dimension: Dimension, **more: str | float | None
+    ) -> Element:
+        compensation, channels = dimension.compensation, dimension.channels
+        if isinstance(compensation, NamedMatrix):
+            compensation_ref = self._matrix(compensation)
+            channels = tuple(_dye(str(name)) if name in compensation.detectors else name for name in channels)
+        else:
+            compensation_ref = COMPENSATION_REFS[compensation]
+        refs = {"compensation-ref": compensation_ref, "transformation-ref": self._transform(dimension)}
+        element = _add(gate, f"gating:{tag}", {**more, **refs})
+        if isinstance(dimension.channel, Ratio):
+            _add(
+                element,
+                "data-type:new-dimension",
+                {"transformation-ref": self._ratio(dimension.channel, channels)},
+            )
+        else:
+            _add_channel(element, channels[0])
+        return element
+
+    def _define(self, key: object, kind: str, clamp: Limits, parameters: Mapping[str, float]) -> Element:
+        self._ids[key] = f"{kind}.{len(self._ids) + 1}"
+        attributes = {"id": self._ids[key], "boundMin": clamp[0], "boundMax": clamp[1]}
+        return _add(
+            _add(self._root, "transforms:transformation", attributes), f"transforms:{kind}", parameters
+        )
+
+    def _transform(self, dimension: Dimension) -> str | None:
+        transform = dimension.transform
+        if isinstance(transform, Untransformed):
+            return None
+        if (key := (transform, dimension.clamp)) not in self._ids:
+            parameters = {
+                letter: getattr(transform, PARAMETERS[letter]) for letter in TRANSFORMS[transform.kind][1]
+            }
+            self._define(key, transform.kind, dimension.clamp, parameters)
+        return self._ids[key]
+
+    def _ratio(self, ratio: Ratio, channels: tuple[str | int, ...]) -> str:
+        if (key := (ratio, channels)) not in self._ids:
+            parameters = {"A": ratio.factor, "B": ratio.numerator_offset, "C": ratio.denominator_offset}
+            element = self._define(key, "fratio", ratio.clamp, parameters)
+            for channel in channels:
+                _add_channel(element, channel)
+        return self._ids[key]
+
+    def _matrix(self, matrix: NamedMatrix) -> str:
+        if matrix not in self._ids:
+            if len(set(matrix.detectors)) < max(len(matrix.detectors), 2):
+                raise FlowvizError(
+                    "Gating-ML needs a matrix of two or more detectors with different names, not "
+                    f"{matrix.detectors!r:.200}. Draw the gates under the file's own compensation."
+                )
+            self._ids[matrix] = f"matrix.{len(self._ids) + 1}"
+            element = _add(self._root, "transforms:spectrumMatrix", {"id": self._ids[matrix]})
+            dyes, detectors = _add(element, "transforms:fluorochromes"), _add(element, "transforms:detectors")
+            for name, row in zip(matrix.detectors, matrix.rows, strict=True):
+                _add_channel(detectors, name)
+                _add_channel(dyes, _dye(name))
+                _add_numbers(_add(element, "transforms:spectrum"), "transforms:coefficient", row, "value")
+        return self._ids[matrix]

@@ -1,0 +1,81 @@
+"""FlowKit, an independent reader, checks what we write against the schema and counts it."""
+
+import io
+import warnings
+
+import numpy as np
+import pytest
+
+import flowviz.io
+from flowviz.cytometry.gates import GateSet, LogicleTransform
+from flowviz.io.gatingml import read_gates, write_gates
+from tests.cytometry.gates.examples import (
+    NAMES,
+    OWN_MATRIX,
+    SPILL,
+    TRANSFORMS,
+    awkwardly_named,
+    every_kind,
+    simulated,
+)
+from tests.reference import DATA, needs_reference_data
+
+flowkit = pytest.importorskip("flowkit", reason="FlowKit is not installed: pip install flowkit")
+
+
+@pytest.fixture(scope="module")
+def tube(tmp_path_factory):
+    import flowio
+
+    path = tmp_path_factory.mktemp("flowkit") / "simulated.fcs"
+    events = simulated(25_000).columns(NAMES, compensated=False)
+    spill = ",".join(map(str, [3, *NAMES[1:], *np.ravel(SPILL)]))
+    with path.open("wb") as file:
+        flowio.create_fcs(file, events.ravel().tolist(), NAMES, metadata_dict={"spillover": spill})
+    return path
+
+
+def their_masks(content, path):
+    """`parse_gating_xml` refuses a document that the schema does not allow."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # it takes logarithms of negative values
+        results = flowkit.parse_gating_xml(io.BytesIO(content)).gate_sample(flowkit.Sample(str(path)))
+    return results.get_gate_membership
+
+
+def check(gates, path):
+    theirs = their_masks(write_gates(gates), path)
+    for key, mask in gates.masks(flowviz.io.read(path)).items():
+        np.testing.assert_array_equal(theirs(key), mask, err_msg=key)
+
+
+@pytest.mark.parametrize("clamped", [False, True])
+@pytest.mark.parametrize("transform", [*TRANSFORMS, LogicleTransform(width=0)], ids=repr)
+def test_it_holds_the_same_events(tube, transform, clamped):
+    check(every_kind(transform, clamped=clamped), tube)
+
+
+@pytest.mark.parametrize("compensation", ["none", OWN_MATRIX])
+@pytest.mark.parametrize("transform", TRANSFORMS[2:7:2], ids=repr)
+def test_under_other_compensation(tube, transform, compensation):
+    check(every_kind(transform, compensation, clamped=True), tube)
+
+
+def test_any_names_and_ids_are_valid(tube):
+    gates = awkwardly_named()
+    theirs = their_masks(write_gates(gates), tube)
+    for number, mask in enumerate(gates.masks(flowviz.io.read(tube)).values(), start=1):
+        np.testing.assert_array_equal(theirs(f"gate.{number}"), mask)
+
+
+def test_no_gates_and_invalid_documents():
+    content = write_gates(GateSet())
+    assert flowkit.parse_gating_xml(io.BytesIO(content)).get_gate_ids() == []
+    with pytest.raises(ValueError, match=r"not recognized|not supported"):
+        flowkit.parse_gating_xml(io.BytesIO(write_gates(every_kind()).replace(b'id="box"', b'id="1 box"')))
+
+
+@needs_reference_data
+@pytest.mark.parametrize("name", ["gml_all_gates.xml", "gml_ellipsoid3d_gate.xml"])
+def test_the_compliance_gates_written_again(name):
+    check(read_gates(DATA / "gatingml" / name), DATA / "gatingml" / "data1.fcs")
