@@ -11,6 +11,7 @@ from flowviz.density.bounds import automatic_bounds
 from flowviz.density.digitisation import LOOK, Lattice, find_lattice
 from flowviz.density.grid import Grid, Interval
 from flowviz.density.piles import Pile, find_piles
+from flowviz.density.ridges import Ridge, find_ridges
 from flowviz.density.spectrum import Cells, Spectrum
 from flowviz.density.stand_ins import choose_stand_ins
 from flowviz.errors import FlowvizError
@@ -70,6 +71,10 @@ class Binned:
     @cached_property
     def fine_spread_counts(self) -> Cells:
         return self._spread(self.fine_counts)
+
+    @cached_property
+    def ridges(self) -> list[Ridge]:
+        return find_ridges(self.piles, self.piled_counts, self.lattices)
 
     @cached_property
     def spectrum(self) -> Spectrum:

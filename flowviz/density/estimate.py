@@ -13,7 +13,6 @@ from flowviz.density.binning import Binned, as_columns, bin_events
 from flowviz.density.estimators import ESTIMATORS, Estimator
 from flowviz.density.grid import Interval
 from flowviz.density.relief import Relief
-from flowviz.density.smoothing import smooth_gaussian
 from flowviz.density.spectrum import Widths
 from flowviz.errors import FlowvizError
 
@@ -38,7 +37,7 @@ class Option:
         return float(value)
 
 
-SENSITIVITY = Option("sensitivity", 0.25, 0.0, 0.5)  # local width ∝ pilot estimate ** -sensitivity
+SENSITIVITY = Option("sensitivity", 0.1, 0.0, 0.5)  # the narrowest kernel allowed ∝ pilot estimate ** -sensitivity
 PILOT = Option("pilot", 2.0, 0.5, 4.0)  # the pilot estimate's width, as a multiple of the bandwidth
 
 
@@ -124,8 +123,8 @@ def estimate_binned(
     kept, clipped = float(cells.sum()), abs(float(np.minimum(signed, 0).sum()))
     cells *= (binned.n_inside - len(binned.piled)) / kept
     peak = float(cells.max())
-    if binned.piles:
-        cells += smooth_gaussian(binned.piled_counts, [width / chosen.span for width in widths])
+    for ridge in binned.ridges:
+        cells += ridge.smoothed(binned.grid.size, tuple(width / chosen.span for width in widths))
     total = float(cells.sum()) * binned.grid.cell_volume
     return Density(cells / total, peak / total, per_axis, binned, clipped / binned.n_inside)
 

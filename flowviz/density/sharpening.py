@@ -22,13 +22,9 @@ def footprint(widths: Widths) -> float:
     return math.prod(max(2 * math.sqrt(math.pi) * width, 1.0) for width in widths)
 
 
-def sharpen(blurred: Cells, widths: Widths, keep: float, box: tuple[slice, ...]) -> Cells:
-    """The part `box` of a positive estimate made with `widths`, sharpened.
-
-    No feature gets narrower than about `keep` times the widths.
-    """
-    slopes, curvatures, twist = _log_derivatives(blurred, widths, box)
-    heights = blurred[box]
+def sharpen(blurred: Cells, widths: Widths, keep: float) -> Cells:
+    """Sharpen a positive estimate made with `widths`, to no finer than about `keep` times them."""
+    slopes, curvatures, twist = _log_derivatives(blurred, widths)
     # 1 + curvature is the variance of the events under the kernel, as a share of the kernel's own.
     if twist is None:
         sharpest = -curvatures[0]
@@ -37,7 +33,7 @@ def sharpen(blurred: Cells, widths: Widths, keep: float, box: tuple[slice, ...])
         sharpest = (np.sqrt(np.square(xx - yy) + np.square(2 * twist)) - xx - yy) / 2
     few = FEW_EVENTS / footprint(widths) + ROUNDING * float(blurred.max())
     most = 1 - keep**2
-    amount = heights / (heights + few) * (most / np.maximum(sharpest, most))
+    amount = blurred / (blurred + few) * (most / np.maximum(sharpest, most))
     variances = [1 + amount * curvature for curvature in curvatures]
     if twist is None:
         determinant, distance = variances[0], np.square(slopes[0])
@@ -45,18 +41,17 @@ def sharpen(blurred: Cells, widths: Widths, keep: float, box: tuple[slice, ...])
         (x, y), (xx, yy), xy = slopes, variances, amount * twist
         determinant, distance = xx * yy - xy * xy, x * (yy * x - 2 * xy * y) + xx * y * y
     exponent = np.maximum(-0.5 * amount * distance / determinant, -30)
-    sharpened: Cells = heights * np.exp(exponent) / np.sqrt(determinant)
+    sharpened: Cells = blurred * np.exp(exponent) / np.sqrt(determinant)
     return sharpened
 
 
 def _log_derivatives(
-    blurred: Cells, widths: Widths, box: tuple[slice, ...]
+    blurred: Cells, widths: Widths
 ) -> tuple[list[Cells], list[Cells], Cells | None]:
     """Per axis the slope and the curvature of the logarithm, and its mixed derivative, in kernel widths."""
     steps = [min(max(round(width / STEPS_PER_WIDTH), 1), len(blurred)) for width in widths]
     scales = [min(width / step, 2.0 * STEPS_PER_WIDTH) for width, step in zip(widths, steps, strict=True)]
-    padded = np.pad(blurred, [(step, step) for step in steps], mode="symmetric")
-    logs = np.log(padded[tuple(slice(s.start, s.stop + 2 * k) for s, k in zip(box, steps, strict=True))])
+    logs = np.pad(np.log(blurred), [(step, step) for step in steps], mode="symmetric")
 
     def moved(*by: int) -> Cells:
         ends = zip(by, steps, logs.shape, strict=True)

@@ -1,14 +1,16 @@
-"""The adaptive kernel: wide where a pilot estimate is low, narrow where it is high.
+"""The adaptive kernel: wide where events are sparse or featureless, narrow where they show detail.
 
-Moore and Kautz give the idea and no formula. Ours has three steps, none of which can go negative:
+Moore and Kautz give the idea and no formula. Ours has three parts, none of which can go negative:
 
-1. Each cell is estimated with a Gaussian of width `bandwidth · (pilot / typical pilot) ** -sensitivity`.
-2. The kernel's blur is taken back out, so that wide, calm kernels do not flatten peaks.
-3. Where the events still differ from the estimate by more than chance, it is pulled towards them.
+1. Gaussian estimates are made at three widths, and each has its blur taken back out.
+2. Starting from the widest, a narrower one takes over where it differs by more than chance. A pilot
+   estimate limits this: no place gets a kernel below `bandwidth · (pilot / typical pilot) ** -sensitivity`.
+3. Where the events still differ from the result by more than chance, it is pulled towards them.
 """
 
 import math
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,13 +19,17 @@ from flowviz.density.binning import Binned
 from flowviz.density.estimators.base import Estimator
 from flowviz.density.sharpening import footprint, sharpen
 from flowviz.density.smoothing import Blur
-from flowviz.density.spectrum import Cells, Widths, occupied_box
+from flowviz.density.spectrum import Cells, Widths
 
-OCTAVES = (-1, 1)  # local widths run from half the bandwidth to twice it
-FINEST = 0.3  # of the bandwidth: sharpening leaves nothing narrower, so a wider setting still blurs more
-DETAIL_SCALES = (0.8, 0.4)  # of the bandwidth: where step 3 looks
-EVIDENCE_WINDOW = 2.5  # of the detail's scale
-CHANCE_MISFIT = 0.7  # below 1, since the estimate already follows some of the noise
+# Multiples of the bandwidth.
+LADDER = (5.0, 2.0, 1.0)
+DETAIL = 0.5  # where step 3 looks
+FINEST = 0.3  # sharpening leaves nothing narrower, so a wider setting still blurs more
+
+EVIDENCE_WINDOW = 2.0  # a misfit is averaged over this many of its own widths
+LADDER_CHANCE = 1.8  # the misfit that noise alone makes between two sharpened estimates
+DETAIL_CHANCE = 0.7  # and between the events and an estimate that already follows some of their noise
+DOUBT = 1.5  # how much more is asked where the step before found nothing
 STRAY_EVENTS = 2.0  # so few events under one kernel are no evidence of anything
 FLOOR = 1e-7  # of the greatest height: single-precision rounding lies below
 
@@ -36,24 +42,14 @@ def _mean_over_events(values: Cells, counts: Cells) -> float:
     return float(np.vdot(values, counts) / counts.sum())
 
 
-def _width_classes(counts: Cells, pilot: Cells, sensitivity: float) -> dict[float, Cells]:
-    """Each cell's share in each multiple of the bandwidth: it is split between the two nearest its own."""
-    heights = np.log2(pilot)
-    octaves = np.clip(sensitivity * (_mean_over_events(heights, counts) - heights), *OCTAVES)
-    shares = {2.0**k: np.maximum(1 - np.abs(octaves - k), 0) for k in range(OCTAVES[0], OCTAVES[1] + 1)}
-    return {scale: share for scale, share in shares.items() if share.max() > 0}
-
-
-def _restore_detail(cells: Cells, counts: Cells, blur: Blur, window: Blur) -> Cells:
-    """Scale the estimate by observed / expected, in so far as their difference nearby exceeds noise."""
-    observed, expected = _positive(blur(counts)), _positive(blur(cells))
-    # Twice the root of a count has unit variance, so noise alone gives a misfit of about 1.
-    averaged = footprint(blur.widths)
+def _trust(old: Cells, new: Cells, averaged: float, window: Blur, chance: Cells | float) -> Cells:
+    """From 0 to 1: how far `new`, a mean over `averaged` cells, differs from `old` by more than noise."""
+    # Twice the root of a count has unit variance.
     stray = STRAY_EVENTS / averaged
-    misfit = window(np.square(np.sqrt(observed + stray) - np.sqrt(expected + stray))) * (4 * averaged)
-    trust = 1 - CHANCE_MISFIT / np.maximum(misfit, CHANCE_MISFIT)
-    restored: Cells = cells * (1 + trust * (observed / expected - 1))
-    return restored
+    misfit = window(np.square(np.sqrt(new + stray) - np.sqrt(old + stray)))
+    noise = chance / (4 * averaged)
+    trust: Cells = 1 - np.square(noise / np.maximum(misfit, noise))
+    return trust
 
 
 def _smooth(binned: Binned, widths: Widths, sensitivity: float, pilot: float) -> Cells:
@@ -67,28 +63,40 @@ def _smooth(binned: Binned, widths: Widths, sensitivity: float, pilot: float) ->
     def blurred(scale: float) -> Cells:
         return _positive(blur(scale)(counts))
 
-    cells = np.zeros_like(counts)
-    for scale, share in _width_classes(counts, blurred(pilot), sensitivity).items():
-        box = occupied_box(share)
-        cells[box] += share[box] * sharpen(blurred(scale), blur(scale).widths, FINEST / scale, box)
-    for scale in DETAIL_SCALES:
-        cells = _restore_detail(_positive(cells), counts, blur(scale), blur(scale * EVIDENCE_WINDOW))
+    def sharpened(scale: float) -> Cells:
+        return sharpen(blurred(scale), blur(scale).widths, FINEST / scale)
+
+    def trust_at(scale: float, old: Cells, new: Cells, chance: Cells | float) -> Cells:
+        return _trust(old, new, footprint(blur(scale).widths), blur(scale * EVIDENCE_WINDOW), chance)
+
+    heights = np.log(blurred(pilot))
+    narrowest = sensitivity * (_mean_over_events(heights, counts) - heights)  # log of a multiple
+    cells = sharpened(LADDER[0])
+    doubt: Cells | float = 1.0
+    for wider, scale in pairwise(LADDER):
+        finer = sharpened(scale)
+        if wider == LADDER[0]:  # or the widest kernel would leave ghosts in empty space
+            np.minimum(cells, 2 * (finer + blurred(scale)), out=cells)
+        trust = trust_at(scale, cells, finer, LADDER_CHANCE * doubt)
+        trust *= np.clip((math.log(wider) - narrowest) / math.log(wider / scale), 0, 1)
+        cells += trust * (finer - cells)
+        doubt = (1 + DOUBT) - DOUBT * trust
+    observed, expected = blurred(DETAIL), _positive(blur(DETAIL)(_positive(cells)))
+    cells *= 1 + trust_at(DETAIL, expected, observed, DETAIL_CHANCE * doubt) * (observed / expected - 1)
     return cells
 
 
 def _automatic_widths(binned: Binned, survey: Survey) -> Widths:
-    """The fixed kernel's widths, widened for two reasons.
+    """The fixed kernel's widths, widened, since the blur is taken out.
 
-    The tallest peaks set those widths, while the bandwidth is that of a typical event, which stands lower.
-    And with the blur taken out, the best width shrinks more slowly as events accumulate.
+    The tallest peaks set those widths, so the more they tower over a typical event, the more is added.
     """
     counts = binned.spread_counts
     heights = _positive(Blur(len(counts), tuple(1.5 * width for width in survey.gaussian))(counts))
     typical = math.exp(_mean_over_events(np.log(heights), counts))
     unevenness = _mean_over_events(heights, counts) / typical
-    events_per_kernel = typical * footprint(survey.gaussian)
-    factor = 1.6 * unevenness**0.4 * max(events_per_kernel, 1.0) ** 0.1
+    factor = 2.15 * unevenness**0.4  # both numbers were fitted on simulated mixtures
     return tuple(factor * width for width in survey.gaussian)
 
 
-ADAPTIVE = Estimator("Adaptive kernel", "typical σ", _automatic_widths, _smooth, span=2.5, adaptive=True)
+ADAPTIVE = Estimator("Adaptive kernel", "base σ", _automatic_widths, _smooth, span=2.5, adaptive=True)

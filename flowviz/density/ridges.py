@@ -1,0 +1,70 @@
+"""Piles drawn as smooth ridges, apart from the estimate, so that they set neither its width nor its peak."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flowviz.density.digitisation import Lattice
+from flowviz.density.piles import Pile
+from flowviz.density.smoothing import GAUSSIAN_REACH
+from flowviz.density.spectrum import Cells, Widths, occupied_box
+
+THINNEST = 1 / 128  # of the plot
+FEWEST_NEIGHBOURS = 8
+
+
+@dataclass(frozen=True)
+class Ridge:
+    axis: int  # the one whose end the events are piled on
+    cell: int  # where, on that axis
+    line: Cells  # the events along the other axis; one number in one dimension
+    spacing: NDArray[np.float64]  # per cell of the line: how far, in cells, its nearest events reach
+
+    def smoothed(self, size: int, widths: Widths) -> Cells:
+        across = _bells(size, np.array([self.cell]), np.array([widths[self.axis]]))[0]
+        if len(widths) == 1:
+            return across * self.line
+        occupied = np.flatnonzero(self.line)
+        reaches = np.maximum(self.spacing[occupied], widths[1 - self.axis])
+        along = self.line[occupied] @ _bells(size, occupied, reaches)
+        return np.outer(along, across) if self.axis else np.outer(across, along)
+
+
+def _bells(size: int, cells: NDArray[np.intp], widths: NDArray[np.float64]) -> Cells:
+    """A Gaussian about each cell, one per row, each summing to 1 inside the grid."""
+    distances = np.arange(size, dtype=np.float32) - cells.astype(np.float32)[:, None]
+    distances /= np.maximum(widths, THINNEST * size).astype(np.float32)[:, None]
+    squares = np.minimum(np.square(distances), GAUSSIAN_REACH**2)
+    bells: Cells = np.exp(-0.5 * squares) * (squares < GAUSSIAN_REACH**2)
+    bells /= bells.sum(axis=1, keepdims=True)
+    return bells
+
+
+def _spacing(line: Cells) -> NDArray[np.float64]:
+    """Half the span of the nearest events by rank. A ridge is calm only if sparse stretches get more."""
+    cumulative = np.append(0, line.cumsum(dtype=np.float64))
+    ranks = (cumulative[:-1] + cumulative[1:]) / 2
+    reach = max(FEWEST_NEIGHBOURS, 1.5 * np.sqrt(cumulative[-1]))
+    low, high = (
+        np.searchsorted(cumulative, np.clip(ranks + side, 0.25, cumulative[-1] - 0.25)) for side in (-reach, reach)
+    )
+    return (high - low) / 2
+
+
+def find_ridges(piles: Sequence[Pile], piled_counts: Cells, lattices: Sequence[Lattice | None]) -> list[Ridge]:
+    if not piles:
+        return []
+    box, left = occupied_box(piled_counts), piled_counts.copy()
+    ridges = []
+    for pile in piles:
+        cell = box[pile.axis].start if pile.side == "low" else box[pile.axis].stop - 1
+        lines = np.moveaxis(left, pile.axis, 0)
+        line = np.array(lines[cell], ndmin=1)
+        lines[cell] = 0  # a corner belongs to the first of its two piles
+        if left.ndim == 2 and (lattice := lattices[1 - pile.axis]) is not None:
+            line = lattice.matrix(len(line)) @ line
+        if line.any():
+            ridges.append(Ridge(pile.axis, cell, line, _spacing(line)))
+    return ridges
