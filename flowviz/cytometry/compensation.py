@@ -86,7 +86,8 @@ class Spillover:
         if position not in self.channels:
             return {position: 1.0}
         column = self.inverse[:, self.channels.index(position)]
-        return {source: float(weight) for source, weight in zip(self.channels, column, strict=True) if weight}
+        pairs = sorted(zip(self.channels, column, strict=True))
+        return {source: float(weight) for source, weight in pairs if weight}
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Spillover):

@@ -97,7 +97,11 @@ class Sample:
         The numbers are taken as scale values. A DataFrame's text columns are left out.
         """
         if isinstance(data, tuple) and len(data) == 2 and isinstance(data[0], Mapping):
-            data = data[1]
+            meta, data = data
+            numbers = range(1, np.shape(data)[-1] + 1)
+            if names is None and labels is None and all(f"$P{n}N" in meta for n in numbers):
+                names = [meta[f"$P{n}N"] for n in numbers]
+                labels = [meta.get(f"$P{n}S", "").strip() for n in numbers]
         if hasattr(data, "select_dtypes"):
             numeric = data.select_dtypes(["number", "bool"], exclude="timedelta")
             names = [str(column) for column in numeric.columns] if names is None else names
@@ -158,15 +162,15 @@ class Sample:
         positions = [self.channel(key).index for key in keys]
         sums = [spillover.weights(position) if spillover else {position: 1.0} for position in positions]
         sources = sorted({source for weights in sums for source in weights})
+        terms = [(_places(list(weights), sources), np.array(list(weights.values()))) for weights in sums]
         selected = self._select(rows)
-        result = np.zeros((len(sums), len(selected)))
+        result = np.empty((len(sums), len(selected)))
         with np.errstate(invalid="ignore", over="ignore"):  # files may hold NaN and infinity
             for start in range(0, len(selected), _CHUNK_EVENTS):
                 chunk = slice(start, start + _CHUNK_EVENTS)
-                recorded = dict(zip(sources, self.events.read(sources, _index(selected[chunk])), strict=True))
-                for total, weights in zip(result[:, chunk], sums, strict=True):
-                    for source, weight in weights.items():
-                        total += recorded[source] if weight == 1 else weight * recorded[source]
+                recorded = self.events.read(sources, _index(selected[chunk]))
+                for total, (places, weights) in zip(result[:, chunk], terms, strict=True):
+                    total[:] = _weighted_sum(weights, recorded[places])
         return result.T
 
     def with_spillover(self, spillover: Spillover | None) -> Sample:
@@ -211,6 +215,19 @@ def _index(rows: range | NDArray[np.integer[Any]]) -> Rows:
     if isinstance(rows, range):
         return slice(rows.start, rows.stop if rows.stop >= 0 else None, rows.step)
     return rows
+
+
+def _places(wanted: list[int], sources: list[int]) -> Rows:
+    """Where `wanted` lie in the sorted `sources`: a slice if they are neighbours, which spares a copy."""
+    places = np.searchsorted(sources, wanted)
+    return slice(places[0], places[-1] + 1) if (np.diff(places) == 1).all() else places
+
+
+def _weighted_sum(weights: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[np.float64]:
+    if values.shape[1] == 1:  # einsum would add a lone event's terms in another order
+        return _weighted_sum(weights, values.repeat(2, axis=1))[:1]
+    total: NDArray[np.float64] = np.einsum("c,ce->e", weights, values)
+    return total
 
 
 def _listed(channels: Sequence[Channel]) -> str:

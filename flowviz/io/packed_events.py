@@ -51,6 +51,11 @@ class PackedEvents:
         self._data = data
         self._fields = tuple(fields)
         self._shape = (n_events, event_bytes)
+        first = fields[0]
+        is_grid = len(fields) * first.width == event_bytes and all(
+            field.is_float and field.width == first.width for field in fields
+        )
+        self._float_type = f"{first.byte_order}f{first.width}" if is_grid else None
 
     def __len__(self) -> int:
         return self._shape[0]
@@ -58,8 +63,12 @@ class PackedEvents:
     def read(self, positions: Sequence[int], rows: Rows) -> NDArray[np.float64]:
         events = self._data.bytes().reshape(self._shape)[rows]
         values = np.empty((len(positions), len(events)))
+        first, last = min(positions, default=0), max(positions, default=0)
+        if self._float_type and list(positions) == list(range(first, last + 1)):  # a whole panel in one go
+            values[:] = events.view(self._float_type)[:, first : last + 1].T
+        else:
+            for column, position in zip(values, positions, strict=True):
+                column[:] = self._fields[position].stored(events)
         for column, position in zip(values, positions, strict=True):
-            field = self._fields[position]
-            column[:] = field.stored(events)
-            field.to_scale(column)
+            self._fields[position].to_scale(column)
         return values

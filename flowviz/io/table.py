@@ -112,7 +112,7 @@ def _events(frame: Any, layout: Layout) -> NDArray[np.float64]:
     overflowing = frame.iloc[:, layout.width :].notna().any(axis=1)
     if overflowing.any():
         raise _too_many_cells(first_line + overflowing.idxmax(), layout)
-    sure = next((column for column in layout.columns if not column.maybe_text), layout.columns[0])
+    sure = next(column for column in layout.columns if not column.maybe_text)
     if layout.header and frame[sure.position].dtype.kind not in "fiu":  # tables pasted under one another
         frame = frame[frame[sure.position] != layout.header[sure.position]]
     events = np.column_stack([_numbers(frame[column.position], column, layout) for column in layout.columns])

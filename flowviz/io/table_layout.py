@@ -67,7 +67,7 @@ def find_layout(file: IO[bytes]) -> Layout:
         if (position in numeric or (is_empty and title)) and not is_index:
             name, _, stain = (part.strip() for part in title.partition(" :: "))  # FlowJo's "name :: label"
             columns.append(Column(position, name or f"Channel {len(columns) + 1}", stain or label, is_empty))
-    if not columns:
+    if all(column.maybe_text for column in columns):
         raise NotATableError
     limits.check_shape(0, len(columns))
     found = ((row.line, _cell(row, column.position)) for row in body for column in columns)

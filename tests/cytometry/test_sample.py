@@ -1,3 +1,4 @@
+import fcsparser
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from flowviz.cytometry.compensation import Spillover
 from flowviz.cytometry.sample import Sample, names_time
 from flowviz.errors import FlowvizError
+from tests.fcs_writer import write_fcs
 
 MATRIX = [[1, 0.2], [0.05, 1]]
 
@@ -66,6 +68,19 @@ def test_a_sample_does_not_change_with_its_source_or_its_results():
     data[:] = 2
     sample.values(0)[:] = 3
     assert sample.values(0).tolist() == [1, 1, 1]
+
+
+def test_a_lone_event_has_the_value_that_it_has_among_others():
+    data = np.random.default_rng(0).normal(0, 1000, (50, 30))
+    sample = Sample.from_array(data, spillover=Spillover(range(30), np.eye(30) * 0.99 + 0.01))
+    assert [sample.values(3, rows=[row])[0] for row in range(50)] == sample.values(3).tolist()
+
+
+def test_fcsparsers_output_keeps_names_and_labels(tmp_path):
+    path = write_fcs(tmp_path / "tube.fcs", [[1, 2], [3, 4]], ["FSC-A", "PE-A"], ["", "CD4"])
+    sample = Sample.from_array(fcsparser.parse(str(path)))
+    assert sample.channel("CD4").name == "PE-A"
+    assert sample.values("CD4").tolist() == [2, 4]
 
 
 def test_a_data_frame_gives_its_numeric_columns():

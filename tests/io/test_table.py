@@ -138,6 +138,7 @@ def test_too_many_events(opened, monkeypatch):
         '{"a": [1, 2, 3],\n "b": [4, 5, 6]}\n',
         "<?xml version='1.0'?>\n<gates>\n<gate min='1' />\n</gates>\n",
         "name,role\nA,B\n",
+        "Index,A,B\n1,x\n",
         np.random.default_rng(0).bytes(300_000),
         bytes(5000),
     ],

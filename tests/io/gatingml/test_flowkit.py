@@ -71,7 +71,7 @@ def test_any_names_and_ids_are_valid(tube):
 def test_no_gates_and_invalid_documents():
     content = write_gates(GateSet())
     assert flowkit.parse_gating_xml(io.BytesIO(content)).get_gate_ids() == []
-    with pytest.raises(ValueError, match=r"not recognized|not supported"):
+    with pytest.raises(ValueError, match="neither GatingML"):
         flowkit.parse_gating_xml(io.BytesIO(write_gates(every_kind()).replace(b'id="box"', b'id="1 box"')))
 
 
