@@ -1,6 +1,10 @@
-"""Simulated populations whose true modes are known, for the mode tests and benchmarks."""
+"""Points for the mode tests and benchmarks, most of them simulated so that their true modes are known."""
 
 import numpy as np
+
+from flowviz.cytometry.roles import is_stain
+from flowviz.cytometry.scales import Logicle, logicle_width, negative_reach
+from flowviz.io import read
 
 SLIDES_SHARES = (0.30, 0.22, 0.15, 0.11, 0.08, 0.06, 0.04, 0.026, 0.014)
 
@@ -24,7 +28,7 @@ def noise(rng, n, d, shape="normal"):
 
 
 def marker_centres(rng, count, d, separation):
-    """Each population is negative or positive for each marker, and differs from the others in at least two."""
+    """Each population is negative or positive for each marker, and any two differ in two or more."""
     patterns = []
     while len(patterns) < count:
         pattern = rng.random(d) < 0.4
@@ -74,6 +78,19 @@ def recovered(found, truth):
     return sorted(homes) == list(range(populations))
 
 
+def stained_points(path, markers=None, transformed=False):
+    """A file's stains and their titles: compensated and on logicle, unless it holds `transformed` values."""
+    sample = read(path)
+    channels = [sample.channel(m) for m in markers] if markers else list(filter(is_stain, sample.channels))
+    columns = [sample.values(channel) for channel in channels]
+    if not transformed:
+        widths = [logicle_width(negative_reach(column) or 1, 262144) for column in columns]
+        columns = [
+            Logicle(width=width).forward(column) for width, column in zip(widths, columns, strict=True)
+        ]
+    return np.column_stack(columns), [channel.label or channel.name for channel in channels]
+
+
 def with_noise_columns(draw, count):
     points, labels = draw
     return np.hstack([points, np.random.default_rng(len(points)).normal(size=(len(points), count))]), labels
@@ -96,7 +113,7 @@ def ion_counts(points):
 
 
 def one(seed, **options):
-    return mixture(seed, shares=(1,), **options)
+    return mixture(seed, shares=(1,), separation=0, **options)
 
 
 def scattered(seed, **options):
@@ -111,6 +128,7 @@ CASES = {
     "Nine populations, 12 variables": mixture,
     "Nine, markers 3.5 σ apart": lambda s: mixture(s, separation=3.5),
     "Nine, 6 σ apart in no marker's direction": lambda s: scattered(s, separation=6),
+    "Nine, 4.5 σ apart in no marker's direction": lambda s: scattered(s, separation=4.5),
     "Nine, strongly correlated": lambda s: mixture(s, correlation=3),
     "Nine, skewed": lambda s: mixture(s, shape="skewed"),
     "Nine, heavy tails (t, 3 degrees)": lambda s: mixture(s, shape="heavy"),

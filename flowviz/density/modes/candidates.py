@@ -1,5 +1,7 @@
 """Candidate modes: the fullest bins of a grid, each located within its bin by Sophe."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,6 +12,7 @@ from flowviz.density.polynomial import Coefficients, polynomial_histogram
 _EVENTS_PER_BIN = 5
 _MOST_EVENTS = 5000
 _SWEEPS = 8
+_CELLS_PER_BLOCK = 256
 
 
 def fullest_bins(counts: NDArray[np.intp], threshold: int, top: int) -> NDArray[np.intp]:
@@ -18,17 +21,19 @@ def fullest_bins(counts: NDArray[np.intp], threshold: int, top: int) -> NDArray[
     return full[np.argsort(-counts[full], kind="stable")[:top]]
 
 
-def beats_neighbours(cells: NDArray[np.int64]) -> NDArray[np.bool_]:
+def beats_neighbours(cells: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:
     """Which of the cells, given fullest first, share no face with an earlier one."""
-    from scipy.spatial import KDTree
-
-    beats = np.ones(len(cells), np.bool_)
-    beats[KDTree(cells).query_pairs(1, p=1, output_type="ndarray")[:, 1]] = False
+    places = cells.astype(np.float64)
+    beats = np.empty(len(cells), np.bool_)
+    for start in range(0, len(cells), _CELLS_PER_BLOCK):
+        block, earlier = places[start : start + _CELLS_PER_BLOCK], places[: start + _CELLS_PER_BLOCK]
+        squared = (block**2).sum(axis=1)[:, None] + (earlier**2).sum(axis=1) - 2 * block @ earlier.T
+        beats[start : start + _CELLS_PER_BLOCK] = ~np.tril(squared == 1, start).any(axis=1)
     return beats
 
 
 def summits(sophe: Coefficients) -> NDArray[np.float64]:
-    """A highest point of each bin's polynomial within the bin, in bin units, climbed to one axis at a time."""
+    """A highest point of each polynomial within its bin, in bin units, found one axis at a time."""
     if sophe.quadratic is None:
         return np.sign(sophe.linear) / 2
     offsets = np.zeros_like(sophe.linear)
@@ -52,10 +57,10 @@ def find_candidates(coordinates: Singles, options: Options) -> Singles:
     bins = fullest_bins(sophe.occupancy.counts, options.threshold, len(sophe.cells))
     # Local peaks first: otherwise the largest population's bins would take every place.
     bins = bins[np.argsort(~beats_neighbours(sophe.cells[bins]), kind="stable")[: options.top]]
-    return (sophe.centres[bins] + summits(sophe.coefficients(bins)) * width).astype(np.float32)
+    return np.asarray(sophe.centres[bins] + summits(sophe.coefficients(bins)) * width, np.float32)
 
 
-def nearest(locations: Singles, events: Singles) -> NDArray[np.intp]:
+def nearest(locations: NDArray[np.floating[Any]], events: NDArray[np.floating[Any]]) -> NDArray[np.intp]:
     """For each of the events (d, n), the closest of the locations (m, d)."""
     closeness = events.T @ locations.T - (locations**2).sum(axis=1) / 2
     closest: NDArray[np.intp] = closeness.argmax(axis=1)

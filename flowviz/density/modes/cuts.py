@@ -1,6 +1,6 @@
 """Find the line through a group of events on which a dip shows best."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,8 @@ _CLEAR_DEPTH = 1.0
 _LINES_KEPT = (12, 6, 3, 2)
 _SETTLING_ROUNDS = 3
 _RIDGE = 0.1
+_TUBE_SHARE = 0.2
+_FEWEST_IN_TUBE = 200
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Cut:
     depth: float
     line: Singles
     """Each event's place on the line, with the valley at zero."""
+    tested: NDArray[np.bool_] | slice = field(default_factory=lambda: slice(None))
+    """The events among which the dip shows."""
 
 
 class Group:
@@ -43,18 +47,36 @@ class Group:
         cut, sides = _deepest(np.concatenate([self._variables, self._components]), _LINES_KEPT[0])
         if cut.depth > _CLEAR_DEPTH:
             return self._turn(cut, sides[:2], _LINES_KEPT[-1:])
-        targets = np.concatenate([sides, self._unusual_sides(), self._candidate_sides(options)])
-        return self._turn(cut, targets, _LINES_KEPT)
+        unusual = self._unusual_lines()
+        targets = np.concatenate([sides, _deepest(unusual, len(unusual))[1], self._candidate_sides(options)])
+        cut = self._turn(cut, targets, _LINES_KEPT)
+        return self._look_closer(cut, np.concatenate([cut.line[None], unusual]))
 
     def cut_between(self, in_first: NDArray[np.bool_]) -> Cut:
         """The deepest dip that lies between the centres of two known parts of the group."""
         parts = np.stack([in_first, ~in_first]) * self._weights
         parts /= parts.sum(axis=1, keepdims=True)
-        cut, sides = _deepest(self._separate(in_first[None].astype(np.float32)), 1, parts)
+        joining = self._separate(in_first[None].astype(np.float32))
+        cut, sides = _deepest(joining, 1, parts)
         if cut.depth > _CLEAR_DEPTH or len(self._variables) == 1:
             return cut
         plain, plain_sides = _deepest(np.concatenate([self._variables, self._components]), 2, parts)
-        return self._turn(_deeper(cut, plain), np.concatenate([sides, plain_sides]), (2, 2), parts)
+        cut = self._turn(_deeper(cut, plain), np.concatenate([sides, plain_sides]), (2, 2), parts)
+        return self._look_closer(cut, np.concatenate([cut.line[None], joining]), parts)
+
+    def _look_closer(self, best: Cut, lines: Singles, parts: Singles | None = None) -> Cut:
+        """Failing a dip, try only the events near each line: a wide population can bury a tight one."""
+        count = int(_TUBE_SHARE * lines.shape[1])
+        if best.depth > 0 or count < _FEWEST_IN_TUBE:
+            return best
+        directions = ((lines - (lines @ self._weights)[:, None]) * self._weights) @ self._white.T
+        directions /= np.linalg.norm(directions, axis=1, keepdims=True) + np.float32(1e-30)
+        tubes = np.argpartition(self._radii - (directions @ self._white) ** 2, count, axis=1)[:, :count]
+        dips = deepest_dips(np.take_along_axis(lines, tubes, 1), None if parts is None else parts @ lines.T)
+        row = dips.depth.argmax()
+        tested = np.zeros(lines.shape[1], np.bool_)
+        tested[tubes[row]] = True
+        return _deeper(best, Cut(float(dips.depth[row]), lines[row] - dips.position[row], tested))
 
     def _turn(
         self, best: Cut, targets: Singles, schedule: tuple[int, ...], parts: Singles | None = None
@@ -78,12 +100,13 @@ class Group:
         lines[np.einsum("ij,ij->i", lines, centred) <= 0] = 0
         return lines
 
-    def _unusual_sides(self) -> Singles:
-        """Halves along the most skewed line and the lines of extreme kurtosis, where mixtures show."""
+    def _unusual_lines(self) -> Singles:
+        """The most skewed line and the lines of extreme kurtosis, where mixtures show."""
         pull = self._white * (self._weights * np.minimum(self._radii, 4 * len(self._white) + 20))
         kurtosis_axes = np.linalg.eigh(pull @ self._white.T).eigenvectors.T
         directions = np.vstack([pull.sum(axis=1), kurtosis_axes[:2], kurtosis_axes[2:][-3:]])
-        return _deepest(directions @ self._white, len(directions))[1]
+        lines: Singles = directions @ self._white
+        return lines
 
     def _candidate_sides(self, options: Options) -> Singles:
         """Each candidate's events against the rest, and against those of the candidate next to it."""

@@ -15,30 +15,36 @@ Singles = NDArray[np.float32]
 
 VALLEY_TO_PEAK = 0.85
 """A valley must be shown to lie below this share of the lower peak, however many events there are."""
-RESAMPLES = 50
+RESAMPLES = 25
 
 _EVEN_STEPS = 64
 _TAIL_GROWTH = 1.1
 _WINDOW_STEPS = (1, 2, 3, 4, 6, 8, 12, 16, 24)
 _FEWEST_IN_PEAK = 5
-_NARROWEST_GAP = 1e-12
+_RESOLUTION = 1e-5
 
 
 @dataclass(frozen=True)
 class Dips:
     """The deepest valley on each of several lines."""
 
-    depth: NDArray[np.float64]
+    depth: Singles
     """Log of the factor by which the valley clears the test; above zero it is significant."""
     position: Singles
 
 
 @dataclass(frozen=True)
 class _Windows:
+    """Runs of sorted events, each from one of the `ranks` to a later one."""
+
     ranks: NDArray[np.intp]
-    sizes: list[NDArray[np.intp]]
-    lower: list[NDArray[np.float64]]
-    upper: list[NDArray[np.float64]]
+    steps: list[tuple[int, slice]]
+    """For each length, counted in ranks, where the windows of that length are in the arrays below."""
+    first: NDArray[np.intp]
+    last: NDArray[np.intp]
+    lower: Singles
+    upper: Singles
+    """Bounds on density times width."""
 
 
 def deepest_dips(lines: Singles, between: Singles | None = None) -> Dips:
@@ -47,50 +53,48 @@ def deepest_dips(lines: Singles, between: Singles | None = None) -> Dips:
     With `between` (2, rows), only valleys between those two places count.
     """
     windows = _windows(lines.shape[1])
-    return _scan(np.sort(lines, axis=1)[:, windows.ranks].T.astype(np.float64, order="C"), windows, between)
+    return _scan(np.sort(lines, axis=1)[:, windows.ranks].T.copy(), windows, between)
 
 
 def survives_resampling(line: Singles, between: Singles, rng: np.random.Generator) -> NDArray[np.bool_]:
     """Whether a dip `between` two places on the line is significant in each of `RESAMPLES` resamples.
 
-    The test reads only a hundred or so order statistics, so those are drawn directly: uniform ones from sums
+    The test reads only a few hundred order statistics, so those are drawn directly: uniform ones from sums
     of gamma variates, passed through the events' own quantile function.
     """
     windows = _windows(len(line))
     gaps = np.diff(windows.ranks, prepend=-1, append=len(line))
     sums = rng.gamma(gaps[:, None], size=(len(gaps), RESAMPLES)).cumsum(axis=0)
-    knots = np.interp(sums[:-1] / sums[-1] * (len(line) - 1), np.arange(len(line)), np.sort(line))
-    return _scan(knots, windows, between[:, None]).depth > 0
+    places, below = np.modf(sums[:-1] / sums[-1] * (len(line) - 1))
+    ordered, index = np.sort(line), below.astype(np.intp)
+    knots = ordered[index] + places * (ordered.take(index + 1, mode="clip") - ordered[index])
+    return _scan(knots.astype(np.float32), windows, between[:, None]).depth > 0
 
 
-def _scan(knots: NDArray[np.float64], windows: _Windows, between: Singles | None) -> Dips:
-    steps = _WINDOW_STEPS[: len(windows.lower)]
-    widths = [
-        np.maximum(knots[step:] - knots[:-step], _NARROWEST_GAP * size)
-        for step, size in zip(steps, windows.sizes, strict=True)
-    ]
+def _scan(knots: Singles, windows: _Windows, between: Singles | None) -> Dips:
+    """`knots` (ranks, lines) are the order statistics at the windows' ends."""
+    starts, ends = knots[windows.first], knots[windows.last]
+    widths = ends - starts
+    # Rounding makes ties of very close events, and each tie would be an infinite peak.
+    bulk = knots[3 * len(knots) // 5] - knots[2 * len(knots) // 5]
+    resolution = _RESOLUTION * (np.abs(knots) + 10 * bulk) + 1e-15
+    peaks = windows.lower / np.maximum(widths, resolution[windows.last])
 
     left, right = np.zeros_like(knots), np.zeros_like(knots)
-    for step, width, lower in zip(steps, widths, windows.lower, strict=True):
-        peak = lower / width
-        np.maximum(left[step:], peak, out=left[step:])
-        np.maximum(right[:-step], peak, out=right[:-step])
+    for step, rows in windows.steps:
+        np.maximum(left[step:], peaks[rows], out=left[step:])
+        np.maximum(right[:-step], peaks[rows], out=right[:-step])
     left, right = np.maximum.accumulate(left), np.maximum.accumulate(right[::-1])[::-1]
 
-    ratios = np.concatenate(
-        [
-            np.minimum(left[:-step], right[step:]) * width / upper
-            for step, width, upper in zip(steps, widths, windows.upper, strict=True)
-        ]
-    )
-    middles = np.concatenate([knots[step:] + knots[:-step] for step in steps]) / 2
+    ratios = np.minimum(left[windows.first], right[windows.last]) * widths / windows.upper
+    middles = np.asarray((starts + ends) / 2, np.float32)
     if between is not None:
         ratios *= (middles > between.min(axis=0)) & (middles < between.max(axis=0))
     best = ratios.argmax(axis=0), np.arange(knots.shape[1])
-    return Dips(np.log(np.maximum(VALLEY_TO_PEAK * ratios[best], 1e-9)), middles[best].astype(np.float32))
+    return Dips(np.log(np.maximum(VALLEY_TO_PEAK * ratios[best], 1e-9)), middles[best])
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _windows(count: int) -> _Windows:
     """Window ends at even ranks, and ever closer towards both tails, where a rare population would be."""
     even = max(count / _EVEN_STEPS, 1.0)
@@ -98,19 +102,27 @@ def _windows(count: int) -> _Windows:
     body = np.linspace(tail[-1], count - 1 - tail[-1], _EVEN_STEPS)
     ends = np.concatenate([[0, count - 1], tail, body, count - 1 - tail])
     ranks = np.unique(ends.round().clip(0, count - 1).astype(np.intp))
-    sizes = [(ranks[step:] - ranks[:-step])[:, None] for step in _WINDOW_STEPS if step < len(ranks)]
-    lower = [_gamma_quantile(size, -_confidence(size, count)) * (size >= _FEWEST_IN_PEAK) for size in sizes]
-    return _Windows(ranks, sizes, lower, [_gamma_quantile(size, _confidence(size, count)) for size in sizes])
+
+    lengths = [step for step in _WINDOW_STEPS if step < len(ranks)]
+    stops = np.cumsum([len(ranks) - step for step in lengths])
+    steps = [(step, slice(stop - len(ranks) + step, stop)) for step, stop in zip(lengths, stops, strict=True)]
+    first = np.concatenate([np.arange(len(ranks) - step) for step in lengths])
+    last = np.concatenate([np.arange(step, len(ranks)) for step in lengths])
+    sizes = (ranks[last] - ranks[first])[:, None]
+    errors = _confidence(sizes, count)
+    lower = _gamma_quantile(sizes, -errors) * (sizes >= _FEWEST_IN_PEAK)
+    return _Windows(ranks, steps, first, last, lower, _gamma_quantile(sizes, errors))
 
 
 def _confidence(sizes: NDArray[np.intp], count: int) -> NDArray[np.float64]:
     """Half-width of an interval in standard errors: more where there are more such windows to get lucky.
 
-    The constants are set by simulation, so that a whole search splits under 1 % of unimodal samples.
+    The constants are set by simulation, so that a whole search seldom splits a unimodal sample.
     """
-    return np.minimum(2.3 + 0.55 * np.sqrt(2 * np.log(count / sizes)), min(3.8, 0.72 * np.log(count)))
+    errors: NDArray[np.float64] = 2.3 + 0.55 * np.sqrt(2 * np.log(count / sizes))
+    return errors.clip(max=min(3.8, 0.72 * np.log(count)))
 
 
-def _gamma_quantile(gaps: NDArray[np.intp], z: NDArray[np.float64]) -> NDArray[np.float64]:
+def _gamma_quantile(gaps: NDArray[np.intp], z: NDArray[np.float64]) -> Singles:
     """Density times the width of so many gaps is gamma distributed; this is Wilson and Hilferty's cube."""
-    return np.asarray(gaps * (1 - 1 / (9 * gaps) + z / (3 * np.sqrt(gaps))) ** 3, np.float64)
+    return np.asarray(gaps * (1 - 1 / (9 * gaps) + z / (3 * np.sqrt(gaps))) ** 3, np.float32)

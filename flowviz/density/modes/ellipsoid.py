@@ -8,7 +8,6 @@ from flowviz.density.modes.dips import Singles
 
 _EVENTS_FOR_QUARTILES = 1000
 _FLAT_VARIANCE = 1e-5
-_FENCE_IN_QUARTILE_RANGES = 2.0
 _SMALLEST_SCALE = 1e-7
 
 
@@ -26,10 +25,6 @@ class Ellipsoid:
     def standardise(self, events: Singles) -> Singles:
         return (events - self.centre[:, None]) / self.scale[:, None]
 
-    def whitening(self) -> Singles:
-        """The matrix that takes centred events to uncorrelated coordinates of unit variance."""
-        return self.axes / self.lengths[:, None] / self.scale
-
 
 def fit_ellipsoid(events: Singles) -> Ellipsoid:
     """Fit events (d, n), with the pull of each limited to that of an event at twice the usual distance."""
@@ -39,7 +34,7 @@ def fit_ellipsoid(events: Singles) -> Ellipsoid:
     rough_scale = np.maximum((high - low) / 2.56, _SMALLEST_SCALE)
     scaled = (events - middle[:, None]) / rough_scale[:, None]
     limit = np.float32(4 * dimensions + 8)
-    weights = limit / np.maximum(squared_lengths(scaled), limit)
+    weights = (limit / np.maximum(squared_lengths(scaled), limit)).astype(np.float32)
 
     mean = scaled @ weights / weights.sum()
     scaled -= mean[:, None]

@@ -26,9 +26,9 @@ def find_modes(
 ) -> Modes:
     """The modes of points (n, d) or (n,), largest first. The same points always give the same modes.
 
-    `rule` is a key of `RULES`. A grid has `bins` bins per variable, and of its bins with more than `threshold`
-    points the `top` fullest are examined. `progress` is called often with the fraction done, and may raise to
-    cancel. A point with a NaN or an infinite value is background. Time is O(n d² modes), memory O(n d).
+    `rule` is a key of `RULES`. A grid has `bins` bins per variable, and of its bins with more than
+    `threshold` points the `top` fullest are examined. `progress` is called often with the fraction done, and
+    may raise to cancel. A point with a NaN or an infinite value is background. O(n d² modes) time.
 
     >>> rng = np.random.default_rng(0)
     >>> points = np.vstack([rng.normal(0, 1, (3000, 4)), rng.normal(5, 1, (1000, 4))])

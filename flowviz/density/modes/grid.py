@@ -1,5 +1,6 @@
 """The grid over all variables at once, of which only the occupied bins are stored."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,14 +45,20 @@ def data_range(table: Table, progress: Progress) -> tuple[Floats, Floats]:
 def lay_grid(
     table: Table, low: Floats, high: Floats, bins: int, shift: Floats | None, progress: Progress
 ) -> Grid:
-    """`bins` bins from `low` to `high`, or one more when moved down by `shift` bins. End bins take the rest."""
+    """`bins` bins from `low` to `high`, or one more if moved down by `shift`. End bins take the rest."""
     width = (high - low) / bins
     origin, last = (low, bins - 1) if shift is None else (low - shift * width, bins)
     cells = np.empty((len(low), len(table.usable)), np.int16)
     for part, columns in table.chunks():
-        progress(part.start / len(table.usable))
+        progress(0.5 * part.start / len(table.usable))
         cells[:, part] = _bin_units(columns, origin, width).clip(0, last)
-    return Grid(origin, width, cells, occupy(cells))
+
+    def reported() -> Iterator[NDArray[np.int16]]:
+        for done, column in enumerate(cells):
+            progress(0.5 + 0.5 * done / len(cells))
+            yield column
+
+    return Grid(origin, width, cells, occupy(reported()))
 
 
 def _bin_units(columns: Floats, origin: Floats, width: Floats) -> Floats:

@@ -35,7 +35,8 @@ class Population:
 
     def log_density(self, squared_distances: Singles) -> Singles:
         power = (_DEGREES_OF_FREEDOM + len(self.centre)) / 2
-        return self._log_height - power * np.log(1 + squared_distances / _DEGREES_OF_FREEDOM)
+        falls = power * np.log(1 + squared_distances / _DEGREES_OF_FREEDOM)
+        return np.asarray(self._log_height - falls, np.float32)
 
 
 def assign(populations: Sequence[Population], events: Singles) -> NDArray[np.intp]:

@@ -16,14 +16,13 @@ SHIFTED_GRIDS = 8
 
 
 def published_peaks(table: Table, grid: Grid, options: Options, progress: Progress) -> Peaks:
-    """Each point goes to the nearest mode, in bin units; a point off the grid is background."""
+    """A point goes to its own bin's mode, or else to the nearest. A point off the grid is background."""
     steps = SHIFTED_GRIDS + 2
-    locations = _locations(table, grid, options, stage(progress, 0, 1 / steps))
+    found = _locations(table, grid, options, stage(progress, 0, 1 / steps))
+    locations = _stacked(found, grid)
     labels = np.full(len(table.usable), BACKGROUND, np.intp)
     if not len(locations):
         return Peaks(locations, np.empty(0), labels)
-
-    from scipy.spatial import KDTree
 
     places = grid.bin_units(locations.T).T
     survived = np.zeros(len(locations))
@@ -33,30 +32,35 @@ def published_peaks(table: Table, grid: Grid, options: Options, progress: Progre
         report = stage(progress, step / steps, (step + 1) / steps)
         high = grid.origin + options.bins * grid.width
         shifted = lay_grid(table, grid.origin, high, options.bins, shift, stage(report, 0, 0.5))
-        again = grid.bin_units(_locations(table, shifted, options, stage(report, 0.5, 1)).T).T
+        found_again = _locations(table, shifted, options, stage(report, 0.5, 1))
+        again = grid.bin_units(_stacked(found_again, grid).T).T
         # A mode of the shifted grid vouches only for the mode nearest to it, and only within one bin.
-        distance, index = KDTree(places).query(again, p=np.inf)
-        survived[np.unique(index[distance <= 1])] += 1
+        index = nearest(places, again.T)
+        survived[np.unique(index[np.abs(again - places[index]).max(axis=1) <= 1])] += 1
 
+    mode_of_bin = np.full(len(grid.occupancy.counts), BACKGROUND)
+    mode_of_bin[list(found)] = np.arange(len(found))
     for part, columns in table.chunks():
         stage(progress, 1 - 1 / steps, 1)(part.start / len(labels))
         units = grid.bin_units(columns)
         on_grid = _on_grid(units, options.bins)
-        labels[part][on_grid] = nearest(places, units[:, on_grid])
+        own = mode_of_bin[grid.occupancy.bin_of[part][on_grid]]
+        labels[part][on_grid] = np.where(own == BACKGROUND, nearest(places, units[:, on_grid]), own)
     return Peaks(locations, survived / SHIFTED_GRIDS, labels)
 
 
-def _locations(table: Table, grid: Grid, options: Options, progress: Progress) -> Floats:
+def _locations(table: Table, grid: Grid, options: Options, progress: Progress) -> dict[int, Floats]:
+    """The bins that hold a mode, each with the highest point of its Sophe."""
     bins = fullest_bins(grid.occupancy.counts, options.threshold, options.top)
     cells = grid.cells[:, grid.occupancy.examples[bins]].T
     varying = grid.width > 0
     if not (len(bins) and varying.any()):
-        return np.tile(grid.origin, (len(bins), 1))
+        return {int(index): grid.origin for index in bins}
     if options.rule == "neighbours":
         peaks = beats_neighbours(cells)
         bins, cells = bins[peaks], cells[peaks]
 
-    locations = []
+    locations = {}
     for done, (index, cell) in enumerate(zip(bins, cells, strict=True)):
         progress(done / len(bins))
         members, _ = grid.occupancy.members(np.array([index]))
@@ -67,8 +71,12 @@ def _locations(table: Table, grid: Grid, options: Options, progress: Progress) -
         if _ACCEPTS[options.rule](sophe):
             place = cell + 0.5
             place[varying] += summits(sophe)[0]
-            locations.append(grid.origin + place * grid.width)
-    return np.reshape(locations, (-1, len(varying)))
+            locations[int(index)] = grid.origin + place * grid.width
+    return locations
+
+
+def _stacked(locations: dict[int, Floats], grid: Grid) -> Floats:
+    return np.reshape(list(locations.values()), (-1, len(grid.width)))
 
 
 def _on_grid(units: Floats, bins: int) -> NDArray[np.bool_]:

@@ -136,5 +136,7 @@ def _stabilities(parts: list[Part], borders: Borders, progress: Progress) -> NDA
     for done, (pair, cut) in enumerate(borders.items()):
         progress(done / len(borders))
         between = np.array([side.mean() for side in np.split(cut.line, [len(pair[0].members)])])
-        survives[min(pair, key=lambda part: len(part.members))] &= survives_resampling(cut.line, between, rng)
+        survives[min(pair, key=lambda part: len(part.members))] &= survives_resampling(
+            cut.line[cut.tested], between, rng
+        )
     return np.array([survives[part].mean() for part in parts])

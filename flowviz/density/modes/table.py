@@ -52,7 +52,7 @@ def checked_points(points: ArrayLike) -> NDArray[Any]:
     array = array.reshape(len(array), -1)
     if array.shape[1] > MOST_VARIABLES:
         raise FlowvizError(
-            f"The points have {array.shape[1]:,} variables; give at most {MOST_VARIABLES}, one point to a row."
+            f"The points have {array.shape[1]:,} variables; give at most {MOST_VARIABLES}, a point per row."
         )
     return array
 
