@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from flowviz.density.bounds import automatic_bounds
+from flowviz.density.bounds import generous_bounds, tighten
 from flowviz.density.digitisation import LOOK, Lattice, find_lattice
 from flowviz.density.grid import Grid, Interval
 from flowviz.density.piles import Pile, find_piles
@@ -16,7 +16,8 @@ from flowviz.density.spectrum import Cells, Spectrum
 from flowviz.density.stand_ins import choose_stand_ins
 from flowviz.errors import FlowvizError
 
-CHUNK = 1 << 16  # events at a time, so that every temporary stays in the processor's cache
+CHUNK = 1 << 15  # events at a time, so that every temporary stays in the processor's cache
+ROUNDING = 0.01  # cells; this near the upper bound, the events' own values say which are inside
 FINE_SIZES = {1: 2048, 2: 1024}  # cells per axis of the finer counts, by number of axes
 
 
@@ -51,7 +52,9 @@ class Binned:
     def lattices(self) -> tuple[Lattice | None, ...]:
         """How the unpiled events were digitised, per axis."""
         step = max(1, (self.n_inside - len(self.piled)) // LOOK)
-        look = np.delete(self.positions[:, ::step], self.piled[self.piled % step == 0] // step, axis=1)
+        look = self.positions[:, ::step]
+        if self.piles:
+            look = np.delete(look, self.piled[self.piled % step == 0] // step, axis=1)
         return tuple(find_lattice(row, self.grid.size) if len(row) else None for row in look)
 
     @cached_property
@@ -92,6 +95,8 @@ def as_columns(points: ArrayLike) -> list[NDArray[np.floating]]:
     """Split `(n,)`, `(n, 1)` or `(n, 2)` points into one array per axis, without copying floats."""
     try:
         array = np.asarray(points)
+        if array.dtype.kind not in "biufO":
+            raise TypeError(f"these are of type {array.dtype}.")
         if array.dtype not in (np.float32, np.float64):
             array = array.astype(np.float64)
     except (TypeError, ValueError) as error:
@@ -107,9 +112,11 @@ def bin_events(
     columns: Sequence[NDArray[np.floating]], bounds: Sequence[Interval] | None = None, size: int = 256
 ) -> Binned:
     """Count events on a grid of `size` cells per axis, in O(n). Both bounds are inclusive."""
+    if len(columns) not in (1, 2) or len({len(column) for column in columns}) != 1:
+        raise FlowvizError(f"Give one or two columns of equal length, not {[len(c) for c in columns]} events.")
     if len(columns[0]) == 0:
         raise FlowvizError("There are no events to estimate a density from.")
-    grid = Grid.over([automatic_bounds(c) for c in columns] if bounds is None else bounds, size)
+    grid = Grid.over([generous_bounds(c) for c in columns] if bounds is None else bounds, size)
     if grid.ndim != len(columns):
         raise FlowvizError(f"The points have {len(columns)} axes, but the bounds have {grid.ndim}.")
     positions, n_missing = _locate(columns, grid)
@@ -119,12 +126,15 @@ def bin_events(
             if n_missing == len(columns[0])
             else "No event lies within the bounds."
         )
-    piles, piled = find_piles(positions)
+    if bounds is None:
+        grid = tighten(grid, positions)
+    counts = count_cells(positions, size)
+    piles, piled = find_piles(positions, counts)
     piled_counts = count_cells(positions[:, piled], size)
     return Binned(
         grid=grid,
         positions=positions,
-        counts=(count_cells(positions, size) - piled_counts).astype(np.float32),
+        counts=(counts - piled_counts).astype(np.float32),
         piled_counts=piled_counts.astype(np.float32),
         piles=piles,
         piled=piled,
@@ -153,15 +163,20 @@ def _locate(columns: Sequence[NDArray[np.floating]], grid: Grid) -> tuple[NDArra
     last = np.nextafter(np.float32(grid.size), np.float32(0))
     kept = n_missing = 0
     for start in range(0, n, CHUNK):
-        chunk = [np.ascontiguousarray(column[start : start + CHUNK]) for column in columns]
-        limits = list(zip(chunk, grid.bounds, strict=True))
-        if not all(low <= values.min() and values.max() <= high for values, (low, high) in limits):
-            n_missing += int(np.count_nonzero(~np.logical_and.reduce(np.isfinite(chunk))))
-            inside = np.logical_and.reduce([(v >= low) & (v <= high) for v, (low, high) in limits])
-            chunk = [values[inside] for values in chunk]
+        chunk = [column[start : start + CHUNK] for column in columns]
         block = positions[:, kept : kept + len(chunk[0])]
-        for row, values, (low, _), cell in zip(block, chunk, grid.bounds, grid.cell_widths, strict=True):
-            np.multiply(values - low, 1 / cell, out=row, casting="same_kind")
-        np.clip(block, 0, last, out=block)
+        with np.errstate(over="ignore", invalid="ignore"):
+            for row, values, (low, _), cell in zip(block, chunk, grid.bounds, grid.cell_widths, strict=True):
+                np.multiply(values - low, 1 / cell, out=row, casting="same_kind")
+        if not (block.min() > 0 and block.max() < grid.size - ROUNDING):
+            limits = zip(chunk, grid.bounds, strict=True)
+            inside = np.logical_and.reduce([(v >= low) & (v <= high) for v, (low, high) in limits])
+            if not inside.all():
+                rest = np.flatnonzero(~inside)
+                n_missing += int(np.count_nonzero(~np.isfinite([v[rest] for v in chunk]).all(axis=0)))
+                for row in block:
+                    row[: len(row) - len(rest)] = row[inside]
+                block = block[:, : -len(rest)]
+            np.clip(block, 0, last, out=block)
         kept += block.shape[1]
     return positions[:, :kept], n_missing

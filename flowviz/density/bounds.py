@@ -3,27 +3,58 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.grid import Interval
+from flowviz.density.grid import Grid, Interval
 
-LOOK = 1 << 14  # events that are enough to tell where the bulk lies
+LOOK = 1 << 13  # events that are enough to tell where the bulk lies
 MARGIN = 0.05
+REACH = 0.5  # of the bulk's span; events further from it are wild
+
+
+def generous_bounds(values: NDArray[np.floating]) -> Interval:
+    """Room for all but a few wild events, which would squash the rest."""
+    look = _sorted_finite(values[:: max(1, len(values) // LOOK)])
+    if len(look) == 0 or look[0] == look[-1]:
+        look = _sorted_finite(values)
+    if len(look) == 0:
+        return 0.0, 1.0
+    tail = max(len(look) // 1000, min(2, len(look) // 20))
+    low, high = float(look[tail]), float(look[-1 - tail])
+    if low == high:
+        low, high = float(look[0]), float(look[-1])
+    reach = REACH * (high - low) or _room_about(low)
+    return low - reach, high + reach
 
 
 def automatic_bounds(values: NDArray[np.floating]) -> Interval:
     """The values' range with a margin, cut short where a few wild events would squash the rest."""
-    look = values[:: max(1, len(values) // LOOK)]
-    look = look[np.isfinite(look)]
-    if len(look) == 0:
-        look = values[np.isfinite(values)]
-    if len(look) == 0:
-        return 0.0, 1.0
-    tail = max(len(look) // 1000, min(2, len(look) // 20))
-    bulk_low, bulk_high = (float(v) for v in np.sort(look)[[tail, -1 - tail]])
-    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-    if bulk_high > bulk_low:
-        reach = (bulk_high - bulk_low) / 2
-        low, high = max(low, bulk_low - reach), min(high, bulk_high + reach)
-    elif not np.isfinite(high - low):
-        low, high = float(look.min()), float(look.max())
-    margin = MARGIN * (high - low) or max(abs(low) * MARGIN, 0.5)
+    low, high = generous_bounds(values)
+    low, high = max(low, float(np.fmin.reduce(values))), min(high, float(np.fmax.reduce(values)))
+    margin = MARGIN * (high - low) or _room_about(low)
     return low - margin, high + margin
+
+
+def _room_about(constant: float) -> float:
+    return max(abs(constant) * MARGIN, 0.5)
+
+
+def _sorted_finite(values: NDArray[np.floating]) -> NDArray[np.floating]:
+    values = np.sort(values)
+    return values[np.isfinite(values)]
+
+
+def tighten(grid: Grid, positions: NDArray[np.float32]) -> Grid:
+    """The grid cut down to the `(d, n)` positions and a margin. The positions are moved onto it, in place.
+
+    Placing events on generous bounds and tightening them afterwards saves a pass over the points.
+    """
+    bounds = []
+    for row, (origin, _), cell in zip(positions, grid.bounds, grid.cell_widths, strict=True):
+        low, high = float(row.min()), float(row.max())
+        margin = MARGIN * (high - low) or grid.size
+        low, high = max(low - margin, 0), min(high + margin, grid.size)
+        row -= low
+        row *= grid.size / (high - low)
+        if high == grid.size:
+            np.minimum(row, np.nextafter(np.float32(grid.size), np.float32(0)), out=row)
+        bounds.append((origin + low * cell, origin + high * cell))
+    return Grid.over(bounds, grid.size)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from flowviz.density.spectrum import Cells
 
-LOOK = 1 << 14  # events that are enough to find the shared values
+LOOK = 1 << 13  # events that are enough to find the shared values
 FINEST_STEP = 1 / 16  # cells; a finer lattice leaves no trace on the grid
 COARSEST_STEP = 1 / 8  # of the plot; values further apart are categories, not roundings
 MOST_UNEVEN = 2.0  # ratio of the steps on a value's two sides: 1, 2, 3 on a log axis have 1.7

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 FEWEST_EVENTS = 3
 SMALLEST_SHARE = 2e-4
+TOWERING = 1.5  # times the next value's count; any less is just the last step of digitised data
+ON_THE_BOUND = 1e-3  # cells
 
 
 @dataclass(frozen=True)
@@ -17,22 +19,31 @@ class Pile:
     count: int
 
 
-def find_piles(positions: NDArray[np.float32]) -> tuple[tuple[Pile, ...], NDArray[np.intp]]:
+def find_piles(
+    positions: NDArray[np.float32], counts: NDArray[np.int64]
+) -> tuple[tuple[Pile, ...], NDArray[np.intp]]:
     """The piles among `(d, n)` positions, and the indices of the events in any of them."""
-    n = positions.shape[1]
+    ndim, n = positions.shape
+    fewest = max(FEWEST_EVENTS, SMALLEST_SHARE * n)
     piles: list[Pile] = []
-    piled = np.zeros(n, bool)
+    members = []
     for axis, row in enumerate(positions):
-        low, high = row.min(), row.max()
-        if low == high:
-            continue
-        ends: dict[Literal["low", "high"], np.float32] = {"low": low, "high": high}
-        for side, end in ends.items():
+        marginal = counts if ndim == 1 else counts.sum(axis=1 - axis)
+        end_cells = marginal[np.flatnonzero(marginal)[[0, -1]]]
+        sides: tuple[Literal["low", "high"], ...] = ("low", "high")
+        for side, in_cell, extreme in zip(sides, end_cells, (np.min, np.max), strict=True):
+            if in_cell < fewest:
+                continue
+            end = extreme(row)
             tied = row == end
             count = int(np.count_nonzero(tied))
-            if count >= max(FEWEST_EVENTS, SMALLEST_SHARE * n):
+            if not fewest <= count < n:
+                continue
+            on_the_bound = min(end, len(counts) - end) < ON_THE_BOUND
+            if on_the_bound or count > TOWERING * np.count_nonzero(row == extreme(row[~tied])):
                 piles.append(Pile(axis, side, count))
-                piled |= tied
-    if piled.all():  # a channel of two values: the piles are the data
+                members.append(tied)
+    piled = np.flatnonzero(np.logical_or.reduce(members))
+    if len(piled) == n:  # a channel of two values: the piles are the data
         return (), np.empty(0, np.intp)
-    return tuple(piles), np.flatnonzero(piled)
+    return tuple(piles), piled

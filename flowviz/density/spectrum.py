@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 Cells = NDArray[np.float32]
 Widths = tuple[float, ...]  # one per axis, in grid cells
 
+FADED = 50.0  # a wave damped by this many powers of e no longer counts
+
 
 @lru_cache(maxsize=4)
 def cosines(size: int) -> Cells:
@@ -51,8 +53,9 @@ class Spectrum:
         """The integral of a squared derivative, of `orders` per axis, of the Gaussian estimate at `pilot`."""
         size = len(self.counts)
         squares = frequencies(size) ** 2
-        gains = [squares**r * np.exp(-squares * width**2) for r, width in zip(orders, pilot, strict=True)]
-        total = gains[0] @ self.power
+        kept = [squares[squares * width**2 < FADED] for width in pilot]
+        gains = [s**r * np.exp(-s * width**2) for s, r, width in zip(kept, orders, pilot, strict=True)]
+        total = gains[0] @ self.power[tuple(slice(len(gain)) for gain in gains)]
         found = float(total if len(gains) == 1 else total @ gains[1])
-        noise = math.prod(float(gain.mean()) for gain in gains) / self.n
+        noise = math.prod(float(gain.sum()) / size for gain in gains) / self.n
         return max(found - noise, 0.0) if without_noise else found
