@@ -45,6 +45,8 @@ def spread_ties(column: Floats, rng: np.random.Generator) -> Floats:
         edge = values[index] + (above[index] if side < 0 else -below[index] if side > 0 else 0)
         edge, width = _pile_shape(edge, side, int(counts[index]), rest)
         moved = (value_of == index) | (side * (ordered - edge) > 0)
+        # The pile's own value must stay within its tail, since points are labelled as they were measured.
+        width = max(width, abs(edge - values[index]), below[index])
         noise = rng.normal(0, width, moved.sum())
         spread[moved] = edge + (side * np.abs(noise) if side else noise / 2)
     result = np.empty(len(column))
@@ -57,7 +59,7 @@ def blur_hairlines(column: Floats, rng: np.random.Generator) -> Floats:
     few = np.sort(column[:5000])
     extent = few[-1 - len(few) // 200] - few[len(few) // 200]
     blur = min(extent / 500, _population_width(few) / 20)
-    rounding = 2e-7 * np.abs(column - few[len(few) // 2])  # the search's own, in single precision
+    rounding = 2e-5 * np.abs(column - few[len(few) // 2])  # hides the steps of single precision
     return np.asarray(column + np.maximum(blur, rounding) * rng.normal(size=len(column)))
 
 

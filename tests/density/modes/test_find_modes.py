@@ -119,6 +119,17 @@ def test_a_few_or_identical_points_are_one_mode(points):
     assert mode.share == 1
 
 
+def test_a_nearly_constant_column_keeps_its_points_in_the_mode():
+    points = np.c_[np.random.default_rng(0).normal(size=300), np.zeros(300)]
+    points[:3, 1] = 5, 5.001, 5.002
+    assert find_modes(points)[0].count >= 297
+
+
+def test_a_very_distant_population_is_one_mode():
+    rng = np.random.default_rng(0)
+    assert len(find_modes(rng.normal(rng.choice([0, 6, 1e7], 9000)))) == 3
+
+
 def test_is_repeatable_and_leaves_the_points_alone():
     points = np.round(mixture(0, n=60_000, d=4, shares=(3, 2, 1))[0])
     points.flags.writeable = False
