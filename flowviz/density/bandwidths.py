@@ -5,15 +5,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from flowviz.density.binning import Binned
 from flowviz.density.spectrum import Widths
 
+Limits = NDArray[np.float64]
 Orders = tuple[int, ...]  # of a derivative, per axis
 Roughness = Callable[[Orders], float]  # the integral of that derivative's square
 
 NARROWEST = 0.5  # cells: the grid shows nothing finer
 POINT_WIDTH = 1 / 64  # of the plot, for an axis on which the events do not differ
+FEWEST_EVENTS = 6  # any fewer have no shape to measure, and are drawn as spots
 MOST_ROUNDS = 60
 SETTLED = 2e-3
 
@@ -72,17 +75,18 @@ class Survey:
         return _within(best, np.multiply(self.gaussian, span / 2), np.multiply(self.gaussian, span * 2))
 
 
-def _within(widths: Widths, low: np.ndarray, high: np.ndarray) -> Widths:
+def _within(widths: Widths, low: Limits, high: Limits) -> Widths:
     return tuple(np.clip(widths, low, high).tolist())
 
 
-def width_limits(binned: Binned) -> tuple[np.ndarray, np.ndarray]:
+def width_limits(binned: Binned) -> tuple[Limits, Limits]:
     """The narrowest and widest Gaussian kernels worth trying, per axis."""
     size, ndim = binned.grid.size, binned.grid.ndim
     counts, n = binned.spectrum.counts, binned.spectrum.n
     marginals = [counts] if ndim == 1 else [counts.sum(axis=1), counts.sum(axis=0)]
     spreads = np.sqrt([np.cov(np.arange(size), aweights=marginal, ddof=0) for marginal in marginals])
-    low = np.where(spreads < 1e-3, max(POINT_WIDTH * size, NARROWEST), NARROWEST)
+    spreads *= round(n) >= FEWEST_EVENTS
+    low = np.where(spreads < NARROWEST / 2, max(POINT_WIDTH * size, NARROWEST), NARROWEST)
     # Terrell's bound: no density with this spread calls for a wider kernel.
     return low, np.maximum(low, 1.15 * spreads * n ** (-1 / (ndim + 4)))
 

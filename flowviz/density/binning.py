@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from flowviz.density.bounds import generous_bounds, tighten
-from flowviz.density.digitisation import LOOK, Lattice, find_lattice
+from flowviz.density.digitisation import Lattice, find_lattice, look_at
 from flowviz.density.grid import Grid, Interval
 from flowviz.density.piles import Pile, find_piles
 from flowviz.density.ridges import Ridge, find_ridges
@@ -50,12 +50,11 @@ class Binned:
 
     @cached_property
     def lattices(self) -> tuple[Lattice | None, ...]:
-        """How the unpiled events were digitised, per axis."""
-        step = max(1, (self.n_inside - len(self.piled)) // LOOK)
-        look = self.positions[:, ::step]
-        if self.piles:
-            look = np.delete(look, self.piled[self.piled % step == 0] // step, axis=1)
-        return tuple(find_lattice(row, self.grid.size) if len(row) else None for row in look)
+        """How the events were digitised, per axis."""
+        return tuple(
+            find_lattice(row, self.grid.size, [pile.side for pile in self.piles if pile.axis == axis])
+            for axis, row in enumerate(look_at(self.positions))
+        )
 
     @cached_property
     def spread_counts(self) -> Cells:
@@ -113,7 +112,9 @@ def bin_events(
 ) -> Binned:
     """Count events on a grid of `size` cells per axis, in O(n). Both bounds are inclusive."""
     if len(columns) not in (1, 2) or len({len(column) for column in columns}) != 1:
-        raise FlowvizError(f"Give one or two columns of equal length, not {[len(c) for c in columns]} events.")
+        raise FlowvizError(
+            f"Give one or two columns of equal length, not {[len(c) for c in columns]} events."
+        )
     if len(columns[0]) == 0:
         raise FlowvizError("There are no events to estimate a density from.")
     grid = Grid.over([generous_bounds(c) for c in columns] if bounds is None else bounds, size)

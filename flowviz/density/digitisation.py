@@ -4,6 +4,7 @@ Each value that many events share is spread in a triangle that reaches its neigh
 triangles join into an unbroken line however the step varies along the axis. Other events stay put.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,12 +13,13 @@ from numpy.typing import NDArray
 from flowviz.density.spectrum import Cells
 
 LOOK = 1 << 13  # events that are enough to find the shared values
+GOLDEN_RATIO = (1 + 5**0.5) / 2
 FINEST_STEP = 1 / 16  # cells; a finer lattice leaves no trace on the grid
 COARSEST_STEP = 1 / 8  # of the plot; values further apart are categories, not roundings
 MOST_UNEVEN = 2.0  # ratio of the steps on a value's two sides: 1, 2, 3 on a log axis have 1.7
 SPIKE_SHARE = 0.005  # of the events, on one value that towers over its neighbours
 SPIKE_HEIGHT = 10
-SPIKE_REACH = 1 / 64  # of the plot
+SPIKE_REACH = 1 / 40  # of the plot: how far such a value, or a category, is spread
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,13 @@ class Lattice:
 
     @property
     def typical_step(self) -> float:
-        """The step that three in four events do not exceed."""
+        """The step that nine in ten events do not exceed."""
         steps = np.repeat((self.down + self.up) / 2, self.counts)
-        return float(np.quantile(steps, 0.75))
+        return float(np.quantile(steps, 0.9))
+
+    def spread_at_end(self, side: str) -> float:
+        """The standard deviation of the triangle on the "low" or the "high" value."""
+        return float(self.up[0] if side == "low" else self.down[-1]) / 6**0.5
 
     def matrix(self, size: int) -> Cells:
         """The `(size, size)` matrix that spreads counts along this axis. Every column sums to 1."""
@@ -50,17 +56,31 @@ class Lattice:
         mirrored = np.minimum(np.maximum(target, -1 - target), 2 * size - 1 - target)
         homes = (self.values * size).astype(np.intp)
         totals = np.bincount(homes, self.counts, size)
-        shares = self.counts / totals[homes]
+        shares = self.counts / np.maximum(totals[homes], 1)
         matrix = np.zeros((size, size), np.float32)
         np.fill_diagonal(matrix, np.bincount(homes[~moved], shares[~moved], size) + (totals == 0))
         np.add.at(matrix, (mirrored, homes[moved][owner]), (end - start) * shares[moved][owner])
         return matrix
 
 
-def find_lattice(positions: NDArray[np.float32], size: int) -> Lattice | None:
-    """The lattice behind a sample of one axis's positions, or None where they are continuous."""
+def look_at(positions: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Some of the `(d, n)` positions, at uneven steps, so that no rhythm in their order can mislead."""
+    n = positions.shape[1]
+    if n <= LOOK:
+        return positions
+    steps = np.arange(LOOK)
+    return positions.take(((steps + steps * GOLDEN_RATIO % 1) * (n / LOOK)).astype(np.intp), axis=1)
+
+
+def find_lattice(positions: NDArray[np.float32], size: int, piled_sides: Collection[str]) -> Lattice | None:
+    """The lattice behind a sample of one axis's positions, or None where they are continuous.
+
+    A pile, on the "low" or "high" side, only marks where its neighbour's step ends.
+    """
     values, counts = np.unique(positions, return_counts=True)
-    if len(values) < 3 or counts.max() < 3:
+    for side in piled_sides:
+        counts[0 if side == "low" else -1] = 0
+    if len(values) < 2 or counts.max() < 3:
         return None
     places = values.astype(np.float64) / size
     gaps = np.pad(np.diff(places), 1, mode="edge")
@@ -69,8 +89,10 @@ def find_lattice(positions: NDArray[np.float32], size: int) -> Lattice | None:
     neighbours = np.pad(counts, 1, mode="reflect")
     beside = np.maximum(neighbours[:-2], neighbours[2:])
     steps = np.maximum(down, up)
-    rounded = (counts + beside > 3) & (steps > FINEST_STEP / size) & (steps <= COARSEST_STEP)
-    spike = counts > np.maximum(SPIKE_SHARE * len(positions), SPIKE_HEIGHT * beside)
+    shared = (counts + beside > 3) & (steps > FINEST_STEP / size)
+    towering = counts > np.maximum(SPIKE_SHARE * len(positions), SPIKE_HEIGHT * beside)
+    spike = towering | (shared & (steps > COARSEST_STEP))
+    rounded = shared & ~spike
     if not (rounded | spike).any():
         return None
     down, up = (np.maximum(side * rounded, SPIKE_REACH * spike) for side in (down, up))

@@ -37,7 +37,9 @@ class Option:
         return float(value)
 
 
-SENSITIVITY = Option("sensitivity", 0.1, 0.0, 0.5)  # the narrowest kernel allowed ∝ pilot estimate ** -sensitivity
+SENSITIVITY = Option(
+    "sensitivity", 0.1, 0.0, 0.5
+)  # the narrowest kernel allowed ∝ pilot estimate ** -sensitivity
 PILOT = Option("pilot", 2.0, 0.5, 4.0)  # the pilot estimate's width, as a multiple of the bandwidth
 
 
@@ -119,14 +121,17 @@ def estimate_binned(
         for width, cell in zip(per_axis, binned.grid.cell_widths, strict=True)
     )
     signed = chosen.smooth(binned, widths, **(options if chosen.adaptive else {}))
-    cells = np.maximum(signed, 0, dtype=np.float64)
-    kept, clipped = float(cells.sum()), abs(float(np.minimum(signed, 0).sum()))
-    cells *= (binned.n_inside - len(binned.piled)) / kept
+    cells, clipped = signed.astype(np.float64), 0.0
+    if signed.min() < 0:
+        clipped = -float(np.minimum(cells, 0).sum()) / binned.n_inside
+        np.maximum(cells, 0, out=cells)
+    cells *= (binned.n_inside - len(binned.piled)) / cells.sum()
     peak = float(cells.max())
     for ridge in binned.ridges:
         cells += ridge.smoothed(binned.grid.size, tuple(width / chosen.span for width in widths))
-    total = float(cells.sum()) * binned.grid.cell_volume
-    return Density(cells / total, peak / total, per_axis, binned, clipped / binned.n_inside)
+    scale = 1 / (float(cells.sum()) * binned.grid.cell_volume)
+    cells *= scale
+    return Density(cells, peak * scale, per_axis, binned, clipped)
 
 
 def estimator_named(name: str) -> Estimator:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 FEWEST_EVENTS = 3
 SMALLEST_SHARE = 2e-4
 TOWERING = 1.5  # times the next value's count; any less is just the last step of digitised data
+PLAIN_SHARE = 0.25  # so many are a pile whatever lies beside them, as are events on a bound
 ON_THE_BOUND = 1e-3  # cells
 
 
@@ -39,8 +40,8 @@ def find_piles(
             count = int(np.count_nonzero(tied))
             if not fewest <= count < n:
                 continue
-            on_the_bound = min(end, len(counts) - end) < ON_THE_BOUND
-            if on_the_bound or count > TOWERING * np.count_nonzero(row == extreme(row[~tied])):
+            plain = min(end, len(counts) - end) < ON_THE_BOUND or count > PLAIN_SHARE * n
+            if plain or count > TOWERING * np.count_nonzero(row == extreme(row[~tied])):
                 piles.append(Pile(axis, side, count))
                 members.append(tied)
     piled = np.flatnonzero(np.logical_or.reduce(members))

@@ -19,11 +19,12 @@ FEWEST_NEIGHBOURS = 8
 class Ridge:
     axis: int  # the one whose end the events are piled on
     cell: int  # where, on that axis
+    thickness: float  # cells; a digitised pile fills the step to the next value
     line: Cells  # the events along the other axis; one number in one dimension
     spacing: NDArray[np.float64]  # per cell of the line: how far, in cells, its nearest events reach
 
     def smoothed(self, size: int, widths: Widths) -> Cells:
-        across = _bells(size, np.array([self.cell]), np.array([widths[self.axis]]))[0]
+        across = _bells(size, np.array([self.cell]), np.array([max(widths[self.axis], self.thickness)]))[0]
         if len(widths) == 1:
             return across * self.line
         occupied = np.flatnonzero(self.line)
@@ -48,12 +49,15 @@ def _spacing(line: Cells) -> NDArray[np.float64]:
     ranks = (cumulative[:-1] + cumulative[1:]) / 2
     reach = max(FEWEST_NEIGHBOURS, 1.5 * np.sqrt(cumulative[-1]))
     low, high = (
-        np.searchsorted(cumulative, np.clip(ranks + side, 0.25, cumulative[-1] - 0.25)) for side in (-reach, reach)
+        np.searchsorted(cumulative, np.clip(ranks + side, 0.25, cumulative[-1] - 0.25))
+        for side in (-reach, reach)
     )
     return (high - low) / 2
 
 
-def find_ridges(piles: Sequence[Pile], piled_counts: Cells, lattices: Sequence[Lattice | None]) -> list[Ridge]:
+def find_ridges(
+    piles: Sequence[Pile], piled_counts: Cells, lattices: Sequence[Lattice | None]
+) -> list[Ridge]:
     if not piles:
         return []
     box, left = occupied_box(piled_counts), piled_counts.copy()
@@ -65,6 +69,8 @@ def find_ridges(piles: Sequence[Pile], piled_counts: Cells, lattices: Sequence[L
         lines[cell] = 0  # a corner belongs to the first of its two piles
         if left.ndim == 2 and (lattice := lattices[1 - pile.axis]) is not None:
             line = lattice.matrix(len(line)) @ line
+        own = lattices[pile.axis]
+        thickness = 0.0 if own is None else len(left) * own.spread_at_end(pile.side)
         if line.any():
-            ridges.append(Ridge(pile.axis, cell, line, _spacing(line)))
+            ridges.append(Ridge(pile.axis, cell, thickness, line, _spacing(line)))
     return ridges

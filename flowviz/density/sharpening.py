@@ -45,9 +45,7 @@ def sharpen(blurred: Cells, widths: Widths, keep: float) -> Cells:
     return sharpened
 
 
-def _log_derivatives(
-    blurred: Cells, widths: Widths
-) -> tuple[list[Cells], list[Cells], Cells | None]:
+def _log_derivatives(blurred: Cells, widths: Widths) -> tuple[list[Cells], list[Cells], Cells | None]:
     """Per axis the slope and the curvature of the logarithm, and its mixed derivative, in kernel widths."""
     steps = [min(max(round(width / STEPS_PER_WIDTH), 1), len(blurred)) for width in widths]
     scales = [min(width / step, 2.0 * STEPS_PER_WIDTH) for width, step in zip(widths, steps, strict=True)]

@@ -11,7 +11,7 @@ from flowviz.density.spectrum import Cells, Widths, along_axes, cosines, frequen
 
 GAUSSIAN_REACH = 6.0  # standard deviations; cutting the tail here also keeps slow subnormal floats out
 BAND_ROWS = 32
-WIDE = 4.0  # cells; from here on a Gaussian keeps so few waves that it is cheaper to apply to them
+WIDE = 5.5  # cells; from here on a Gaussian keeps so few waves that it is cheaper to apply to them
 
 Shape = Callable[[NDArray[np.float64]], NDArray[np.float64]]
 

@@ -10,6 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from flowviz.density.bandwidths import Survey
 from flowviz.density.binning import Binned
 from flowviz.density.estimators.base import Estimator
 from flowviz.density.estimators.histograms import HISTOGRAM
@@ -97,4 +98,9 @@ def _smooth(binned: Binned, widths: Widths) -> Cells:
     return cells
 
 
-EQUAL_COUNT = Estimator("Equal-count histogram", "typical bin", HISTOGRAM.automatic_widths, _smooth, HISTOGRAM.span)
+def _automatic_widths(binned: Binned, survey: Survey) -> Widths:
+    """Narrower than the histogram's, to make up for the very wide bins in the tails."""
+    return tuple(0.7 * width for width in HISTOGRAM.automatic_widths(binned, survey))
+
+
+EQUAL_COUNT = Estimator("Equal-count histogram", "typical bin", _automatic_widths, _smooth, HISTOGRAM.span)

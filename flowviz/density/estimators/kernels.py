@@ -46,6 +46,8 @@ class Kernel:
 
 
 ROSENBLATT = Kernel(np.ones_like, math.sqrt(3), 1 / math.sqrt(12)).estimator("Rosenblatt window")
-GAUSSIAN = Kernel(bell, GAUSSIAN_REACH, GAUSSIAN_SQUARE_INTEGRAL, as_recorded=True).estimator("Gaussian kernel")
+GAUSSIAN = Kernel(bell, GAUSSIAN_REACH, GAUSSIAN_SQUARE_INTEGRAL, as_recorded=True).estimator(
+    "Gaussian kernel"
+)
 EPANECHNIKOV = Kernel(lambda u: 1 - u**2, math.sqrt(5), 3 / 5**1.5).estimator("Epanechnikov kernel")
 BIWEIGHT = Kernel(lambda u: (1 - u**2) ** 2, math.sqrt(7), 5 / 7**1.5).estimator("Biweight kernel")
