@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from flowviz.density.estimate import Density
 from flowviz.density.relief import Relief
-from flowviz.density.rules import rule_named
+from flowviz.density.rules import Value, rule_named
 
 OVERHANG = 1e-7  # cells by which a ring passes outside the border, to enclose the events on it
 
@@ -26,12 +26,13 @@ class Contour:
         return np.split(self.vertices, self.ring_starts[1:-1])
 
 
-def contour_map(density: Density, rule: str = "probability", **parameters: float | None) -> list[Contour]:
+def contour_map(density: Density, rule: str = "probability", **parameters: Value) -> list[Contour]:
     """The contours of a two-channel density under one rule, outermost first.
 
     Rules and their parameters: `density` (`levels`, or `first` as a fraction of the peak), `log`
-    (`ratio`, `levels`), `area` (`bands`) and `probability` (`step`). The cost does not depend on
-    the number of events, after the first call on the same points.
+    (`ratio`, `levels`, and `spacing`: "height", or "cells" for FlowJo's meaning), `area` (`bands`)
+    and `probability` (`step`). The cost does not depend on the number of events, after the first
+    call on the same points.
 
     >>> for contour in contour_map(estimate(points), "probability", step=0.1):
     ...     print(contour.share, len(contour.lines))

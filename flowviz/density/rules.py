@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 
 import numpy as np
@@ -11,6 +11,9 @@ from flowviz.density.relief import Relief
 from flowviz.errors import FlowvizError
 
 MOST_LEVELS = 200
+INNERMOST_SHARE = 0.01  # of the cells, where lines that are spaced by cells stop unless told otherwise
+
+Value = float | str | None
 
 
 @dataclass(frozen=True)
@@ -19,16 +22,21 @@ class Parameter:
 
     name: str
     title: str
-    default: float | None
-    low: float
-    high: float
+    default: Value
+    low: float = 0.0
+    high: float = 1.0
     whole: bool = False  # otherwise a fraction, which people read as a percentage
     presets: tuple[float, ...] = ()
     replaces: tuple[str, ...] = ()  # other ways to say the same thing
+    choices: Mapping[str, str] = field(default_factory=dict)  # name: title, where the value is not a number
 
-    def checked(self, value: float | None) -> float | None:
+    def checked(self, value: Value) -> Value:
         if value is None:
             return self.default
+        if self.choices:
+            if not isinstance(value, str) or value not in self.choices:
+                raise FlowvizError(f"{self.name} must be {' or '.join(self.choices)}, not {value!r}.")
+            return value
         if not isinstance(value, Real) or not self.low <= value <= self.high or (self.whole and value % 1):
             kind = "a whole number" if self.whole else "a fraction"
             raise FlowvizError(
@@ -44,7 +52,7 @@ class Rule:
     caption: Callable[..., str]  # (**parameters): what the lines mean, in one line
     parameters: tuple[Parameter, ...]
 
-    def complete(self, given: Mapping[str, float | None]) -> dict[str, float | None]:
+    def complete(self, given: Mapping[str, Value]) -> dict[str, Value]:
         """Every parameter's value: the given one, checked, or its default."""
         names = [parameter.name for parameter in self.parameters]
         if unknown := sorted(set(given) - set(names)):
@@ -68,7 +76,26 @@ def equal_density(relief: Relief, levels: int, first: float | None) -> list[floa
     return [relief.peak * height for height in _multiples_below_one(_density_gap(levels, first))]
 
 
-def logarithmic(relief: Relief, ratio: float, levels: int | None) -> list[float]:
+def logarithmic(relief: Relief, ratio: float, levels: int | None, spacing: str) -> list[float]:
+    return (_ratio_of_cells if spacing == "cells" else _ratio_of_heights)(relief, ratio, levels)
+
+
+def _logarithmic_caption(ratio: float, levels: int | None, spacing: str) -> str:
+    if spacing == "cells":
+        times = "twice" if ratio == 0.5 else f"{1 / ratio:.3g} times"
+        return f"Each line encloses {times} the cells (as in FlowJo)"
+    return f"Each line is {_percent(ratio)} as high as the one inside it"
+
+
+def _ratio_of_cells(relief: Relief, ratio: float, levels: int | None) -> list[float]:
+    if levels is None:
+        levels = min(1 + int(math.log(INNERMOST_SHARE) / math.log(ratio)), MOST_LEVELS)
+    outermost = float(relief.share_above(relief.support_level))
+    inner = (relief.level_enclosing(outermost * ratio**i) for i in range(1, levels))
+    return [relief.support_level, *(level for level in inner if level is not None)]
+
+
+def _ratio_of_heights(relief: Relief, ratio: float, levels: int | None) -> list[float]:
     if levels is None:
         down_to_support = math.log(relief.support_level / relief.peak) / math.log(ratio)
         levels = min(max(int(down_to_support), 1), MOST_LEVELS)
@@ -98,10 +125,13 @@ RULES: dict[str, Rule] = {
     "log": Rule(
         "Logarithmic",
         logarithmic,
-        lambda ratio, levels: f"Each line is {_percent(ratio)} as high as the one inside it",
+        _logarithmic_caption,
         (
             Parameter("ratio", "Ratio", 0.5, 0.05, 0.95),
             Parameter("levels", "Levels", None, 1, MOST_LEVELS, whole=True),
+            Parameter(
+                "spacing", "Ratio of", "height", choices={"height": "Height", "cells": "Cells (FlowJo)"}
+            ),
         ),
     ),
     "area": Rule(

@@ -3,10 +3,20 @@
 from functools import cache
 
 from flowviz.cytometry.sample import Sample
+from flowviz.cytometry.simulated.blood import BLOOD, LINEAGES, T_CELLS
 from flowviz.cytometry.simulated.cytometer import Experiment, acquire
+from flowviz.cytometry.simulated.karyotype import KARYOTYPE
+from flowviz.cytometry.simulated.monument import MONUMENT
 from flowviz.cytometry.simulated.spleen import SPLEEN
 
-EXPERIMENTS: dict[str, Experiment] = {"spleen": SPLEEN}
+EXPERIMENTS: dict[str, Experiment] = {
+    "spleen": SPLEEN,
+    "monument": MONUMENT,
+    "t-cells": T_CELLS,
+    "karyotype": KARYOTYPE,
+    "blood": BLOOD,
+    "lineages": LINEAGES,
+}
 
 
 @cache

@@ -8,12 +8,18 @@ from flowviz.figures.maps import STYLE_TITLES
 from flowviz.web import live
 from flowviz.web.widgets import button, field, group, number, row, segments
 
+_ON_ONE_LINE = {"gridTemplateColumns": "auto 1fr", "alignItems": "center", "columnGap": "8px"}
+
 
 def layout() -> html.Section:
     rules = segments("rule", {name: rule.title for name, rule in RULES.items()}, columns=2)
     parameters = [
-        row(*(c for p in rule.parameters for c in _controls(name, p)), **live.shown_when(f"view.rule={name}"))
+        row(*controls, **live.shown_when(f"view.rule={name}"))
         for name, rule in RULES.items()
+        for controls in (
+            *([_chooser(name, p)] for p in rule.parameters if p.choices),
+            [control for p in rule.parameters if not p.choices for control in _controls(name, p)],
+        )
     ]
     style = segments("style", STYLE_TITLES)
     return group(
@@ -25,12 +31,19 @@ def layout() -> html.Section:
     )
 
 
+def _chooser(rule: str, parameter: Parameter) -> Component:
+    titles = {"auto" if name == parameter.default else name: t for name, t in parameter.choices.items()}
+    bar = segments(f"{rule}-{parameter.name}", titles)
+    path = f"view.parameters.{rule}.{parameter.name}"
+    return field(parameter.title, live.bound(bar, path, "automatic"), style=_ON_ONE_LINE)
+
+
 def _controls(rule: str, parameter: Parameter) -> list[Component]:
     path = f"view.parameters.{rule}.{parameter.name}"
     unit = 1 if parameter.whole else 100
     box = number(
         f"{rule}-{parameter.name}",
-        "auto" if parameter.default is None else f"{unit * parameter.default:g}",
+        "auto" if parameter.default is None else f"{unit * float(parameter.default):g}",
         min=unit * parameter.low,
         max=unit * parameter.high,
         step=1 if parameter.whole else "any",
