@@ -12,6 +12,8 @@
     }
   });
 
+  const newPlotListeners = [];
+  flowviz.onPlot = (listener) => newPlotListeners.push(listener);
   flowviz.graphOf = (id) => document.getElementById(id).firstElementChild;
 
   flowviz.paint = async (id, { data, layout }) => {
@@ -26,6 +28,8 @@
     resizer.observe(graph);
     if (holder.matches(".map")) shareZoom(holder, graph);
     if (holder.matches(".surface")) holder.addEventListener("keydown", (event) => turn(graph, event));
+    if (id === "surface") graph.on("plotly_relayout", () => rememberEye(graph));
+    newPlotListeners.forEach((listener) => listener(holder, graph));
   };
 
   const sceneOf = (graph) => graph._fullLayout?.scene?._scene;
@@ -34,12 +38,24 @@
     const { projection } = scene.camera;
     const before = sceneOf(graph);
     if (before) scene.camera = { ...before.getCamera(), projection };
+    const [x, y, z] = flowviz.get("maps.eye"); // as stored, or as a loaded analysis set it
+    if (graph.parentElement.id === "surface" && String(graph.eye) !== String([x, y, z])) {
+      graph.eye = [x, y, z];
+      scene.camera.eye = { x, y, z };
+    }
     // An orthographic view zooms by its aspect ratio, and at the same ratio looks smaller.
     if (before?.camera._ortho && projection.type === "orthographic") {
       scene.aspectratio = before.glplot.getAspectratio();
     } else if (projection.type === "orthographic") {
       for (const axis of "xyz") scene.aspectratio[axis] *= 1.05;
     }
+  }
+
+  // For exports, and for the next visit.
+  function rememberEye(graph) {
+    const { x, y, z } = sceneOf(graph).getCamera().eye;
+    graph.eye = [x, y, z];
+    flowviz.set({ "maps.eye": graph.eye });
   }
 
   function turn(graph, event) {

@@ -27,6 +27,8 @@
     return update;
   }
 
+  flowviz.ask = ask;
+
   async function understand(response) {
     if (response.status === 401) location.reload(); // to the sign-in page
     if ([401, 502, 503, 504].includes(response.status)) return null;

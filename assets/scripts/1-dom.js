@@ -8,6 +8,13 @@
     return node;
   };
 
+  flowviz.svg = (tag, attributes = {}, ...children) => {
+    const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    Object.entries(attributes).forEach(([name, value]) => node.setAttribute(name, value));
+    node.append(...children);
+    return node;
+  };
+
   flowviz.setText = (id, text) => {
     const node = document.getElementById(id);
     if (node.textContent !== text) node.textContent = text;
@@ -17,7 +24,9 @@
   function build(component) {
     if (component?.type === undefined) return String(component ?? "");
     const { children = [], style = {}, className, ...attributes } = component.props;
-    const node = flowviz.element(component.type, className ? { className } : {}, ...[children].flat().map(build));
+    const node = component.svg ? flowviz.svg(component.type) : flowviz.element(component.type);
+    if (className) node.className = className;
+    node.append(...[children].flat().map(build));
     Object.assign(node.style, style);
     for (const [name, value] of Object.entries(attributes)) {
       if (value !== false && value !== null) node.setAttribute(name, value);
@@ -31,7 +40,7 @@
     holder.replaceChildren(...children.map(build));
     holder.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
     if (focused) document.getElementById(focused)?.focus();
-    flowviz.reflect();
+    if (holder.querySelector("[data-when], [data-mark]")) flowviz.reflect();
   };
 
   flowviz.notify = (message) => {
