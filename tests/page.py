@@ -109,7 +109,8 @@ class Page:
         return self.js(
             """const graph = flowviz.graphOf(arguments[0]), box = graph.getBoundingClientRect();
             const {xaxis, yaxis} = graph._fullLayout;
-            return [box.x + xaxis._offset + xaxis.l2p(arguments[1]), box.y + yaxis._offset + yaxis.l2p(arguments[2])]""",
+            return [box.x + xaxis._offset + xaxis.l2p(arguments[1]),
+                    box.y + yaxis._offset + yaxis.l2p(arguments[2])]""",
             plot_id,
             float(x),
             float(y),

@@ -31,7 +31,7 @@ NARROWEST_WIDTH = 0.25  # logicle; narrower, and the bend at zero shows as a fal
 TRANSFORMED_LIMIT = 20.0  # no instrument's raw stains all stay below this, and no transformed ones pass it
 LOW_RESOLUTION = 4096  # a range so short is a linear amplifier, as used for DNA content
 SQUASHED = 0.07  # a median this close to the start of a linear axis hides half the cells
-_MASS_CYTOMETER = re.compile(r"cytof|helios|dvs|fluidigm", re.IGNORECASE)
+_MASS_CYTOMETER = re.compile(r"cytof(?!l)|helios|dvs|fluidigm", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,13 @@ class Axis:
         """The bounds in the channel's original units."""
         low, high = self.scale.inverse(self.bounds).tolist()
         return low, high
+
+    def place(self, values: Floats) -> Floats:
+        """Positions in single precision. Off-scale values are on the ends, and missing ones NaN."""
+        with np.errstate(over="ignore"):
+            positions = np.clip(self.scale.forward(values.astype(np.float32)), *self.bounds)
+        positions[np.isinf(values)] = np.nan
+        return positions
 
 
 def spread_rows(n_events: int, most: int) -> np.ndarray:
@@ -79,9 +86,14 @@ def resolve_axis(sample: Sample, settings: AxisSettings, compensation: Compensat
             scale = Arcsinh(usual if settings.cofactor is None else settings.cofactor)
             bounds = _biexponential_bounds(scale, channel, values)
         case "logicle":
-            scale = _logicle(channel, values, settings.width)
+            scale = _logicle(channel, values, settings)
             bounds = _biexponential_bounds(scale, channel, values)
-    return Axis(channel, scale, _with_user_limits(scale, bounds, settings, title_of(channel)))
+    return Axis(channel, scale, in_float32(_with_user_limits(scale, bounds, settings, title_of(channel))))
+
+
+def in_float32(bounds: Interval) -> Interval:
+    """Bounds that float32 holds exactly, so that an event clamped onto one is not past it."""
+    return float(np.float32(bounds[0])), float(np.float32(bounds[1]))
 
 
 def _with_user_limits(scale: Scale, bounds: Interval, settings: AxisSettings, title: str) -> Interval:
@@ -190,11 +202,12 @@ def _noise(channel: Channel, values: Floats) -> float:
     return negative_reach(values) or min(dimmest, _top(channel, values) / 1000)
 
 
-def _logicle(channel: Channel, values: Floats, width: float | None) -> Logicle:
+def _logicle(channel: Channel, values: Floats, settings: AxisSettings) -> Logicle:
     top, noise = _top(channel, values), _noise(channel, values)
     # A 24-bit range with quiet electronics needs more than the usual decades.
     decades = min(max(math.log10(top / noise) + 2 * NARROWEST_WIDTH, USUAL_DECADES), MOST_DECADES)
-    return Logicle(top, logicle_width(noise, top, decades) if width is None else width, decades)
+    width = logicle_width(noise, top, decades) if settings.width is None else settings.width
+    return Logicle(settings.top or top, width, settings.decades or decades)
 
 
 def _biexponential_bounds(scale: Scale, channel: Channel, values: Floats) -> Interval:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.analysis.axes import Axis, resolve_axis
+from flowviz.analysis.axes import Axis, in_float32, resolve_axis
 from flowviz.analysis.cache import remembered
 from flowviz.analysis.populations import events_on_show
 from flowviz.analysis.settings import AxisSettings, Interval, Plane
@@ -55,14 +55,10 @@ class Projection:
 def place(sample: Sample, settings: AxisSettings, compensation: Compensation) -> Placed:
     axis = resolve_axis(sample, settings, compensation)
     source = under(sample, compensation)
-    axis = replace(axis, bounds=_in_float32(axis.bounds))
     positions = np.empty(sample.n_events, np.float32)
     for start in range(0, sample.n_events, CHUNK):
         rows = slice(start, start + CHUNK)
-        values = source.values(axis.channel, rows=rows)
-        with np.errstate(over="ignore"):
-            np.clip(axis.scale.forward(values.astype(np.float32)), *axis.bounds, out=positions[rows])
-        positions[rows][np.isinf(values)] = np.nan
+        positions[rows] = axis.place(source.values(axis.channel, rows=rows))
     return Placed(axis, positions)
 
 
@@ -90,9 +86,8 @@ def _project(sample: Sample, plane: Plane, only: str | None) -> Projection:
     if n_events == 0:
         titles = " and ".join(each.axis.title for each in placed)
         raise FlowvizError(f"No event has a value for both {titles}. Choose another channel.")
-    axes = [each.axis for each in placed]
+    axes = window_of(sample, plane)
     if plane.zoom is not None:
-        axes = [replace(a, bounds=_window(a.bounds, zoom)) for a, zoom in zip(axes, plane.zoom, strict=True)]
         for column, axis in zip(columns, axes, strict=True):
             keep &= (column >= axis.bounds[0]) & (column <= axis.bounds[1])
         if not keep.any():
@@ -122,9 +117,12 @@ def _compensation(sample: Sample, plane: Plane, axes: list[Axis]) -> str:
     return "no compensation applied" if any(role_of(a.channel) is Role.FLUORESCENCE for a in axes) else ""
 
 
-def _in_float32(bounds: Interval) -> Interval:
-    """Bounds that float32 holds exactly, so that an event clamped onto one is not past it."""
-    return float(np.float32(bounds[0])), float(np.float32(bounds[1]))
+def window_of(sample: Sample, plane: Plane) -> list[Axis]:
+    """The plane's axes, cut to its zoom."""
+    axes = [resolve_axis(sample, settings, plane.compensation) for settings in (plane.x, plane.y)]
+    if plane.zoom is None:
+        return axes
+    return [replace(axis, bounds=_window(axis.bounds, z)) for axis, z in zip(axes, plane.zoom, strict=True)]
 
 
 def _window(bounds: Interval, zoom: Interval) -> Interval:
@@ -132,7 +130,7 @@ def _window(bounds: Interval, zoom: Interval) -> Interval:
     low, high = bounds
     length = min(max(abs(zoom[1] - zoom[0]), DEEPEST_ZOOM * (high - low)), high - low)
     start = min(max(min(zoom), low), high - length)
-    return _in_float32((start, start + length))
+    return in_float32((start, start + length))
 
 
 def _piles(binned: Binned, columns: list[NDArray[np.float32]]) -> tuple[Pile, ...]:

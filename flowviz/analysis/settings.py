@@ -14,6 +14,7 @@ ScaleName = Literal["linear", "log", "arcsinh", "logicle"]
 Style = Literal["lines", "dots", "filled", "pseudocolour"]
 
 FACTOR_RANGE = (1 / 8, 8.0)
+WIDTH_RANGE = (40, 600)
 
 
 class Settings(BaseModel):
@@ -43,6 +44,8 @@ class AxisSettings(Settings):
     low: float | None = None  # in the channel's original units
     high: float | None = None
     width: float | None = None  # logicle
+    top: float | None = None  # logicle
+    decades: Annotated[float, Field(gt=0, le=20)] | None = None  # logicle
     cofactor: float | None = None  # arcsinh
 
 
@@ -70,8 +73,13 @@ class ModeSearch(Settings):
 
 
 class ModeChoice(Settings):
+    """One mode of one search of one sample."""
+
     search: ModeSearch
-    index: int
+    index: Annotated[int, Field(ge=0)]
+    name: str
+    source: str  # the sample's fingerprint
+    digest: str  # of the search's result
 
 
 class Plane(Settings):
@@ -102,9 +110,44 @@ class Smoothing(Settings):
     pilot: float | None = None
 
 
+class Display(Settings):
+    """How the front page shows the maps and the surface."""
+
+    enlarged: bool = False
+    lower: Literal["curves", "populations"] = "curves"  # the card under the surface
+    height: str = "density"
+    projection: Literal["perspective", "orthographic"] = "perspective"
+    eye: tuple[float, float, float] = (-1.05, -1.85, 1.2)  # the camera, in widths of the surface
+
+
 class View(Settings):
     plane: Plane
     smoothing: Smoothing = Smoothing()
     rule: str = "probability"
-    parameters: dict[str, dict[str, float | None]] = Field(default_factory=dict)  # by rule
+    parameters: dict[str, dict[str, float | str | None]] = Field(default_factory=dict)  # by rule
     style: Style = "dots"
+
+
+class EstimatorComparison(Settings):
+    places: tuple[str, str, str, str] = ("histogram", "gaussian", "fophe", "sophe")
+    shown_as: Literal["maps", "surfaces"] = "maps"
+    thin_to: Literal[200, 1000, 10_000] | None = None
+
+
+class FigureChoice(Settings):
+    """What to export, and how."""
+
+    content: str = "four"
+    file_format: Literal["pdf", "svg", "png"] = "pdf"
+    width: Annotated[float, Field(ge=WIDTH_RANGE[0], le=WIDTH_RANGE[1])] | None = None  # millimetres
+    black_and_white: bool = False
+    legend: bool = True
+
+
+class Analysis(Settings):
+    """All that it takes to draw the same figure again, from the same sample or another."""
+
+    view: View
+    display: Display = Display()
+    estimators: EstimatorComparison = EstimatorComparison()
+    figure: FigureChoice = FigureChoice()

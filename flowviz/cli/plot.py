@@ -1,61 +1,87 @@
-"""`flowviz plot`: the dashboard's maps, without a browser."""
+"""`flowviz plot`: the dashboard's figures, without a browser."""
 
 import argparse
+import glob
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
 
-from flowviz.analysis.channel_choice import default_plane
-from flowviz.analysis.maps import map_under, smooth
-from flowviz.analysis.settings import FACTOR_RANGE, View
-from flowviz.cytometry.scales import SCALE_NAMES
-from flowviz.density.estimate import WIDTH_RULES
-from flowviz.density.estimators import ESTIMATORS
-from flowviz.density.rules import RULES
-from flowviz.figures.captions import remarks, smoothing_note
-from flowviz.figures.maps import STYLE_TITLES, describe_map
+from tqdm import tqdm
+
+from flowviz.analysis.comparison import Tube
+from flowviz.analysis.saved import load_analysis
+from flowviz.analysis.tables import statistics_csv
+from flowviz.cli import plot_options
+from flowviz.cytometry.sample import Sample
+from flowviz.errors import FlowvizError
+from flowviz.figures.description import file_stem
 from flowviz.figures.paper.sheet import render
-from flowviz.io import read
+from flowviz.figures.sheets import Subject, content_named, describe_sheet
+from flowviz.io import is_archive, read, read_all
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", type=Path, metavar="FILE")
-    add("-o", "--output", type=Path, required=True, help="with several files, each one's name is added to it")
-    add("--dataset", type=int, default=0, help="which dataset of the file, counting from 0")
-    for axis in "xy":
-        add(
-            f"-{axis}", metavar="CHANNEL", help="name, marker or position (default: as the dashboard chooses)"
-        )
-        add(f"--{axis}-scale", choices=SCALE_NAMES)
-    add("--uncompensated", action="store_true")
-    add("--estimator", choices=ESTIMATORS, default="adaptive")
+    add("files", nargs="+", metavar="FILE", help="FCS, LMD, CSV, TSV or zip")
     add(
-        "--smoothing",
-        type=float,
-        default=1.0,
-        help="× the automatic bandwidth, {:g} to {:g}".format(*FACTOR_RANGE),
+        "-o", "--output", type=Path, help=".svg, .pdf or .png; with several samples, each one's name is added"
     )
-    add("--width-rule", choices=WIDTH_RULES, default="plug-in")
-    add("--rule", choices=RULES, help="draw this rule's map alone (default: all four)")
-    add("--style", choices=STYLE_TITLES, default="dots")
+    add("--dataset", type=int, default=0, help="which dataset of each file, counting from 0")
+    add("--analysis", type=Path, help="start from a saved analysis; other options change it")
+    add("--statistics", type=Path, metavar="CSV", help="also write every population's statistics")
+    plot_options.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    for path in arguments.files:
-        sample = read(path, arguments.dataset)
-        plane = default_plane(sample).model_dump()
-        for axis in "xy":
-            if getattr(arguments, axis):
-                plane[axis]["channel"] = getattr(arguments, axis)
-        view = View.parse(
-            {
-                "plane": plane,
-                "smoothing": {"estimator": arguments.estimator, "factor": arguments.smoothing},
-                "style": arguments.style,
-            }
-        )
-        smoothed = smooth(sample, view.plane, view.smoothing)
-        maps = [describe_map(smoothed, map_under(r, smoothed.density, view), view.style) for r in RULES]
-        footer = " ".join([smoothing_note(smoothed, view.smoothing), *remarks(smoothed.projection)])
-        arguments.output.write_bytes(
-            render(maps, f"{sample.name}: {maps[0].note}", footer, arguments.output.suffix[1:])
-        )
+    saved = load_analysis(arguments.analysis.read_bytes()) if arguments.analysis else None
+    figure = plot_options.figure_choice(arguments, saved)
+    failures: list[str] = []
+    samples = list(_samples(arguments.files, arguments.dataset, failures))
+    compares = content_named(figure.content).compares
+    drawn = samples[:1] if compares else samples
+    several = not compares and len(samples) + len(failures) > 1
+    outputs = _outputs(
+        ["comparison"] if compares else [s.name for s in drawn], arguments.output, figure.file_format, several
+    )
+    analysis = None
+    for sample, output in zip(tqdm(drawn, unit="sample", disable=len(drawn) < 2), outputs, strict=False):
+        try:
+            analysis = plot_options.analysis_for(sample, arguments, saved).but(figure=figure)
+            tubes = [Tube(each, analysis.view.plane.matrix) for each in samples]
+            output.write_bytes(
+                render(describe_sheet(Subject(sample, analysis, tubes)), figure, analysis.display)
+            )
+            tqdm.write(str(output))
+        except FlowvizError as refusal:
+            failures.append(str(refusal) if sample.name in str(refusal) else f"{sample.name}: {refusal}")
+    if arguments.statistics and analysis:
+        arguments.statistics.write_bytes(statistics_csv(tubes, analysis.view.plane))
+    if failures:  # one bad tube does not cost the rest of the batch
+        raise FlowvizError("\n".join(failures))
+
+
+def _samples(patterns: list[str], dataset: int, failures: list[str]) -> Iterator[Sample]:
+    for pattern in patterns:
+        # Windows shells leave wildcards to the program.
+        matches = [] if Path(pattern).exists() else sorted(glob.glob(pattern))  # noqa: PTH207
+        for path in matches or [pattern]:
+            try:
+                yield from read_all(path) if is_archive(path) else [read(path, dataset)]
+            except FlowvizError as refusal:
+                failures.append(str(refusal))
+
+
+def _outputs(names: list[str], given: Path | None, file_format: str, several: bool) -> list[Path]:
+    """A different path for each sample, even where their names are the same."""
+    if given is not None and not several:
+        return [given]
+    start = Path() if given is None else given.parent
+    paths: dict[str, Path] = {}
+    for name in names:
+        stem = wanted = "-".join(filter(None, [given and given.stem, file_stem(name)]))
+        for copy in itertools.count(2):
+            if stem.casefold() not in paths:
+                break
+            stem = f"{wanted}-{copy}"
+        paths[stem.casefold()] = start / f"{stem}.{file_format}"
+    return list(paths.values())

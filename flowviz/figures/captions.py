@@ -25,11 +25,13 @@ def plot_note(projection: Projection) -> str:
     return " · ".join(filter(None, [count, projection.compensation]))
 
 
-def remarks(projection: Projection) -> list[str]:
+def remarks(projection: Projection, smallest_pile: float = 0.0) -> list[str]:
     """What a reader must know about events that are not where their values would put them."""
     found = []
-    if piles := sorted(projection.piles, key=lambda pile: -pile.count):
-        total = projection.binned.n_events
+    total = projection.binned.n_events
+    if piles := sorted(
+        (p for p in projection.piles if p.count > smallest_pile * total), key=lambda p: -p.count
+    ):
         listed = (f"{_EDGES[p.axis, p.side]} {p.count:,} ({percent(p.count / total)})" for p in piles)
         found.append(f"Events piled at an edge: {', '.join(listed)}.")
     if projection.n_missing:

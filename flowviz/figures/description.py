@@ -1,10 +1,11 @@
 """What is in a plot, in terms that the screen and print renderers share."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from flowviz.analysis.axes import Axis
 from flowviz.analysis.settings import Interval
@@ -20,12 +21,22 @@ class DrawnAxis:
     bounds: Interval
     ticks: Ticks
 
+    def fractions(self, positions: ArrayLike) -> NDArray[np.float64]:
+        """Positions as fractions of the way along the axis."""
+        low, high = self.bounds
+        return (np.asarray(positions, np.float64) - low) / (high - low)
+
 
 @lru_cache(maxsize=256)
 def drawn(axis: Axis) -> DrawnAxis:
     return DrawnAxis(
         shortened(axis.title, LONGEST_TITLE), axis.bounds, ticks_between(axis.scale, *axis.bounds)
     )
+
+
+def file_stem(sample_name: str) -> str:
+    """A sample's name without its extension, and with nothing that a file system would mind."""
+    return re.sub(r"[^\w+-]+", "_", re.sub(r"\.\w{1,4}$", "", sample_name)).strip("_-")[:80] or "sample"
 
 
 def shortened(text: str, longest: int) -> str:
@@ -52,12 +63,43 @@ class Mark:
     colour: str
 
 
+@dataclass(frozen=True)
+class GateLabel:
+    population: str
+    name: str
+    percent: str  # of the parent
+    x: float  # in fractions of the plot
+    y: float
+    across: float  # the point of the label's own box that lies there: 0 is left, 1 is right
+    up: float
+
+
+@dataclass(frozen=True, eq=False)
+class DrawnGate:
+    id: str
+    tool: str | None  # whose handles can change it
+    along: int  # the axis of its first dimension
+    lines: list[NDArray[np.float64]]
+    handles: NDArray[np.float64]
+    labels: tuple[GateLabel, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Overlay:
+    """One of several samples on a map."""
+
+    name: str
+    colour: str
+    contours: list[Contour]
+
+
 @dataclass(frozen=True, eq=False)
 class CurveFigure:
     axis: DrawnAxis
     positions: NDArray[np.float64]
     heights: NDArray[np.float64]  # the area under them is 1 when the axis's length is 1
     top: float  # where to cut the height axis, so that a pile does not flatten the rest
+    colour: str | None = None  # of a bare line; by default the curve is filled
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +116,15 @@ class MapFigure:
     fills: list[str] | None = None  # the colour inside each contour
     dots: Dots | None = None
     marks: tuple[Mark, ...] = ()
+    gates: tuple[DrawnGate, ...] = ()
+    overlays: tuple[Overlay, ...] = ()
     marginals: tuple[CurveFigure, CurveFigure] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class SurfaceFigure:
+    title: str
+    caption: str
     x: DrawnAxis
     y: DrawnAxis
     z: DrawnAxis
@@ -86,3 +132,24 @@ class SurfaceFigure:
     contours: list[Contour]
     ring_heights: NDArray[np.float64]  # one for each contour
     share_in_view: float
+
+
+@dataclass(frozen=True)
+class Blank:
+    """In place of a plot that cannot be drawn."""
+
+    title: str
+    reason: str
+
+
+Panel = MapFigure | SurfaceFigure | tuple[CurveFigure, ...] | Blank
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Plots in rows, to be saved as one figure."""
+
+    heading: str
+    panels: list[Panel]
+    columns: int
+    legend: str

@@ -12,9 +12,13 @@ RULED = "#dfe4ea"
 ACCENT = "#1f6fb2"
 ALERT = "#c4510a"
 
+# Okabe and Ito's colours for categories, darkest first.
+CATEGORIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#000000", "#e69f00", "#56b4e9", "#7f7f7f")
+
 VIRIDIS: Sequence[str] = sequential.Viridis
 BLUES = ("#eef4fa", "#c3dbee", "#83b7dc", "#3f8cc4", "#1a5c9c", "#0d3166")
 TERRAIN = ("#f3f6f9", "#cfe2f1", "#94c4df", "#6fc2b6", "#b8dc8a", "#f7e476")
+TERRAIN_STOPS = (0, 0.06, 0.25, 0.5, 0.75, 1)
 
 
 def sample_scale(scale: Sequence[str], fractions: ArrayLike) -> NDArray[np.uint8]:

@@ -16,7 +16,8 @@ from flowviz.figures.description import DrawnAxis, SurfaceFigure, drawn
 
 Heights = NDArray[np.float64]
 
-_PERCENT_TICKS = Ticks((0.0, 0.5, 1.0), ("0", "50", "100"), ())
+RELATIVE_HEIGHT = 0.72  # of the surface's box, to its width
+_PERCENT_TICKS = Ticks((0.0, 0.5, 1.0), ("", "50", "100"), ())
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ def describe_surface(smoothed: Smoothed, contours: list[Contour], height: str = 
     rings = chosen.transform(relief, np.array([contour.level for contour in contours]))
     # A pile can stand far above the peak, so it is cut off level with it.
     return SurfaceFigure(
+        title="Surface",
+        caption=chosen.meaning,
         x=x,
         y=y,
         z=DrawnAxis(chosen.axis_title, bounds, ticks),

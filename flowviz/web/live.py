@@ -44,7 +44,7 @@ class Choice(Settings):
 class Matrices(Settings):
     """The matrices that the user gave to samples, by the key of their `Choice`."""
 
-    matrices: dict[str, NamedMatrix | None] = {}
+    matrices: dict[str, NamedMatrix | None]
 
 
 @dataclass(frozen=True)
@@ -107,6 +107,7 @@ _handlers: dict[str, Handler] = {}
 _frames: dict[str, Json] = {}
 _bindings: dict[str, Json] = {}
 _sections: dict[str, Settings] = {}
+_preparations: list[Callable[[Request], None]] = []
 
 
 def frame(
@@ -126,6 +127,12 @@ def action(name: str) -> Callable[[Handler], Handler]:
     return lambda handler: _handlers.setdefault(name, handler)
 
 
+def preparation(prepare: Callable[[Request], None]) -> Callable[[Request], None]:
+    """Something quick to do before every frame and action, such as filling a cache from disk."""
+    _preparations.append(prepare)
+    return prepare
+
+
 def section(name: str, defaults: Settings) -> None:
     """Give a page or panel its own part of the state."""
     _sections[name] = defaults
@@ -134,7 +141,7 @@ def section(name: str, defaults: Settings) -> None:
 def bound(
     control: C, path: str, codec: Codec = "same", resets: Mapping[str, Any] | None = None, runs: str = ""
 ) -> C:
-    """Tie a control's value to a path. A change also sets `resets`, or only `runs` an action with the value."""
+    """Tie a control to a path. A change also sets `resets`, or only `runs` an action with the value."""
     control_id = control.id  # type: ignore[attr-defined]
     tie = {"path": path, "codec": codec, "resets": resets, "runs": runs}
     _bindings[control_id] = {"id": control_id, "options": getattr(control, "options", None), **tie}
@@ -185,8 +192,11 @@ def _answer(name: str) -> flask.Response:
     body = flask.request.get_json()
     if name not in _handlers or not isinstance(body, dict) or not isinstance(body.get("state"), dict):
         flask.abort(404 if name not in _handlers else 400)
+    request = Request(flask.g.workspace, body["state"], body.get("argument"))
     try:
-        answer = _handlers[name](Request(flask.g.workspace, body["state"], body.get("argument")))
+        for prepare in _preparations:
+            prepare(request)
+        answer = _handlers[name](request)
     except FlowvizError as refusal:
         return flask.jsonify(refusal=str(refusal))
     if isinstance(answer, Download):

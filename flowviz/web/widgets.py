@@ -6,6 +6,8 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from flowviz.web import live
+
 Child = Component | str
 
 
@@ -45,6 +47,15 @@ def button(label: Child, hint: str = "", look: str = "", **attributes: Any) -> h
     return html.Button(label, type="button", className=look, **attributes)
 
 
+def unzoom_button() -> html.Button:
+    attributes = {**live.sets({"view.plane.zoom": None}), **live.shown_when("view.plane.zoom")}
+    return button("Reset zoom", look="unzoom", **attributes)
+
+
+def export_button(button_id: str) -> html.Button:
+    return button("Export…", look="primary", id=button_id, **live.runs("open-export"))
+
+
 def row(*children: Child, **attributes: Any) -> html.Div:
     return html.Div(list(children), className="row", **attributes)
 
@@ -73,7 +84,7 @@ def region(region_id: str, children: Sequence[Child], look: str = "", **attribut
 
 def dialog(dialog_id: str, title: str, *children: Child) -> html.Dialog:
     """Shown while the state's `dialog` is its id."""
-    close: dict[str, Any] = {"data-set": '{"dialog": null}'}
+    close = live.sets({"dialog": None})
     header = html.Header([html.H2(title, id=f"{dialog_id}-title"), button("✕", "Close", "quiet", **close)])
     named: dict[str, Any] = {"aria-labelledby": f"{dialog_id}-title"}
     return html.Dialog([header, *children], id=dialog_id, **named)

@@ -1,60 +1,121 @@
 """Maps and curves on Matplotlib axes."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
+from matplotlib.transforms import ScaledTranslation
 
 from flowviz.density.contours import Contour
 from flowviz.density.grid import Grid
 from flowviz.figures import palette
-from flowviz.figures.description import Dots, DrawnAxis, MapFigure
+from flowviz.figures.description import CurveFigure, Dots, DrawnAxis, DrawnGate, MapFigure, Mark
+from flowviz.figures.paper.pen import Pen
 
 MOST_VECTOR_DOTS = 20_000  # more would make a file that drawing programs struggle to open
 
 
-def draw_map(axes: Axes, figure: MapFigure) -> None:
+def draw_map(axes: Axes, figure: MapFigure, pen: Pen) -> None:
+    _frame(axes, figure.x, figure.y, pen)
+    width = figure.line_width * pen.size / 10
     if figure.dots:
-        _draw_dots(axes, figure.dots, figure.x, figure.y)
+        _draw_dots(axes, figure.dots, figure.x, figure.y, pen)
     for i, contour in enumerate(figure.contours):
-        fill = figure.fills[i] if figure.fills else "none"
-        patch = PathPatch(
-            _path(contour), facecolor=fill, edgecolor=figure.line_colour, lw=figure.line_width * 0.8
-        )
-        patch.set_joinstyle("round")
-        axes.add_artist(patch)
-    label_axis(axes.xaxis, figure.x)
-    label_axis(axes.yaxis, figure.y)
-    axes.set(xlim=figure.x.bounds, ylim=figure.y.bounds, box_aspect=1)
-    axes.set_title(figure.title, loc="left", fontweight="bold", pad=15)
-    axes.annotate(
-        figure.caption,
-        (0, 1),
-        (0, 5),
-        xycoords="axes fraction",
-        textcoords="offset points",
-        color=palette.MUTED,
-        fontsize="small",
-    )
+        fill = pen.tint(figure.fills[i]) if figure.fills else "none"
+        _draw_contour(axes, contour, facecolor=fill, edgecolor=pen.ink(figure.line_colour), lw=width)
+    for overlay in figure.overlays:
+        for contour in overlay.contours:
+            _draw_contour(axes, contour, fill=False, lw=width, **pen.series(overlay.colour))
+    for gate in figure.gates:
+        _draw_gate(axes, gate, pen)
+    for mark in figure.marks:
+        _draw_mark(axes, mark, pen)
 
 
-def label_axis(axis: Axis, drawn: DrawnAxis) -> None:
+def draw_curves(axes: Axes, curves: Sequence[CurveFigure], pen: Pen) -> None:
+    _frame(axes, curves[0].axis, None, pen)
+    axes.set(ylim=(0, max(curve.top for curve in curves)), ylabel="Density")
+    axes.spines[["top", "right"]].set_visible(False)
+    for curve in curves:
+        draw_curve(axes, curve, pen)
+
+
+def draw_curve(axes: Axes, curve: CurveFigure, pen: Pen, upright: bool = False) -> None:
+    style: dict[str, Any] = pen.series(curve.colour) if curve.colour else {"color": pen.ink(palette.BLUES[4])}
+    axes.plot(*(curve.positions, curve.heights)[:: -1 if upright else 1], lw=0.9, **style)
+    if not curve.colour:
+        fill = axes.fill_betweenx if upright else axes.fill_between
+        fill(curve.positions, curve.heights, color=pen.tint(palette.BLUES[1]), lw=0)
+
+
+def label_axis(axis: Axis, drawn: DrawnAxis, pen: Pen) -> None:
     axis.set_ticks(drawn.ticks.major, drawn.ticks.labels)
-    axis.set_ticks(drawn.ticks.minor, minor=True)
-    axis.set_label_text(drawn.title)
+    axis.set_label_text(drawn.title, fontsize=pen.size * min(1, 34 / max(len(drawn.title), 1)))
 
 
-def _path(contour: Contour) -> Path:
+def _frame(axes: Axes, x: DrawnAxis, y: DrawnAxis | None, pen: Pen) -> None:
+    # Minor ticks are the markers of one line: as Matplotlib ticks they would take most of the time.
+    minor: dict[str, Any] = {"ls": "", "color": "black", "markersize": 1.8, "mew": 0.4, "clip_on": False}
+    label_axis(axes.xaxis, x, pen)
+    axes.set_xlim(x.bounds)
+    along_x = Line2D(x.ticks.minor, [0] * len(x.ticks.minor), marker=3, **minor)
+    axes.add_artist(along_x).set_transform(axes.get_xaxis_transform())
+    if y is not None:
+        label_axis(axes.yaxis, y, pen)
+        axes.set_ylim(y.bounds)
+        along_y = Line2D([0] * len(y.ticks.minor), y.ticks.minor, marker=0, **minor)
+        axes.add_artist(along_y).set_transform(axes.get_yaxis_transform())
+
+
+def _draw_contour(axes: Axes, contour: Contour, **style: Any) -> None:
     codes = np.full(len(contour.vertices), Path.LINETO)
     codes[contour.ring_starts[:-1]] = Path.MOVETO
     codes[contour.ring_starts[1:] - 1] = Path.CLOSEPOLY
-    return Path(contour.vertices, codes)
+    axes.add_artist(PathPatch(Path(contour.vertices, codes), joinstyle="round", **style))
 
 
-def _draw_dots(axes: Axes, dots: Dots, x: DrawnAxis, y: DrawnAxis) -> None:
+def _draw_dots(axes: Axes, dots: Dots, x: DrawnAxis, y: DrawnAxis, pen: Pen) -> None:
     across, up = Grid((x.bounds, y.bounds), len(dots.shades)).centres
-    many = np.count_nonzero(dots.shades) > MOST_VECTOR_DOTS
-    for shade, colour in enumerate(dots.colours, start=1):
-        i, j = np.nonzero(dots.shades == shade)
-        axes.plot(across[i], up[j], "o", color=colour / 255, markersize=0.8, mew=0, rasterized=many, zorder=0)
+    i, j = np.nonzero(dots.shades)
+    shades = dots.shades[i, j]
+    style: dict[str, Any] = {"ls": "", "marker": "o", "markersize": pen.size / 10, "mew": 0, "zorder": 0}
+    for shade, rgb in enumerate(dots.colours, start=1):
+        colour = (pen.ink if len(dots.colours) == 1 else pen.tint)(tuple(rgb / 255))
+        these = shades == shade
+        line = Line2D(
+            across[i[these]], up[j[these]], color=colour, rasterized=len(i) > MOST_VECTOR_DOTS, **style
+        )
+        axes.add_artist(line)
+
+
+def _draw_gate(axes: Axes, gate: DrawnGate, pen: Pen) -> None:
+    colour = pen.ink(palette.ALERT)
+    for line in gate.lines:
+        axes.add_artist(Line2D(*line.T, color=colour, lw=0.9))
+    for label in gate.labels:
+        axes.text(
+            label.x,
+            label.y,
+            f"{label.name}\n{label.percent}",
+            transform=axes.transAxes,
+            ha=("left", "center", "right")[round(2 * label.across)],
+            va="top" if label.up else "bottom",
+            color=colour,
+            fontsize=0.88 * pen.size,
+            bbox={"facecolor": "white", "alpha": 0.75, "pad": 0.6, "lw": 0},
+        )
+
+
+def _draw_mark(axes: Axes, mark: Mark, pen: Pen) -> None:
+    colour = pen.ink(mark.colour)
+    axes.add_artist(Line2D([mark.x], [mark.y], marker="o", markersize=2.5, color=colour))
+    beside = axes.transData + ScaledTranslation(0.06, 0.06, axes.figure.dpi_scale_trans)
+    box = {"facecolor": colour, "pad": 1, "lw": 0}
+    axes.text(
+        mark.x, mark.y, mark.label, transform=beside, color="white", weight="bold", size="small", bbox=box
+    )

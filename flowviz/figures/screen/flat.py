@@ -2,34 +2,22 @@
 
 import numpy as np
 
+from flowviz.density.contours import Contour
 from flowviz.figures import palette
 from flowviz.figures.description import CurveFigure, MapFigure, Mark
 from flowviz.figures.screen.parts import LAYOUT, Json, dots_image, flat_axis, plain, share_hover, typed
 from flowviz.figures.thinning import Strokes, strokes
 
 # Equal totals across and down, so that a square box holds a square plot.
-MAP_MARGIN = {"l": 50, "r": 14, "t": 19, "b": 45, "autoexpand": False}
+MAP_MARGIN = {"l": 55, "r": 12, "t": 21, "b": 46, "autoexpand": False}
 PIXELS_PER_POINT = 4 / 3
 MAIN_DOMAIN, MARGINAL_DOMAIN = (0, 0.85), (0.86, 1)
 
 
 def map_figure(figure: MapFigure) -> Json:
-    lines = strokes(figure.contours, figure.x.bounds, figure.y.bounds)
-    shares = np.array([contour.share for contour in figure.contours])
-    outline = {
-        "type": "scatter",
-        "mode": "lines",
-        "name": "contours",
-        "x": typed(lines.x, "f8"),  # float32 would pull the lines that close outside the border onto it
-        "y": typed(lines.y, "f8"),
-        "line": {
-            "color": figure.line_colour,
-            "width": figure.line_width * PIXELS_PER_POINT,
-            "simplify": False,
-        },
-        **share_hover(shares[lines.contour], figure.share_in_view),
-    }
-    data = [*_fills(lines, figure.fills or []), outline]
+    data = _contours(figure, figure.contours, figure.line_colour)
+    for overlay in figure.overlays:
+        data += _contours(figure, overlay.contours, overlay.colour)
     note = {"text": plain(figure.note), "font": {"size": 10.5, "color": palette.MUTED}, "showarrow": False}
     corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "xanchor": "right", "yanchor": "bottom"}
     layout: Json = {
@@ -53,9 +41,26 @@ def map_figure(figure: MapFigure) -> Json:
     return {"data": data, "layout": layout}
 
 
-def curve_figure(figure: CurveFigure) -> Json:
+def _contours(figure: MapFigure, contours: list[Contour], colour: str) -> list[Json]:
+    """All the lines as one trace, after a trace for each fill."""
+    lines = strokes(contours, figure.x.bounds, figure.y.bounds)
+    shares = np.array([contour.share for contour in contours])
+    outline = {
+        "type": "scatter",
+        "mode": "lines",
+        "name": "contours",
+        "x": typed(lines.x, "f8"),  # float32 would pull the lines that close outside the border onto it
+        "y": typed(lines.y, "f8"),
+        "line": {"color": colour, "width": figure.line_width * PIXELS_PER_POINT, "simplify": False},
+        **share_hover(shares[lines.contour], figure.share_in_view),
+    }
+    return [*_fills(lines, figure.fills or []), outline]
+
+
+def curve_figure(*curves: CurveFigure) -> Json:
+    """One or more curves on the same axis."""
     height = {
-        "range": (0, figure.top),
+        "range": (0, max(curve.top for curve in curves)),
         "title": {"text": "Density", "standoff": 4, "font": {"color": palette.MUTED}},
         "nticks": 4,
         "gridcolor": palette.RULED,
@@ -65,11 +70,11 @@ def curve_figure(figure: CurveFigure) -> Json:
     layout = {
         **LAYOUT,
         "margin": {**MAP_MARGIN, "t": 6},
-        "xaxis": {**flat_axis(figure.axis), "mirror": False, "fixedrange": True},
+        "xaxis": {**flat_axis(curves[0].axis), "mirror": False, "fixedrange": True},
         "yaxis": height,
         "dragmode": False,
     }
-    return {"data": [_curve(figure)], "layout": layout}
+    return {"data": [_curve(curve) for curve in curves], "layout": layout}
 
 
 def _curve(figure: CurveFigure, upright: bool = False) -> Json:
@@ -80,9 +85,9 @@ def _curve(figure: CurveFigure, upright: bool = False) -> Json:
         "name": "curve",
         along: typed(figure.positions, "f8"),
         across: typed(figure.heights),
-        "fill": f"tozero{across}",
+        "fill": "none" if figure.colour else f"tozero{across}",
         "fillcolor": palette.BLUES[1],
-        "line": {"color": palette.BLUES[4], "width": 1.3},
+        "line": {"color": figure.colour or palette.BLUES[4], "width": 1.5},
         "hoverinfo": "skip",
     }
 

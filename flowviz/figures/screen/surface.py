@@ -2,27 +2,28 @@
 
 import numpy as np
 
+from flowviz.analysis.settings import Display
 from flowviz.density.grid import Grid
 from flowviz.figures import palette
 from flowviz.figures.description import DrawnAxis, SurfaceFigure, shortened
 from flowviz.figures.screen.parts import LAYOUT, Json, plain, share_hover, typed
+from flowviz.figures.surfaces import RELATIVE_HEIGHT
 from flowviz.figures.thinning import strokes
 
-EYE = {"x": -1.05, "y": -1.85, "z": 1.2}
+EYE = dict(zip("xyz", Display().eye, strict=True))
 LIFT = 0.008  # of the height axis: rings lie just above the surface, or it would hide them
 
 
 def surface_figure(figure: SurfaceFigure, projection: str = "perspective") -> Json:
     # The scene is drawn on a unit square: WebGL's float32 cannot place a 32-bit range or a deep zoom.
     centres = Grid(((0.0, 1.0),), len(figure.heights)).centres[0]
-    low, high = figure.z.bounds
     no_lines = {axis: {"highlight": False} for axis in "xyz"}
     surface = {
         "type": "surface",
         "x": typed(centres),
         "y": typed(centres),
-        "z": typed(_unit(figure.z, figure.heights.T)),
-        "colorscale": list(zip((0, 0.06, 0.25, 0.5, 0.75, 1), palette.TERRAIN, strict=True)),
+        "z": typed(figure.z.fractions(figure.heights.T)),
+        "colorscale": list(zip(palette.TERRAIN_STOPS, palette.TERRAIN, strict=True)),
         "cmin": 0,
         "cmax": 1,
         "showscale": False,
@@ -35,9 +36,9 @@ def surface_figure(figure: SurfaceFigure, projection: str = "perspective") -> Js
     rings = {
         "type": "scatter3d",
         "mode": "lines",
-        "x": typed(_unit(figure.x, lines.x).clip(0, 1)),
-        "y": typed(_unit(figure.y, lines.y).clip(0, 1)),
-        "z": typed((figure.ring_heights[lines.contour] - low) / (high - low) + LIFT),
+        "x": typed(figure.x.fractions(lines.x).clip(0, 1)),
+        "y": typed(figure.y.fractions(lines.y).clip(0, 1)),
+        "z": typed(figure.z.fractions(figure.ring_heights[lines.contour]) + LIFT),
         "line": {"color": palette.INK, "width": 2},
         **share_hover(shares[lines.contour], figure.share_in_view),
     }
@@ -46,7 +47,7 @@ def surface_figure(figure: SurfaceFigure, projection: str = "perspective") -> Js
         "yaxis": _axis(figure.y),
         "zaxis": {**_axis(figure.z), "range": (-LIFT, 1 + 3 * LIFT)},
         "aspectmode": "manual",
-        "aspectratio": {"x": 1, "y": 1, "z": 0.72},
+        "aspectratio": {"x": 1, "y": 1, "z": RELATIVE_HEIGHT},
         "camera": {"eye": EYE, "center": {"x": 0, "y": 0, "z": -0.14}, "projection": {"type": projection}},
         "dragmode": "turntable",
     }
@@ -56,16 +57,11 @@ def surface_figure(figure: SurfaceFigure, projection: str = "perspective") -> Js
     }
 
 
-def _unit(axis: DrawnAxis, positions: np.ndarray) -> np.ndarray:
-    low, high = axis.bounds
-    return np.asarray((positions - low) / (high - low))
-
-
 def _axis(axis: DrawnAxis) -> Json:
     return {
         "range": (0, 1),
         "title": {"text": plain(shortened(axis.title, 28)), "font": {"size": 12}},
-        "tickvals": _unit(axis, np.array(axis.ticks.major))[[bool(t) for t in axis.ticks.labels]].tolist(),
+        "tickvals": axis.fractions(axis.ticks.major)[[bool(t) for t in axis.ticks.labels]].tolist(),
         "ticktext": [label for label in axis.ticks.labels if label],
         "tickfont": {"size": 11},
         "tickangle": 0,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dash.development.base_component import Component
 
-from flowviz.web.pages import estimators, learn, maps, modes
+from flowviz.web.pages import compare, estimators, learn, maps, modes
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Page:
 
 PAGES = {
     "maps": Page("Maps", maps.layout),
+    "compare": Page("Compare", compare.layout),
     "estimators": Page("Estimators", estimators.layout),
     "modes": Page("Modes", modes.layout),
     "learn": Page("Learn", learn.layout, sidebar=False),

@@ -1,45 +1,37 @@
 """Four estimators on the same events, with the sample thinned to show which holds up."""
 
-from collections.abc import Iterator
-from typing import Literal
-
 from dash import html
 from dash.development.base_component import Component
 
-from flowviz.analysis.maps import ContourMap, Smoothed, map_under, smooth
-from flowviz.analysis.settings import Settings
-from flowviz.figures.captions import plot_note, smoothing_note
-from flowviz.figures.maps import describe_map
+from flowviz.analysis.populations import population_name
+from flowviz.analysis.projection import project
+from flowviz.analysis.settings import EstimatorComparison
+from flowviz.figures.captions import plot_note
+from flowviz.figures.description import MapFigure
+from flowviz.figures.panels import estimator_panels
 from flowviz.figures.screen.flat import map_figure
 from flowviz.figures.screen.surface import surface_figure
-from flowviz.figures.surfaces import describe_surface
 from flowviz.web import live
 from flowviz.web.live import Request, Update
 from flowviz.web.panels.smoothing import ESTIMATOR_TITLES
-from flowviz.web.widgets import button, field, menu, plot, region, segments
+from flowviz.web.widgets import export_button, field, menu, plot, region, segments, unzoom_button
 
 PLACES = range(4)
 THINNED = {200: "200", 1000: "1,000", 10_000: "10,000", "auto": "All"}
 
 
-class Comparison(Settings):
-    places: tuple[str, str, str, str] = ("histogram", "gaussian", "fophe", "sophe")
-    shown_as: Literal["maps", "surfaces"] = "maps"
-    thin_to: Literal[200, 1000, 10_000] | None = None
-
-
-live.section("estimators", Comparison())
+live.section("estimators", EstimatorComparison())
 
 
 def layout() -> list[Component]:
     shown_as = segments("shown-as", {"maps": "Maps", "surfaces": "Surfaces"})
-    unzoom = {**live.sets({"view.plane.zoom": None}), **live.shown_when("view.plane.zoom")}
     strip = [
         html.H2("Four estimators, the same cells"),
         html.P(id="estimators-note", className="note"),
-        button("Reset zoom", **unzoom),
+        unzoom_button(),
         field("Events", live.bound(segments("thin-to", THINNED), "estimators.thin_to", "automatic")),
         field("Show as", live.bound(shown_as, "estimators.shown_as")),
+        export_button("export-estimators"),
     ]
     cards = html.Div([_card(place) for place in PLACES], className="four")
     return [html.Div(strip, className="strip"), region("estimators", [cards])]
@@ -66,30 +58,19 @@ _WATCHES = ["sample", "view", "estimators"]
 
 
 @live.frame("estimator-maps", _WATCHES, "page=estimators & estimators.shown_as=maps", "estimators")
-def draw_maps(request: Request) -> Update:
-    update = Update()
-    for place, smoothed, lines in _each_place(request, update):
-        update.plots[f"estimator-map-{place}"] = map_figure(describe_map(smoothed, lines, request.view.style))
-    return update
-
-
 @live.frame(
     "estimator-surfaces", _WATCHES, "page=estimators & estimators.shown_as=surfaces", "estimators", True
 )
-def draw_surfaces(request: Request) -> Update:
-    update = Update()
-    for place, smoothed, _ in _each_place(request, update):
-        update.plots[f"estimator-surface-{place}"] = surface_figure(describe_surface(smoothed, []))
+def draw_estimates(request: Request) -> Update:
+    sample, view = request.sample, request.view
+    comparison = request.section("estimators", EstimatorComparison)
+    note = plot_note(project(sample, view.plane.but(thin_to=comparison.thin_to)))
+    names = " / ".join(filter(None, [sample.name, population_name(view.plane)]))
+    update = Update(text={"estimators-note": f"{names}: {note}"})
+    for place, figure in enumerate(estimator_panels(sample, view, comparison)):
+        update.text[f"width-{place}"] = figure.caption
+        if isinstance(figure, MapFigure):
+            update.plots[f"estimator-map-{place}"] = map_figure(figure)
+        else:
+            update.plots[f"estimator-surface-{place}"] = surface_figure(figure)
     return update
-
-
-def _each_place(request: Request, update: Update) -> Iterator[tuple[int, Smoothed, ContourMap]]:
-    """Each place's estimate, after putting the notes about it in the update."""
-    view, comparison = request.view, request.section("estimators", Comparison)
-    plane = view.plane.but(thin_to=comparison.thin_to)
-    for place, estimator in enumerate(comparison.places):
-        smoothing = view.smoothing.but(estimator=estimator)
-        smoothed = smooth(request.sample, plane, smoothing)
-        update.text[f"width-{place}"] = smoothing_note(smoothed, smoothing)
-        update.text["estimators-note"] = f"{request.sample.name}: {plot_note(smoothed.projection)}"
-        yield place, smoothed, map_under(view.rule, smoothed.density, view)

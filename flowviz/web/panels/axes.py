@@ -33,7 +33,7 @@ def layout() -> html.Section:
 
 
 def _cleared(axis: str, *names: str) -> dict[str, None]:
-    return {**_NO_ZOOM, **{f"view.plane.{axis}.{name}": None for name in names}}
+    return {**_NO_ZOOM, **{f"view.plane.{axis}.{name}": None for name in (*names, "top", "decades")}}
 
 
 def _choosers(axis: str) -> html.Div:
@@ -73,7 +73,7 @@ def describe_axes(request: Request) -> Update:
         axis = resolve_axis(
             sample, AxisSettings(channel=settings.channel, scale=settings.scale), plane.compensation
         )
-        # The scale that was chosen automatically keeps its plain name, and choosing it goes back to automatic.
+        # The automatic scale is listed under its own name.
         scales = {"auto" if s == automatic.scale.name != settings.scale else s: t for s, t in _SCALES.items()}
         props[f"{name}-scale"] = {"options": options(scales)}
         values = {

@@ -1,0 +1,103 @@
+"""Statistics, contour coordinates and gated events, as rows for a spreadsheet."""
+
+from collections.abc import Iterator, Sequence
+from io import StringIO
+
+import numpy as np
+
+from flowviz.analysis.comparison import Tube
+from flowviz.analysis.gating import selected
+from flowviz.analysis.maps import map_under, smooth
+from flowviz.analysis.populations import events_on_show
+from flowviz.analysis.settings import Plane, View
+from flowviz.cytometry.gates import GateSet
+from flowviz.cytometry.matrix_choice import under
+from flowviz.cytometry.roles import Role, role_of, title_of
+from flowviz.cytometry.sample import Sample
+from flowviz.cytometry.statistics import Statistics, population_statistics
+from flowviz.density.rules import RULES
+from flowviz.errors import FlowvizError
+from flowviz.io.spreadsheet import csv_bytes
+
+CELLS_AT_ONCE = 1 << 17
+
+
+def statistics(sample: Sample, plane: Plane) -> tuple[Statistics, dict[str, str]]:
+    """The table for the populations that this sample has the channels for, and why it lacks the others."""
+    gates, masks, refusals = plane.selection.gates, {}, {}
+    for population in gates.populations:
+        try:
+            if (mask := selected(sample, plane.selection.but(population=population.id))) is not None:
+                masks[population.id] = mask
+        except FlowvizError as refusal:
+            refusals[population.id] = str(refusal)
+    for key in refusals:
+        gates = gates.remove(key) if key in gates else gates
+    channels = [channel for channel in sample.channels if role_of(channel) is not Role.OTHER]
+    return population_statistics(sample, gates, channels, plane.compensation, masks), refusals
+
+
+def statistics_csv(tubes: Sequence[Tube], plane: Plane) -> bytes:
+    """One row for each population of each sample. Channels are matched by title."""
+    gates, records = plane.selection.gates, []
+    for tube in tubes:
+        table, refusals = statistics(tube.sample, plane.but(matrix=tube.matrix))
+        for row in table.rows:
+            record: dict[str, object] = {
+                "Sample": tube.sample.name,
+                "Population": _path(gates, row.id) or row.name,
+            }
+            record |= {
+                "Count": row.count,
+                "% of parent": row.percent_of_parent,
+                "% of total": row.percent_of_total,
+            }
+            titles = [title_of(channel) for channel in table.channels]
+            for channel, title, summary in zip(table.channels, titles, row.summaries, strict=True):
+                shown = title if titles.count(title) == 1 else f"{title} ({channel.index + 1})"
+                record |= {f"Median {shown}": summary.median, f"Robust CV % {shown}": summary.robust_cv}
+            records.append(record)
+        records += [
+            {"Sample": tube.sample.name, "Population": _path(gates, key), "Note": reason}
+            for key, reason in refusals.items()
+        ]
+    headings = list(dict.fromkeys(heading for record in records for heading in record))
+    return csv_bytes([headings, *([record.get(heading) for heading in headings] for record in records)])
+
+
+def _path(gates: GateSet, key: str | None) -> str:
+    return " / ".join(population.name for population in gates.path(key))
+
+
+def contours_csv(sample: Sample, view: View) -> bytes:
+    """Every vertex of all four maps, in the channels' original units."""
+    smoothed = smooth(sample, view.plane, view.smoothing)
+    x, y = smoothed.projection.axes
+    rows: list[Sequence[object]] = [["Rule", "Contour", "% of cells inside", "Ring", x.title, y.title]]
+    for rule in RULES:
+        drawn = map_under(rule, smoothed.density, view)
+        for number, contour in enumerate(drawn.contours, start=1):
+            for ring, line in enumerate(contour.lines, start=1):
+                points = zip(
+                    x.scale.inverse(line[:, 0]).tolist(), y.scale.inverse(line[:, 1]).tolist(), strict=True
+                )
+                rows += [
+                    (drawn.title, number, round(100 * contour.share, 3), ring, *point) for point in points
+                ]
+    return csv_bytes(rows)
+
+
+def events_csv(sample: Sample, plane: Plane) -> Iterator[bytes]:
+    """The events on show, in pieces, as scale values under the plane's compensation."""
+    mask, source = events_on_show(sample, plane), under(sample, plane.compensation)
+    step = max(CELLS_AT_ONCE // len(sample.channels), 1)
+
+    def pieces() -> Iterator[bytes]:
+        yield csv_bytes([map(title_of, sample.channels)])
+        for start in range(0, sample.n_events, step):
+            rows = slice(start, start + step)
+            values, text = source.columns(sample.channels, rows=rows), StringIO()
+            np.savetxt(text, values if mask is None else values[mask[rows]], "%.10g", ",", "\r\n")
+            yield text.getvalue().replace("nan", "").encode()
+
+    return pieces()  # a refusal comes now, not in the middle of a download

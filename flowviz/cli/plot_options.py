@@ -1,0 +1,107 @@
+"""The flags of `flowviz plot` that stand for the dashboard's controls."""
+
+import argparse
+from typing import Any, get_args
+
+from flowviz.analysis.channel_choice import default_plane, key_of
+from flowviz.analysis.settings import FACTOR_RANGE, Analysis, FigureChoice, Style, View
+from flowviz.cytometry.sample import Sample
+from flowviz.cytometry.scales import SCALE_NAMES
+from flowviz.density.estimate import WIDTH_RULES
+from flowviz.density.estimators import ESTIMATORS
+from flowviz.density.rules import RULES
+from flowviz.errors import FlowvizError
+from flowviz.figures.sheets import CONTENTS
+from flowviz.figures.surfaces import HEIGHTS
+
+_FORMATS = get_args(FigureChoice.model_fields["file_format"].annotation)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """A flag whose `dest` has dots sets that path in the analysis."""
+    add = parser.add_argument_group("axes (default: as the dashboard chooses)").add_argument
+    for axis in "xy":
+        path = f"view.plane.{axis}"
+        add(f"-{axis}", metavar="CHANNEL", help="name, marker, or position counting from 0")
+        add(f"--{axis}-scale", dest=f"{path}.scale", choices=SCALE_NAMES)
+        add(f"--{axis}-range", nargs=2, type=float, metavar=("LOW", "HIGH"), help="in original units")
+        add(f"--{axis}-width", dest=f"{path}.width", type=float, metavar="W", help="logicle width")
+        add(f"--{axis}-cofactor", dest=f"{path}.cofactor", type=float, metavar="C", help="arcsinh cofactor")
+    add("--uncompensated", dest="view.plane.compensated", action="store_const", const=False)
+    add("--population", metavar="NAME", help="which of the analysis's populations to show")
+
+    add = parser.add_argument_group("smoothing").add_argument
+    factors = "times the automatic bandwidth, from {:g} to {:g}".format(*FACTOR_RANGE)
+    add("--estimator", dest="view.smoothing.estimator", choices=ESTIMATORS)
+    add("--smoothing", dest="view.smoothing.factor", type=float, metavar="FACTOR", help=factors)
+    add("--width-rule", dest="view.smoothing.width_rule", choices=WIDTH_RULES)
+    for name in ("sensitivity", "pilot"):
+        add(
+            f"--{name}", dest=f"view.smoothing.{name}", type=float, metavar="X", help="of the adaptive kernel"
+        )
+
+    add = parser.add_argument_group("contours").add_argument
+    add("--rule", dest="view.rule", choices=RULES, help="draw this rule alone, or use it in --figure")
+    for name, rule in RULES.items():
+        for parameter in rule.parameters:
+            number = {"type": float, "metavar": "N" if parameter.whole else "FRACTION"}
+            kind: dict[str, Any] = {"choices": parameter.choices} if parameter.choices else number
+            add(f"--{name}-{parameter.name}", dest=f"view.parameters.{name}.{parameter.name}", **kind)
+    add("--style", dest="view.style", choices=get_args(Style))
+
+    add = parser.add_argument_group("figure").add_argument
+    add("--figure", choices=CONTENTS, help="default: the four maps")
+    add("--height", dest="display.height", choices=HEIGHTS, help="of the surface")
+    add("--width", type=float, metavar="MM")
+    add("--black-and-white", action="store_const", const=True)
+    add("--no-legend", dest="legend", action="store_const", const=False)
+
+
+def figure_choice(arguments: argparse.Namespace, saved: Analysis | None) -> FigureChoice:
+    given = {name: vars(arguments)[name] for name in ("width", "black_and_white", "legend")}
+    given["content"] = arguments.figure or vars(arguments)["view.rule"]
+    if arguments.output is not None:
+        given["file_format"] = arguments.output.suffix.lower().removeprefix(".")
+        if given["file_format"] not in _FORMATS:
+            raise FlowvizError(f"The output must end in .svg, .pdf or .png, and {arguments.output} does not.")
+    start = saved.figure if saved else FigureChoice()
+    return FigureChoice.parse(start.model_dump() | {name: v for name, v in given.items() if v is not None})
+
+
+def analysis_for(sample: Sample, arguments: argparse.Namespace, saved: Analysis | None) -> Analysis:
+    fields = (saved or Analysis(view=View(plane=default_plane(sample)))).model_dump()
+    plane, given = fields["view"]["plane"], vars(arguments)
+    for axis in "xy":
+        if (word := given[axis]) is not None:
+            plane |= {axis: {"channel": channel_key(sample, word)}, "zoom": None}
+        if (limits := given[f"{axis}_range"]) is not None:
+            plane[axis] |= {"low": limits[0], "high": limits[1]}
+        if given[f"view.plane.{axis}.scale"] is not None:
+            plane["zoom"] = None
+    if arguments.population is not None:
+        plane["selection"]["population"], plane["mode"] = _population_id(saved, arguments.population), None
+    for path, value in given.items():
+        if "." in path and value is not None:
+            *parents, name = path.split(".")
+            part: dict[str, Any] = fields
+            for parent in parents:
+                part = part.setdefault(parent, {})
+            part[name] = value
+    return Analysis.parse(fields)
+
+
+def channel_key(sample: Sample, word: str) -> str | int:
+    """A number is a position, unless a channel has it as its name."""
+    is_position = word.isdecimal() and all(word not in (c.name, c.label) for c in sample.channels)
+    return key_of(sample, sample.channel(int(word) if is_position else word))
+
+
+def _population_id(saved: Analysis | None, name: str) -> str:
+    populations = saved.view.plane.selection.gates.populations if saved else ()
+    found = [population.id for population in populations if name in (population.name, population.id)]
+    if len(found) != 1:
+        known = (
+            ", ".join(f"{p.name!r} ({p.id})" for p in populations) or "none: give an --analysis with gates"
+        )
+        raise FlowvizError(f"--population {name!r} must name one population. There are {known}.")
+    return found[0]

@@ -1,0 +1,127 @@
+"""Describes the gates that lie on a map: their outlines, handles and percentages."""
+
+import numpy as np
+
+from flowviz.analysis.gate_sketches import Placement, Points, placements, tool_of
+from flowviz.analysis.gating import count
+from flowviz.analysis.projection import window_of
+from flowviz.analysis.settings import Plane
+from flowviz.cytometry import gates
+from flowviz.cytometry.gates import Gate
+from flowviz.cytometry.sample import Sample
+from flowviz.figures.description import DrawnGate, GateLabel, shortened
+
+BEND_STEPS = 16  # per edge: an edge that is straight on one scale is a curve on another
+_CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 97))
+_INSET = 0.015
+
+
+def describe_gates(sample: Sample, plane: Plane) -> tuple[DrawnGate, ...]:
+    """The gates directly under the population on show that these axes can show."""
+    selection = plane.selection
+    children = [gate for gate in selection.gates.gates if gate.parent == selection.population]
+    if plane.mode is not None or not children:
+        return ()
+    total = count(sample, selection)
+    window = np.array([axis.bounds for axis in window_of(sample, plane)])
+    found = []
+    for gate in children:
+        if not (places := placements(sample, plane, gate.shape)):
+            continue
+        lines, handles = _geometry(gate, places, window)
+        labels = []
+        for key, name in gate.population_names.items():
+            share = count(sample, selection.but(population=key)) / max(total, 1)
+            spot = _label_spot(gate, key, places, lines, window)
+            if spot is not None:
+                labels.append(GateLabel(key, shortened(name, 22), gate_percent(share), *spot))
+        found.append(DrawnGate(gate.id, tool_of(gate.shape), places[0].along, lines, handles, tuple(labels)))
+    return tuple(found)
+
+
+def gate_percent(share: float) -> str:
+    """Three figures, as cytometrists quote them."""
+    figures = np.format_float_positional(100 * share, 3, unique=False, fractional=False, trim="k")
+    return f"{figures.rstrip('.') if share else 0} %"
+
+
+def _on_plot(places: list[Placement], coordinates: Points) -> Points:
+    points = np.empty((len(coordinates), 2))
+    for place, column in zip(places, coordinates.T, strict=True):
+        points[:, place.along] = place.to_plot(column)
+    return points
+
+
+def _box(shape: gates.Rectangle, places: list[Placement], window: Points) -> Points:
+    """The low and the high corner. What has no limit runs just off the plot."""
+    box = window + np.diff(window) * [-0.05, 0.05]
+    for place, limits in zip(places, shape.limits, strict=True):
+        ends = zip(limits, place.beyond(), strict=True)
+        box[place.along] = [edge if end is None else place.to_plot(end) for end, edge in ends]
+    return np.asarray(box.T)
+
+
+def _geometry(gate: Gate, places: list[Placement], window: Points) -> tuple[list[Points], Points]:
+    """Lines, and the points of the gate's `Sketch`."""
+    match shape := gate.shape:
+        case gates.Rectangle():
+            (x0, y0), (x1, y1) = box = _box(shape, places, window)
+            return [np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1], [x0, y0]])], box
+        case gates.Polygon() | gates.Rings():
+            steps = 1 if all(place.same_scale for place in places) else BEND_STEPS
+            rings = [np.array(ring) for ring in shape.rings]
+            return [_on_plot(places, _closed(ring, steps)) for ring in rings], _on_plot(places, rings[0])
+        case gates.Ellipsoid() if len(places) == 2:
+            radii = _radii(shape, places)
+            outline = shape.mean + np.column_stack([_CIRCLE.real, _CIRCLE.imag]) @ radii
+            return [_on_plot(places, outline)], _on_plot(places, shape.mean + np.vstack([[0, 0], radii]))
+        case gates.Quadrants():
+            lines, crossing = [], window.mean(axis=1)
+            for place, dividers in zip(places, shape.dividers, strict=True):
+                for position in place.to_plot(dividers):
+                    lines.append(np.where(np.arange(2) == place.along, position, window.T))
+                    crossing[place.along] = position
+            return lines, crossing[None]
+    return [], np.empty((0, 2))
+
+
+def _closed(ring: Points, steps: int) -> Points:
+    along = np.arange(len(ring) * steps + 1) / steps
+    return np.column_stack([np.interp(along, np.arange(len(ring)), c, period=len(ring)) for c in ring.T])
+
+
+def _radii(shape: gates.Ellipsoid, places: list[Placement]) -> Points:
+    """The two half-axes, as rows, that are at right angles on a square plot."""
+    spans = np.array([np.ptp(place.to_gate(place.axis.bounds)) for place in places])
+    precision = np.linalg.inv(np.divide(shape.covariance, np.outer(spans, spans)))
+    curvatures, directions = np.linalg.eigh((precision + precision.T) / 2)
+    return np.asarray((directions * np.sqrt(shape.distance_square / np.abs(curvatures))).T * spans)
+
+
+def _label_spot(
+    gate: Gate, key: str, places: list[Placement], lines: list[Points], window: Points
+) -> tuple[float, float, float, float] | None:
+    """Where a label goes, in fractions of the plot, and which point of its own box lies there."""
+    region = gate.region(key)
+    if isinstance(gate.shape, gates.Quadrants) and isinstance(region, gates.Rectangle):
+        lines = [_box(region, [p for p in places if p.dimension in region.dimensions], window)]
+    if not lines:
+        return None
+    points = ((np.concatenate(lines) - window[:, 0]) / np.ptp(window, axis=1)).clip(0, 1)
+    (left, bottom), (right, top) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+    if left == right or bottom == top:
+        return None
+    if isinstance(gate.shape, gates.Quadrants):
+        x = (_INSET, 0.0) if left == 0 else (right - _INSET, 1.0)
+        y = (_INSET, 0.0) if bottom == 0 else (top - _INSET, 1.0)
+    else:
+        middle = (left + right) / 2
+        x = (left + _INSET, 0.0) if middle < 0.2 else (right - _INSET, 1.0) if middle > 0.8 else (middle, 0.5)
+        y = (
+            (top + _INSET, 0.0)
+            if top < 0.88
+            else (bottom - _INSET, 1.0)
+            if bottom > 0.12
+            else (top - _INSET, 1.0)
+        )
+    return x[0], y[0], x[1], y[1]

@@ -1,0 +1,86 @@
+"""A figure legend, written from the settings."""
+
+from collections.abc import Sequence
+
+from flowviz.analysis.axes import Axis
+from flowviz.analysis.maps import map_under, smooth
+from flowviz.analysis.populations import population_name
+from flowviz.analysis.projection import window_of
+from flowviz.analysis.settings import Smoothing, View
+from flowviz.cytometry.sample import Sample
+from flowviz.cytometry.scales import Arcsinh, Logicle
+from flowviz.density.estimate import PILOT, SENSITIVITY, WIDTH_RULES, estimator_named
+from flowviz.density.rules import rule_named
+from flowviz.figures.captions import events, percent, remarks, smoothing_note
+
+_STYLES = {
+    "lines": "",
+    "dots": "Dots are the events outside the last line.",
+    "filled": "Dots are the events outside the last line.",
+    "pseudocolour": "Events are shaded by the band that they lie in.",
+}
+
+
+def write_legend(
+    sample: Sample, view: View, rules: Sequence[str], one_estimate: bool = True, one_estimator: bool = True
+) -> str:
+    """Without `one_estimate`, the figure has many: then no one count, width or level is quoted."""
+    parts = [_population(view), _compensation(sample, view)]
+    if one_estimate:
+        smoothed = smooth(sample, view.plane, view.smoothing)
+        note = smoothing_note(smoothed, view.smoothing)
+        parts += [f"{events(smoothed.projection.n_events)}.", *remarks(smoothed.projection)]
+        if view.plane.zoom is not None:
+            parts.append(
+                f"Estimate and shares are of the {events(smoothed.projection.binned.n_events)} in view."
+            )
+    axes = window_of(sample, view.plane)
+    parts.append(f"Scales: {'; '.join(map(_scale, axes))}.")
+    parts.append(_smoothing(view.smoothing, one_estimator) + (f" {note}." if one_estimate else ""))
+    for rule in rules:
+        chosen = rule_named(rule)
+        caption = chosen.caption(**chosen.complete(view.parameters.get(rule, {})))
+        held = ""
+        if one_estimate and (lines := map_under(rule, smoothed.density, view).contours):
+            span = " to ".join(dict.fromkeys(percent(line.share) for line in (lines[-1], lines[0])))
+            held = f" ({len(lines)} line{'s' * (len(lines) > 1)}, enclosing {span} of cells)"
+        parts.append(f"{chosen.title}: {caption[0].lower()}{caption[1:]}{held}.")
+    return " ".join(filter(None, parts))
+
+
+def style_sentence(view: View) -> str:
+    return _STYLES[view.style]
+
+
+def _population(view: View) -> str:
+    name = population_name(view.plane)
+    return f"Gated on {name}." if name else "Ungated."
+
+
+def _compensation(sample: Sample, view: View) -> str:
+    if sample.already_compensated:
+        return "Compensated or unmixed before export from the instrument."
+    if not view.plane.compensated or (sample.spillover is None and view.plane.matrix is None):
+        return "No compensation applied."
+    return f"Compensated with {'a user-supplied' if view.plane.matrix else 'the file’s'} spillover matrix."
+
+
+def _scale(axis: Axis) -> str:
+    match axis.scale:
+        case Logicle(top, width, decades):
+            return f"{axis.title}, logicle (T = {top:.10g}, W = {width:.2f}, M = {decades:.3g})"
+        case Arcsinh(cofactor):
+            return f"{axis.title}, arcsinh (cofactor {cofactor:g})"
+    return f"{axis.title}, {axis.scale.name}"
+
+
+def _smoothing(smoothing: Smoothing, one_estimator: bool) -> str:
+    estimator = estimator_named(smoothing.estimator)
+    tuning = ""
+    if estimator.adaptive:
+        sensitivity, pilot = SENSITIVITY.checked(smoothing.sensitivity), PILOT.checked(smoothing.pilot)
+        tuning = f" (sensitivity {sensitivity:g}, pilot width × {pilot:g})"
+    factor = "" if smoothing.factor == 1 else f"{smoothing.factor:.2g} × "
+    rule = WIDTH_RULES.get(smoothing.width_rule, "").lower()
+    name = f"Estimator: {estimator.title}{tuning}," if one_estimator else "Each estimator is"
+    return f"{name} at {factor}the automatic width ({rule})."

@@ -1,0 +1,105 @@
+"""The plots of each page. The screen and the exports both take them from here, so they agree."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from flowviz.analysis.comparison import Tube
+from flowviz.analysis.gate_sketches import plane_of
+from flowviz.analysis.maps import Smoothed, map_under, smooth
+from flowviz.analysis.populations import population_name
+from flowviz.analysis.settings import EstimatorComparison, View
+from flowviz.cytometry.sample import Sample
+from flowviz.density.estimate import estimator_named
+from flowviz.errors import FlowvizError
+from flowviz.figures import palette
+from flowviz.figures.captions import remarks, smoothing_note
+from flowviz.figures.description import Blank, CurveFigure, MapFigure, Overlay, SurfaceFigure, shortened
+from flowviz.figures.gates import describe_gates
+from flowviz.figures.maps import describe_curve, describe_map
+from flowviz.figures.surfaces import describe_surface
+
+
+def rule_maps(smoothed: Smoothed, view: View, rules: Iterable[str]) -> list[MapFigure]:
+    return [describe_map(smoothed, map_under(rule, smoothed.density, view), view.style) for rule in rules]
+
+
+def channel_curves(sample: Sample, view: View) -> tuple[CurveFigure, CurveFigure]:
+    x, y = (describe_curve(smooth(sample, view.plane, view.smoothing, axis)) for axis in "xy")
+    return x, y
+
+
+def ringed_surface(smoothed: Smoothed, view: View, height: str) -> SurfaceFigure:
+    rings = map_under(view.rule, smoothed.density, view)
+    figure = describe_surface(smoothed, rings.contours, height)
+    return replace(figure, caption=f"{figure.caption}; rings at {rings.title.lower()} levels")
+
+
+def gated_map(sample: Sample, view: View, title: str) -> MapFigure:
+    """The chosen rule's map with its gates, captioned with whatever a reader must know about it."""
+    smoothed = smooth(sample, view.plane, view.smoothing)
+    (figure,) = rule_maps(smoothed, view, [view.rule])
+    caption = " ".join(remarks(smoothed.projection, smallest_pile=0.005))
+    return replace(figure, title=title, caption=caption, gates=describe_gates(sample, view.plane))
+
+
+def gating_path(sample: Sample, view: View) -> list[MapFigure | Blank]:
+    """Each gate above the population on show, over its parent, and then that population itself."""
+    panels: list[MapFigure | Blank] = []
+    for population in view.plane.selection.gates.path(view.plane.selection.population):
+        if plane := plane_of(population.gate, view.plane):
+            panels.append(gated_map(sample, view.but(plane=plane), _last_name(population_name(plane))))
+        else:
+            panels.append(Blank(population.name, "This gate does not lie on two channels."))
+    return [*panels, gated_map(sample, view, _last_name(population_name(view.plane)))]
+
+
+def _last_name(path: str) -> str:
+    return path.rpartition(" / ")[2] or "All events"
+
+
+def estimator_panels(
+    sample: Sample, view: View, comparison: EstimatorComparison
+) -> list[MapFigure | SurfaceFigure]:
+    panels: list[MapFigure | SurfaceFigure] = []
+    for estimator in comparison.places:
+        smoothing = view.smoothing.but(estimator=estimator)
+        smoothed = smooth(sample, view.plane.but(thin_to=comparison.thin_to), smoothing)
+        as_map = comparison.shown_as == "maps"
+        figure = rule_maps(smoothed, view, [view.rule])[0] if as_map else describe_surface(smoothed, [])
+        title, caption = estimator_named(estimator).title, smoothing_note(smoothed, smoothing)
+        panels.append(replace(figure, title=title, caption=caption))
+    return panels
+
+
+def tube_map(tube: Tube, view: View) -> MapFigure | Blank:
+    """One tube of a comparison. `view.plane` must be locked."""
+    try:
+        return gated_map(tube.sample, view.but(plane=tube.on(view.plane)), tube.sample.name)
+    except FlowvizError as refusal:
+        return Blank(tube.sample.name, str(refusal))
+
+
+def overlaid(
+    tubes: Sequence[Tube], view: View
+) -> tuple[MapFigure, tuple[CurveFigure, ...], tuple[CurveFigure, ...], list[str]]:
+    """The tubes' contours on one map, their curves along X and along Y, and why any are left out."""
+    if len(tubes) > len(palette.CATEGORIES):
+        most = len(palette.CATEGORIES)
+        raise FlowvizError(f"An overlay takes up to {most} samples. Untick some, or use the grid.")
+    maps, overlays, curves, refusals = [], [], [], []
+    for tube, colour in zip(tubes, palette.CATEGORIES, strict=False):
+        try:
+            own = view.but(plane=tube.on(view.plane), style="lines")
+            maps += rule_maps(smooth(tube.sample, own.plane, own.smoothing), own, [own.rule])
+        except FlowvizError as refusal:
+            named = tube.sample.name in str(refusal)
+            refusals.append(str(refusal) if named else f"{tube.sample.name}: {refusal}")
+            continue
+        overlays.append(
+            Overlay(f"{shortened(tube.sample.name, 40)} ({maps[-1].note})", colour, maps[-1].contours)
+        )
+        curves.append([replace(curve, colour=colour) for curve in channel_curves(tube.sample, own)])
+    if not maps:
+        raise FlowvizError(" ".join(refusals) or "Tick the samples to compare.")
+    figure = replace(maps[0], contours=[], overlays=tuple(overlays), note="", share_in_view=1)
+    return figure, tuple(x for x, _ in curves), tuple(y for _, y in curves), refusals

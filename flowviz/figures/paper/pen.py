@@ -1,0 +1,33 @@
+"""How a sheet is inked: its colours, and the size of its type."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.colors import to_rgba
+from matplotlib.typing import ColorType
+
+from flowviz.figures import palette
+
+_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
+
+
+@dataclass(frozen=True)
+class Pen:
+    black_and_white: bool
+    size: float  # of ordinary text, in points
+
+    def ink(self, colour: ColorType) -> ColorType:
+        """For lines and text."""
+        return (0, 0, 0, to_rgba(colour)[3]) if self.black_and_white else colour
+
+    def tint(self, colour: ColorType) -> ColorType:
+        """For areas, whose lightness carries meaning."""
+        grey = float(np.dot(to_rgba(colour)[:3], (0.299, 0.587, 0.114)))
+        return (grey, grey, grey) if self.black_and_white else colour
+
+    def series(self, colour: str) -> dict[str, object]:
+        """For one of several samples' lines, which without colour differ in their dashes."""
+        if not self.black_and_white:
+            return {"color": colour}
+        grey, dashes = divmod(palette.CATEGORIES.index(colour), len(_DASHES))
+        return {"color": str(0.55 * grey), "linestyle": _DASHES[dashes]}
