@@ -35,6 +35,28 @@ def inside(shape: Rectangle | Polygon | Rings | Ellipsoid, values: Values) -> Ma
     return inside_rings(shape.rings, columns[0], columns[1], [d.clamp[1] for d in shape.dimensions])
 
 
+def inside_among(shape: Polygon | Rings | Ellipsoid, plain: Values, among: Mask | None) -> Mask:
+    """`inside(shape) & among`, from plain values. Only the events near the shape are transformed."""
+    held = inside(Rectangle(shape.dimensions, _box_around(shape)), plain)
+    rows = np.flatnonzero(held if among is None else held & among)
+    held[:] = False
+    held[rows] = inside(shape, lambda dimension: dimension.place(plain(dimension.plain).take(rows)))
+    return held
+
+
+def _box_around(shape: Polygon | Rings | Ellipsoid) -> tuple[Limits, ...]:
+    if isinstance(shape, Ellipsoid):
+        precision = np.linalg.inv(shape.covariance)
+        scales, axes = np.linalg.eigh((precision + precision.T) / 2)
+        if not scales.min() > DOUBT * scales.max() > 0:  # unbounded, or too thin to measure
+            return (OPEN,) * len(shape.dimensions)
+        reach = 1.001 * np.sqrt(shape.distance_square * (axes**2 / scales).sum(axis=1))
+        corners = shape.mean + np.array([-reach, reach])
+    else:
+        corners = np.concatenate(shape.rings, dtype=np.float64)
+    return tuple(zip(corners.min(axis=0), np.nextafter(corners.max(axis=0), np.inf), strict=True))
+
+
 def _in_range(plain: Column, dimension: Dimension, limits: Limits) -> Mask:
     low, high = limits
     held = plain == plain if low is None else _at_least(plain, dimension, low)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import count
 
@@ -11,11 +11,10 @@ import numpy as np
 
 from flowviz.cytometry.compensation import quoted
 from flowviz.cytometry.gates.checks import MAX_DEPTH, MAX_POPULATIONS, check_count
-from flowviz.cytometry.gates.dimensions import Dimension, read_plain
-from flowviz.cytometry.gates.evaluation import MaskOf, Values, combined, inside
+from flowviz.cytometry.gates.dimensions import read_plain
+from flowviz.cytometry.gates.evaluation import MaskOf, Values, combined, inside, inside_among
 from flowviz.cytometry.gates.polygons import Mask
-from flowviz.cytometry.gates.shapes import Boolean, Gate, Quadrants
-from flowviz.cytometry.gates.transforms import Column
+from flowviz.cytometry.gates.shapes import Boolean, Ellipsoid, Gate, Polygon, Quadrants, Rings
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 
@@ -172,13 +171,13 @@ class GateSet:
 
     def _fill(self, masks: dict[str, Mask], sample: Sample, rows: slice) -> None:
         plain = read_plain(sample, (d for gate in self.gates for d in gate.shape.dimensions), rows)
-
-        @lru_cache(maxsize=16)
-        def values(dimension: Dimension) -> Column:
-            return dimension.place(plain[dimension.plain])
-
         for key in self._order:
-            masks[key][:] = self.mask(key, values, masks.__getitem__)
+            gate = self._makers[key]
+            if isinstance(gate.shape, Polygon | Rings | Ellipsoid):
+                parent = None if gate.parent is None else masks[gate.parent]
+                masks[key][:] = inside_among(gate.shape, plain.__getitem__, parent)
+            else:
+                masks[key][:] = self.mask(key, plain.__getitem__, masks.__getitem__)
 
     def _maker(self, key: str) -> Gate:
         if key not in self._makers:

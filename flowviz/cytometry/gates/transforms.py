@@ -124,6 +124,7 @@ class ArcsinhTransform:
     kind: Literal["arcsinh"] = "arcsinh"
 
     def __post_init__(self) -> None:
+        check_finite([self.cofactor], "The arcsinh cofactor")
         Arcsinh(self.cofactor)
 
     def forward(self, values: ArrayLike) -> Column:

@@ -19,7 +19,7 @@ from flowviz.cytometry.gates import (
     Shape,
     Transform,
 )
-from flowviz.cytometry.matrix_choice import NamedMatrix
+from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
 
 Labels = Mapping[str, tuple[str, str]]  # from an id to the id and the name that take its place
 
@@ -33,6 +33,7 @@ _RECORDS: dict[str, Callable[..., object]] = {
 class Note:
     labels: Labels
     drawn: Shape | None = None  # None where the file's own shape is the one drawn
+    own: Compensation = "file"  # what was written for the sample's own compensation
 
 
 def labels_of(gate: Gate) -> dict[str, str]:
@@ -66,7 +67,7 @@ def encode(note: Note, matrix_id: Callable[[NamedMatrix], str]) -> str:
         return {"record": type(value).__name__, **entries}
 
     labels = [{"ref": ref, "id": key, "name": name} for ref, (key, name) in note.labels.items()]
-    return json.dumps({"labels": labels, "drawn": note.drawn}, default=record)
+    return json.dumps({"labels": labels, "drawn": note.drawn, "own": note.own}, default=record)
 
 
 def decode(text: str, matrix: Callable[[str], NamedMatrix]) -> Note:
@@ -82,11 +83,12 @@ def decode(text: str, matrix: Callable[[str], NamedMatrix]) -> Note:
 
     try:
         note = json.loads(text, object_hook=record)
-        hash(note["drawn"])
+        drawn, own = note["drawn"], note["own"]
+        hash((drawn, own))
         labels = {label["ref"]: (str(label["id"]), str(label["name"])) for label in note["labels"]}
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError):
         return Note({})
-    return Note(labels, note["drawn"] if isinstance(note["drawn"], Shape) else None)
+    return Note(labels, drawn if isinstance(drawn, Shape) else None, own)
 
 
 def _tuples(value: object) -> object:

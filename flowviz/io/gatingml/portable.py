@@ -7,6 +7,7 @@ of a negative value undefined. Each of these can be said with plain gates instea
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -30,15 +31,25 @@ from flowviz.cytometry.gates.dimensions import OPEN, Limits
 from flowviz.cytometry.gates.evaluation import inside
 from flowviz.cytometry.gates.polygons import edges_of, inside_rings
 from flowviz.cytometry.gates.transforms import Column
+from flowviz.cytometry.matrix_choice import Compensation
 
 FAR = 1e38  # beyond any event, yet within the single precision of a divider
 
 Outline = Polygon | Rings | Ellipsoid
 
 
-def portable(gate: Gate) -> tuple[Gate, ...]:
-    """Unnamed gates, of which the last has this gate's id and events. The others are its parts."""
-    shapes = _restated(gate.shape, gate.id)
+def portable(gate: Gate, own: Compensation = "file") -> tuple[Gate, ...]:
+    """Unnamed gates, of which the last has this gate's id and events. The others are its parts.
+
+    `own` is written wherever the gate uses the file's own compensation.
+    """
+    shape = gate.shape
+    if not isinstance(shape, Boolean):
+        pinned: Any = tuple(
+            replace(d, compensation=own) if d.compensation == "file" else d for d in shape.dimensions
+        )
+        shape = replace(shape, dimensions=pinned)
+    shapes = _restated(shape, gate.id)
     ids = [*(_part(gate.id, index) for index in range(len(shapes) - 1)), gate.id]
     return tuple(Gate(key, "", gate.parent, shape) for key, shape in zip(ids, shapes, strict=True))
 

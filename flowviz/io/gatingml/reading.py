@@ -96,15 +96,12 @@ def _note(element: Element, key: str, definitions: Definitions) -> Note:
 
 
 def _restore_drawn(gates: dict[str, Gate], notes: dict[str, Note]) -> None:
-    """Put back each shape as it was drawn, unless the file's own gates have since been edited.
-
-    So a note never decides which events a gate holds.
-    """
+    """Put back each shape as it was drawn, unless the file's own gates have since been edited."""
     uses = Counter(needed for gate in gates.values() for needed in gate.needs)
     for key, note in notes.items():
         if note.drawn is not None and key in gates:
             drawn = replace(gates[key], shape=note.drawn)
-            *parts, whole = portable(drawn)
+            *parts, whole = portable(drawn, note.own)
             if gates[key] == whole and all(
                 gates.get(part.id) == part and uses[part.id] == 1 for part in parts
             ):

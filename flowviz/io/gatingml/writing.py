@@ -17,7 +17,8 @@ from flowviz.cytometry.gates import (
     Untransformed,
 )
 from flowviz.cytometry.gates.dimensions import Limits
-from flowviz.cytometry.matrix_choice import NamedMatrix
+from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
+from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.io.gatingml.notes import Note, encode, labels_of, relabelled
 from flowviz.io.gatingml.portable import portable
@@ -42,24 +43,40 @@ _TAGS = {
 }
 
 
-def write_gates(gates: GateSet) -> bytes:
-    """A schema-valid document, from which `read_gates` gives back an equal set."""
+def write_gates(gates: GateSet, sample: Sample | None = None) -> bytes:
+    """A schema-valid document, from which `read_gates` gives back an equal set.
+
+    Programs differ over what a file's own compensation is, and FlowKit refuses many files' matrices.
+    Given a `sample`, its matrix is written out, so that other programs count it as flowviz does.
+    """
+    own = "file" if sample is None else _spelled_out(sample)
     ids = [key for gate in gates.gates for key in labels_of(gate)]
     in_file = {key: (key if _USABLE_ID.fullmatch(key) else f"gate.{n}", "") for n, key in enumerate(ids, 1)}
     document = _Document()
     for gate in gates.gates:
         drawn = relabelled(gate, in_file)
-        *parts, whole = portable(drawn)
+        *parts, whole = portable(drawn, own)
         labels = {in_file[key][0]: (key, name) for key, name in labels_of(gate).items()}
         for part in parts:
             document.add_gate(part, None)
-        document.add_gate(whole, Note(labels, None if whole.shape == drawn.shape else drawn.shape))
+        document.add_gate(whole, Note(labels, None if whole.shape == drawn.shape else drawn.shape, own))
     content = document.finished()
     if len(content) > MAX_BYTES:
         raise FlowvizError(
             f"These gates take {len(content):,} bytes, and the limit is {MAX_BYTES:,}. Save fewer at a time."
         )
     return content
+
+
+def _spelled_out(sample: Sample) -> Compensation:
+    if sample.spillover is None:
+        return "none"
+    matrix = NamedMatrix.of(sample.spillover, sample)
+    return matrix if _fits_the_standard(matrix) else "file"
+
+
+def _fits_the_standard(matrix: NamedMatrix) -> bool:
+    return len(set(matrix.detectors)) == len(matrix.detectors) > 1
 
 
 def _add(parent: Element, tag: str, attributes: Mapping[str, str | float | None] | None = None) -> Element:
@@ -204,7 +221,7 @@ class _Document:
 
     def _matrix(self, matrix: NamedMatrix) -> str:
         if matrix not in self._ids:
-            if len(set(matrix.detectors)) < max(len(matrix.detectors), 2):
+            if not _fits_the_standard(matrix):
                 raise FlowvizError(
                     "Gating-ML needs a matrix of two or more detectors with different names, not "
                     f"{matrix.detectors!r:.200}. Draw the gates under the file's own compensation."

@@ -99,8 +99,10 @@ def test_leading_to_ignores_names_order_and_unrelated_gates():
     assert gates.leading_to("not").leading_to("leaf") == key
 
 
-def test_providers_blocks_and_smallest_sets_all_give_the_same_masks(monkeypatch):
-    gates, sample = every_kind(clamped=True), simulated()
+@pytest.mark.parametrize("clamped", [False, True])
+@pytest.mark.parametrize("transform", TRANSFORMS[::2], ids=repr)
+def test_providers_blocks_and_smallest_sets_all_give_the_same_masks(transform, clamped, monkeypatch):
+    gates, sample = every_kind(transform, clamped=clamped), simulated()
     masks = gates.masks(sample)
 
     def locked(array):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import flowviz.io
-from flowviz.cytometry.gates import GateSet, LogicleTransform
+from flowviz.cytometry.gates import Dimension, GateSet, LogicleTransform
 from flowviz.io.gatingml import read_gates, write_gates
 from tests.cytometry.gates.examples import (
     NAMES,
@@ -15,6 +15,7 @@ from tests.cytometry.gates.examples import (
     SPILL,
     TRANSFORMS,
     awkwardly_named,
+    cross,
     every_kind,
     simulated,
 )
@@ -43,9 +44,10 @@ def their_masks(content, path):
     return results.get_gate_membership
 
 
-def check(gates, path):
-    theirs = their_masks(write_gates(gates), path)
-    for key, mask in gates.masks(flowviz.io.read(path)).items():
+def check(gates, path, with_matrix=False):
+    sample = flowviz.io.read(path)
+    theirs = their_masks(write_gates(gates, sample if with_matrix else None), path)
+    for key, mask in gates.masks(sample).items():
         np.testing.assert_array_equal(theirs(key), mask, err_msg=key)
 
 
@@ -79,3 +81,12 @@ def test_no_gates_and_invalid_documents():
 @pytest.mark.parametrize("name", ["gml_all_gates.xml", "gml_ellipsoid3d_gate.xml"])
 def test_the_compliance_gates_written_again(name):
     check(read_gates(DATA / "gatingml" / name), DATA / "gatingml" / "data1.fcs")
+
+
+@needs_reference_data
+@pytest.mark.parametrize("name", ["mouse_tcells_flowsom", "bd_fortessa_human_omip021", "bd_influx"])
+def test_real_files_with_their_matrix_written_out(name):
+    path = DATA / "instruments" / f"{name}.fcs"
+    channels = flowviz.io.read(path).channels
+    x, y = (Dimension(each.name, "file", LogicleTransform()) for each in channels[len(channels) // 2 :][:2])
+    check(GateSet((cross("q", x, y, (0.3, 0.35)),)), path, with_matrix=True)

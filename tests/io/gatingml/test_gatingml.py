@@ -128,6 +128,16 @@ def test_names_ids_positions_and_bounds_come_back(tmp_path):
     check_without_notes(GateSet(more))
 
 
+@pytest.mark.parametrize("sample", [SAMPLE, SAMPLE.with_spillover(None)])
+def test_a_samples_own_matrix_is_written_out_and_comes_back_as_its_own(sample):
+    gates = every_kind(clamped=True)
+    content = write_gates(gates, sample)
+    assert b'"FCS"' not in content
+    assert read_gates(content) == gates
+    plain = read_gates(content.replace(b"flowviz:note", b"other")).masks(sample)
+    np.testing.assert_equal({key: plain[key] for key in gates.masks(sample)}, gates.masks(sample))
+
+
 def test_an_edit_by_another_program_beats_the_note():
     box = Rectangle((Dimension("PE-A", clamp=(0.0, 100.0)),), ((5.0, 50.0),))
     content = write_gates(GateSet((Gate("a", "Mine", None, box),)))
