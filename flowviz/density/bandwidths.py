@@ -85,7 +85,7 @@ def width_limits(binned: Binned) -> tuple[Limits, Limits]:
     counts, n = binned.spectrum.counts, binned.spectrum.n
     marginals = [counts] if ndim == 1 else [counts.sum(axis=1), counts.sum(axis=0)]
     spreads = np.sqrt([np.cov(np.arange(size), aweights=marginal, ddof=0) for marginal in marginals])
-    spreads *= round(n) >= FEWEST_EVENTS
+    spreads *= n >= FEWEST_EVENTS
     low = np.where(spreads < NARROWEST / 2, max(POINT_WIDTH * size, NARROWEST), NARROWEST)
     # Terrell's bound: no density with this spread calls for a wider kernel.
     return low, np.maximum(low, 1.15 * spreads * n ** (-1 / (ndim + 4)))

@@ -39,7 +39,7 @@ def _room_about(constant: float) -> float:
 
 def _sorted_finite(values: NDArray[np.floating]) -> NDArray[np.floating]:
     values = np.sort(values)
-    return values[np.isfinite(values)]
+    return values.compress(np.isfinite(values))
 
 
 def tighten(grid: Grid, positions: NDArray[np.float32]) -> Grid:

@@ -69,7 +69,8 @@ def look_at(positions: NDArray[np.float32]) -> NDArray[np.float32]:
     if n <= LOOK:
         return positions
     steps = np.arange(LOOK)
-    return positions.take(((steps + steps * GOLDEN_RATIO % 1) * (n / LOOK)).astype(np.intp), axis=1)
+    chosen: NDArray[np.intp] = ((steps + steps * GOLDEN_RATIO % 1) * (n / LOOK)).astype(np.intp)
+    return positions.take(chosen, axis=1)
 
 
 def find_lattice(positions: NDArray[np.float32], size: int, piled_sides: Collection[str]) -> Lattice | None:

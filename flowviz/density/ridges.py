@@ -24,7 +24,7 @@ class Ridge:
     spacing: NDArray[np.float64]  # per cell of the line: how far, in cells, its nearest events reach
 
     def smoothed(self, size: int, widths: Widths) -> Cells:
-        across = _bells(size, np.array([self.cell]), np.array([max(widths[self.axis], self.thickness)]))[0]
+        across: Cells = _bells(size, np.array([self.cell]), np.array([max(widths[self.axis], self.thickness)]))[0]
         if len(widths) == 1:
             return across * self.line
         occupied = np.flatnonzero(self.line)
@@ -52,7 +52,7 @@ def _spacing(line: Cells) -> NDArray[np.float64]:
         np.searchsorted(cumulative, np.clip(ranks + side, 0.25, cumulative[-1] - 0.25))
         for side in (-reach, reach)
     )
-    return (high - low) / 2
+    return np.asarray((high - low) / 2, np.float64)
 
 
 def find_ridges(

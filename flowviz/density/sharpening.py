@@ -9,12 +9,15 @@ normal population at any width.
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from flowviz.density.spectrum import Cells, Widths
 
 STEPS_PER_WIDTH = 3  # differences taken any closer would magnify rounding
-FEW_EVENTS = 2.0  # under one kernel; with this many, half of the blur is taken out
+FEW_EVENTS = 3.0  # under one kernel; with this many, half of the blur is taken out
 ROUNDING = 1e-5  # of the greatest height; lower down, curvature is lost in single precision
+
+Field = NDArray[np.floating]
 
 
 def footprint(widths: Widths) -> float:
@@ -41,11 +44,10 @@ def sharpen(blurred: Cells, widths: Widths, keep: float) -> Cells:
         (x, y), (xx, yy), xy = slopes, variances, amount * twist
         determinant, distance = xx * yy - xy * xy, x * (yy * x - 2 * xy * y) + xx * y * y
     exponent = np.maximum(-0.5 * amount * distance / determinant, -30)
-    sharpened: Cells = blurred * np.exp(exponent) / np.sqrt(determinant)
-    return sharpened
+    return np.asarray(blurred * np.exp(exponent) / np.sqrt(determinant), np.float32)
 
 
-def _log_derivatives(blurred: Cells, widths: Widths) -> tuple[list[Cells], list[Cells], Cells | None]:
+def _log_derivatives(blurred: Cells, widths: Widths) -> tuple[list[Field], list[Field], Field | None]:
     """Per axis the slope and the curvature of the logarithm, and its mixed derivative, in kernel widths."""
     steps = [min(max(round(width / STEPS_PER_WIDTH), 1), len(blurred)) for width in widths]
     scales = [min(width / step, 2.0 * STEPS_PER_WIDTH) for width, step in zip(widths, steps, strict=True)]
@@ -56,7 +58,8 @@ def _log_derivatives(blurred: Cells, widths: Widths) -> tuple[list[Cells], list[
         return logs[tuple(slice((1 + b) * step, side - (1 - b) * step) for b, step, side in ends)]
 
     twice = 2 * moved(*[0] * len(steps))
-    slopes, curvatures = [], []
+    slopes: list[Field] = []
+    curvatures: list[Field] = []
     for unit, scale in zip(np.eye(len(steps), dtype=int), scales, strict=True):
         after, before = moved(*unit), moved(*-unit)
         slopes.append((after - before) * (scale / 2))

@@ -42,12 +42,12 @@ class Spectrum:
 
     def __init__(self, counts: Cells) -> None:
         self.counts = counts
-        self.n = float(counts.sum(dtype=np.float64))
+        self.n = round(float(counts.sum(dtype=np.float64)))
 
     @cached_property
     def power(self) -> NDArray[np.float64]:
         amplitudes = along_axes([cosines(len(self.counts))] * self.counts.ndim, self.counts)
-        return np.square(amplitudes / self.n, dtype=np.float64)
+        return np.square((amplitudes / self.n).astype(np.float64))
 
     def roughness(self, orders: Sequence[int], pilot: Widths, *, without_noise: bool = False) -> float:
         """The integral of a squared derivative, of `orders` per axis, of the Gaussian estimate at `pilot`."""

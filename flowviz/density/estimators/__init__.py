@@ -17,3 +17,5 @@ ESTIMATORS: dict[str, Estimator] = {
     "fophe": FOPHE,
     "sophe": SOPHE,
 }
+
+__all__ = ["ESTIMATORS", "Estimator"]

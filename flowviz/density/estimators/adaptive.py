@@ -14,7 +14,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from flowviz.density.bandwidths import Survey
+from flowviz.density.bandwidths import FEWEST_EVENTS, Survey
 from flowviz.density.binning import Binned
 from flowviz.density.estimators.base import Estimator
 from flowviz.density.sharpening import footprint, sharpen
@@ -30,12 +30,14 @@ EVIDENCE_WINDOW = 2.0  # a misfit is averaged over this many of its own widths
 LADDER_CHANCE = 1.8  # the misfit that noise alone makes between two sharpened estimates
 DETAIL_CHANCE = 0.7  # and between the events and an estimate that already follows some of their noise
 DOUBT = 1.5  # how much more is asked where the step before found nothing
+FIRST_DOUBT = 1.5  # the first step has no step before it
 STRAY_EVENTS = 2.0  # so few events under one kernel are no evidence of anything
 FLOOR = 1e-7  # of the greatest height: single-precision rounding lies below
 
 
 def _positive(cells: Cells) -> Cells:
-    return np.maximum(cells, FLOOR * cells.max(), out=cells)
+    np.maximum(cells, FLOOR * cells.max(), out=cells)
+    return cells
 
 
 def _mean_over_events(values: Cells, counts: Cells) -> float:
@@ -64,7 +66,7 @@ def _smooth(binned: Binned, widths: Widths, sensitivity: float, pilot: float) ->
         return _positive(blur(scale)(counts))
 
     def sharpened(scale: float) -> Cells:
-        return sharpen(blurred(scale), blur(scale).widths, FINEST / scale)
+        return _positive(sharpen(blurred(scale), blur(scale).widths, FINEST / scale))
 
     def trust_at(scale: float, old: Cells, new: Cells, chance: Cells | float) -> Cells:
         return _trust(old, new, footprint(blur(scale).widths), blur(scale * EVIDENCE_WINDOW), chance)
@@ -72,16 +74,17 @@ def _smooth(binned: Binned, widths: Widths, sensitivity: float, pilot: float) ->
     heights = np.log(blurred(pilot))
     narrowest = sensitivity * (_mean_over_events(heights, counts) - heights)  # log of a multiple
     cells = sharpened(LADDER[0])
-    doubt: Cells | float = 1.0
+    doubt: Cells | float = FIRST_DOUBT
     for wider, scale in pairwise(LADDER):
         finer = sharpened(scale)
         if wider == LADDER[0]:  # or the widest kernel would leave ghosts in empty space
             np.minimum(cells, 2 * (finer + blurred(scale)), out=cells)
         trust = trust_at(scale, cells, finer, LADDER_CHANCE * doubt)
         trust *= np.clip((math.log(wider) - narrowest) / math.log(wider / scale), 0, 1)
-        cells += trust * (finer - cells)
+        # A geometric blend, or the wider estimate would come back as a ring where trust fades.
+        cells *= np.exp(trust * np.log(finer / cells))
         doubt = (1 + DOUBT) - DOUBT * trust
-    observed, expected = blurred(DETAIL), _positive(blur(DETAIL)(_positive(cells)))
+    observed, expected = blurred(DETAIL), _positive(blur(DETAIL)(cells))
     cells *= 1 + trust_at(DETAIL, expected, observed, DETAIL_CHANCE * doubt) * (observed / expected - 1)
     return cells
 
@@ -91,11 +94,13 @@ def _automatic_widths(binned: Binned, survey: Survey) -> Widths:
 
     The tallest peaks set those widths, so the more they tower over a typical event, the more is added.
     """
+    if survey.n < FEWEST_EVENTS:  # only the widest kernel will be used
+        return tuple(2 * width / LADDER[0] for width in survey.gaussian)
     counts = binned.spread_counts
     heights = _positive(Blur(len(counts), tuple(1.5 * width for width in survey.gaussian))(counts))
     typical = math.exp(_mean_over_events(np.log(heights), counts))
     unevenness = _mean_over_events(heights, counts) / typical
-    factor = 2.15 * unevenness**0.4  # both numbers were fitted on simulated mixtures
+    factor = 2.0 * unevenness**0.6  # both numbers were fitted on simulated mixtures
     return tuple(factor * width for width in survey.gaussian)
 
 
