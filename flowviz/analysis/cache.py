@@ -25,16 +25,37 @@ def _array_bytes(value: object) -> int:
     return sum(map(_array_bytes, value)) if isinstance(value, tuple) else 0
 
 
+_weighting = 1.0  # a cache's size is fixed when it is made, so another budget changes what entries weigh
 _results: cachetools.LRUCache[tuple[Hashable, ...], Any] = cachetools.LRUCache(
-    BUDGET, getsizeof=lambda value: OVERHEAD + _array_bytes(value)
+    BUDGET, getsizeof=lambda value: _weighting * (OVERHEAD + _array_bytes(value))
 )
 _turn = threading.Condition()
+
+
+def set_budget(size: int) -> None:
+    """Hold `size` bytes in place of `BUDGET`, starting empty."""
+    global _weighting
+    with _turn:
+        _results.clear()
+        _weighting = BUDGET / size
 
 
 def remembered(function: Callable[P, R]) -> Callable[P, R]:
     """Cache a function whose first argument is a sample. Threads that ask at once share one run."""
     key = partial(hashkey, function.__qualname__)
     return cast(Callable[P, R], cachetools.cached(_results, key=key, condition=_turn)(function))
+
+
+def recall(function: Callable[..., R], *arguments: Hashable) -> R | None:
+    """What a remembered function has already given for these arguments. It is never run, nor waited for."""
+    with _turn:
+        return cast(R | None, _results.get(hashkey(function.__qualname__, *arguments)))
+
+
+def supply(function: Callable[..., R], result: R, *arguments: Hashable) -> None:
+    """Give a remembered function a result that was worked out elsewhere."""
+    with _turn:
+        _results[hashkey(function.__qualname__, *arguments)] = result
 
 
 def forget(sample: object) -> None:

@@ -1,16 +1,19 @@
 """Which events a plane shows: a gated population, or one mode's cells."""
 
 from flowviz.analysis.gating import Mask, selected
+from flowviz.analysis.modes import events_of
 from flowviz.analysis.settings import Plane
 from flowviz.cytometry.sample import Sample
 
 
 def events_on_show(sample: Sample, plane: Plane) -> Mask | None:
     """None stands for all of them."""
-    return selected(sample, plane.selection)
+    return events_of(sample, plane.mode) if plane.mode else selected(sample, plane.selection)
 
 
 def population_name(plane: Plane) -> str:
     """The path of gates to the events on show; empty for all events."""
+    if plane.mode:
+        return plane.mode.name
     path = plane.selection.gates.path(plane.selection.population)
     return " / ".join(population.name for population in path)

@@ -61,6 +61,7 @@ class Mark:
     y: float
     label: str
     colour: str
+    offset: tuple[float, float] = (18, 20)  # of the label, in pixels to the right and up
 
 
 @dataclass(frozen=True)

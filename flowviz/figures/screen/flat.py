@@ -115,10 +115,11 @@ def _mark(mark: Mark) -> Json:
         "text": f"<b>{plain(mark.label)}</b>",
         "font": {"color": "#fff", "size": 11},
         "bgcolor": mark.colour,
+        "bordercolor": "#fff",
         "borderpad": 1,
         "arrowcolor": mark.colour,
         "arrowhead": 6,
         "arrowwidth": 1.5,
-        "ax": 18,
-        "ay": -20,
+        "ax": mark.offset[0],
+        "ay": -mark.offset[1],
     }

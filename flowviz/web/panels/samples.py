@@ -8,6 +8,7 @@ from flowviz.analysis.channel_choice import default_plane
 from flowviz.errors import FlowvizError
 from flowviz.figures.captions import events
 from flowviz.web import live
+from flowviz.web.jobs import clear_jobs
 from flowviz.web.live import Choice, Request, Update
 from flowviz.web.widgets import button, field, group, menu, options, row
 from flowviz.web.workspace import Entry
@@ -65,6 +66,7 @@ def open_dataset(request: Request) -> Update:
 @live.action("remove-sample")
 def remove_sample(request: Request) -> Update:
     request.workspace.remove(request.choice.id)
+    clear_jobs(request.workspace.folder)
     return _switch(request, Choice(id=request.workspace.entries()[0].id))
 
 

@@ -1,0 +1,211 @@
+"""A sample's modes: the search on compensated and scaled channels, and what is said of each mode."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flowviz.analysis.axes import Axis, resolve_axis, spread_rows
+from flowviz.analysis.cache import remembered
+from flowviz.analysis.gating import Mask, selected
+from flowviz.analysis.mode_channels import marker_names, stained_channels
+from flowviz.analysis.phenotypes import Level, Sign, level_of, phenotype
+from flowviz.analysis.settings import AxisSettings, ModeChoice, ModeSearch
+from flowviz.cytometry.matrix_choice import under
+from flowviz.cytometry.sample import Channel, Sample
+from flowviz.density.modes import BACKGROUND, Mode, ModeTableRow, find_modes
+from flowviz.density.modes.options import Progress, stage
+from flowviz.errors import FlowvizError
+
+CHUNK = 1 << 15
+DESCRIBED_BY = 20_000  # of a mode's events, evenly spaced, give its medians and signs
+MOST_STEPS = 12
+
+
+@dataclass(frozen=True)
+class FoundMode:
+    count: int
+    stability: float
+    signs: tuple[Sign, ...]  # this and the next two: one for each marker
+    medians: tuple[float, ...]  # in original units
+    brightness: tuple[float, ...]  # 0 at the negative level, 1 at the brightest mode
+    place: tuple[float | None, ...]  # for every channel of the sample: the peak if searched, else the median
+
+
+@dataclass(frozen=True)
+class Summary:
+    markers: tuple[str, ...]
+    modes: tuple[FoundMode, ...]  # largest first
+    n_events: int  # in the population searched
+    n_missing: int  # of the background: those that lack a value
+    bins: ModeTableRow
+    digest: str  # of which event is in which mode
+
+    @property
+    def background(self) -> int:
+        return self.n_events - sum(mode.count for mode in self.modes)
+
+    def phenotype(self, index: int, brief: bool = False) -> str:
+        return phenotype(self.markers, self.modes[index].signs, brief)
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    summary: Summary
+    labels: NDArray[np.int16] = field(repr=False)  # each event's mode; −1 for the rest, gated out or not
+
+
+def channels_of(sample: Sample, search: ModeSearch) -> tuple[Channel, ...]:
+    if sample.n_events == 0:
+        raise FlowvizError(f"{sample.name} holds no events, so there is nothing to search.")
+    if search.channels is None:
+        if not (stained := stained_channels(sample)):
+            raise FlowvizError(f"No stain of {sample.name} varies from event to event. Choose the channels.")
+        return stained
+    if not search.channels:
+        raise FlowvizError("No channel is chosen. Choose at least one.")
+    return tuple(dict.fromkeys(map(sample.channel, search.channels)))
+
+
+def search_modes(sample: Sample, search: ModeSearch, progress: Progress = lambda _: None) -> Findings:
+    """The same sample and search always give the same findings."""
+    channels = channels_of(sample, search)
+    rows, axes, points = scaled_events(sample, search, channels, stage(progress, 0, 0.25))
+    found = find_modes(points, **_options(search), progress=stage(progress, 0.25, 0.9))
+    labels = np.full(sample.n_events, BACKGROUND, np.int16)
+    labels[rows] = found.labels
+
+    levels = [level_of(sample, channel, search.compensation) for channel in channels]
+    columns = [[axis.channel for axis in axes].index(channel) for channel in channels]
+    by_mode = np.argsort(found.labels.astype(np.int16), kind="stable")
+    starts = np.searchsorted(found.labels[by_mode], np.arange(len(found) + 1))
+    medians, signs, places = np.empty((len(found), len(channels))), [], []
+    for index, mode in enumerate(found):
+        progress(0.9 + 0.1 * index / len(found))
+        members = by_mode[starts[index] : starts[index + 1] : -(-mode.count // DESCRIBED_BY)]
+        positions = points[members].T[columns]
+        medians[index] = np.median(positions, axis=1)
+        signs.append(tuple(level.sign(along) for level, along in zip(levels, positions, strict=True)))
+        places.append(_place(under(sample, search.compensation), rows[members], mode, axes))
+    values = np.transpose([lv.axis.scale.inverse(m) for lv, m in zip(levels, medians.T, strict=True)])
+    described = zip(found, signs, values.tolist(), _brightness(medians, levels).tolist(), places, strict=True)
+    summary = Summary(
+        markers=marker_names(channels),
+        modes=tuple(FoundMode(m.count, m.stability, s, tuple(v), tuple(b), p) for m, s, v, b, p in described),
+        n_events=len(rows),
+        n_missing=int(np.count_nonzero(np.isnan(points).any(axis=1))),
+        bins=ModeTableRow(len(channels), len(found), found.total_bins, found.occupied_bins),
+        digest=_digest(labels),
+    )
+    return Findings(summary, labels)
+
+
+@remembered
+def findings(sample: Sample, search: ModeSearch) -> Findings:
+    return search_modes(sample, search)
+
+
+def as_channels_are_added(
+    sample: Sample, search: ModeSearch, progress: Progress = lambda _: None
+) -> list[ModeTableRow]:
+    """Searches of the first channel, the first two and so on, short of all. Long panels go in strides."""
+    channels = channels_of(sample, search)
+    _, axes, points = scaled_events(sample, search, channels, stage(progress, 0, 0.1))
+    steps: Sequence[int] = range(1, len(channels))
+    if len(channels) > MOST_STEPS:
+        stride = -(-len(channels) // (MOST_STEPS - 3))
+        steps = [1, 2, *range(3, len(channels), stride)]
+    table, done = [], np.cumsum([0, *steps]) / max(sum(steps), 1) * 0.9 + 0.1
+    for step, start, end in zip(steps, done, done[1:], strict=False):
+        columns = [column for column, axis in enumerate(axes) if axis.channel in channels[:step]]
+        found = find_modes(points[:, columns], **_options(search), progress=stage(progress, start, end))
+        table.append(ModeTableRow(step, len(found), found.total_bins, found.occupied_bins))
+    return table
+
+
+def scaled_events(
+    sample: Sample, search: ModeSearch, channels: Sequence[Channel], progress: Progress
+) -> tuple[NDArray[np.intp], list[Axis], NDArray[np.float32]]:
+    """The population's rows, and where a map would put them, from one pass over the file.
+
+    The columns are in the file's order, so that the order of choosing them cannot change the modes.
+    """
+    mask = selected(sample, search.within)
+    rows = np.arange(sample.n_events) if mask is None else np.flatnonzero(mask)
+    if len(rows) == 0:
+        raise FlowvizError("This population holds no events. Choose another, or move its gate.")
+    indices = sorted(channel.index for channel in channels)
+    axes = [resolve_axis(sample, AxisSettings(channel=index), search.compensation) for index in indices]
+    source = under(sample, search.compensation)
+    points = np.empty((len(rows), len(axes)), np.float32)
+    for start in range(0, len(rows), CHUNK):
+        progress(start / len(rows))
+        part = slice(start, start + CHUNK)
+        values = source.columns(indices, rows=part if mask is None else rows[part]).T
+        points[part] = np.transpose([axis.place(column) for axis, column in zip(axes, values, strict=True)])
+    if (missing := np.isnan(points)).any(axis=1).all():
+        emptiest = axes[int(missing.sum(axis=0).argmax())].title
+        raise FlowvizError(f"No event has a value in every channel chosen. Leave out {emptiest}.")
+    return rows, axes, points
+
+
+def choose(sample: Sample, search: ModeSearch, summary: Summary, index: int, within: str = "") -> ModeChoice:
+    name = f"Mode {index + 1} · {summary.phenotype(index, brief=True)}"
+    return ModeChoice(
+        search=search,
+        index=index,
+        name=f"{within} / {name}" if within else name,
+        source=fingerprint(sample),
+        digest=summary.digest,
+    )
+
+
+def events_of(sample: Sample, choice: ModeChoice) -> Mask:
+    """Mode numbers mean nothing outside one search of one sample, so anywhere else this refuses."""
+    if choice.source != fingerprint(sample):
+        raise FlowvizError(
+            f"“{choice.name}” was found in another sample than {sample.name}, whose modes have their own "
+            "numbers. Choose one of them on the Modes page, or show all cells."
+        )
+    found = findings(sample, choice.search)
+    if found.summary.digest != choice.digest or choice.index >= len(found.summary.modes):
+        raise FlowvizError(
+            f"The search that found “{choice.name}” now gives other modes. Choose again on the Modes page."
+        )
+    return np.asarray(found.labels == choice.index)
+
+
+@remembered
+def fingerprint(sample: Sample) -> str:
+    """Knows the same events under any file name, and reveals none of them."""
+    return _digest(
+        np.append(sample.columns(sample.channels, False, spread_rows(sample.n_events, 400)), sample.n_events)
+    )
+
+
+def _digest(array: NDArray[Any]) -> str:
+    return hashlib.sha256(array.tobytes()).hexdigest()[:16]
+
+
+def _options(search: ModeSearch) -> dict[str, Any]:
+    return search.model_dump(include={"rule", "bins", "threshold", "top"}, exclude_none=True)
+
+
+def _place(source: Sample, rows: NDArray[np.intp], mode: Mode, axes: list[Axis]) -> tuple[float | None, ...]:
+    columns = source.columns(source.channels, rows=rows[:: -(-len(rows) // 2000)]).T
+    finite = (column[np.isfinite(column)] for column in columns)
+    place = [float(np.median(column)) if len(column) else None for column in finite]
+    for axis, position in zip(axes, mode.location, strict=True):
+        place[axis.channel.index] = float(axis.scale.inverse(position))
+    return tuple(place)
+
+
+def _brightness(medians: NDArray[np.float64], levels: list[Level]) -> NDArray[np.float64]:
+    """The scale reaches well past the cut, so that a marker which no mode carries stays pale."""
+    ends = [(2 * lv.negative - lv.cut, lv.negative) if lv.graded else (lv.negative, lv.cut) for lv in levels]
+    negative, cut = np.array(ends).T
+    reach = np.maximum((medians - negative).max(axis=0, initial=1e-12), 1.8 * (cut - negative))
+    return np.asarray(np.clip((medians - negative) / reach, 0, 1))

@@ -1,0 +1,196 @@
+"""Long work, done in a low-priority process of its own so that no request waits for it.
+
+All that is known of a job is in four files in its workspace, so any server process can follow or cancel it:
+
+    asked     touched by each poll; the worker stops when it is gone or old
+    progress  the fraction done; when it is gone or old, nobody is working and a poll starts a worker
+    result    appears whole, by a rename
+    refusal   why there is no result
+
+A task always gives the same bytes, so if two processes start the same job at once, nothing is harmed.
+"""
+
+import hashlib
+import os
+import pickle
+import re
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from flowviz.errors import FlowvizError
+
+Task = Callable[[Callable[[float], object]], bytes]
+"""Is given a function to call with the fraction done. It must pickle."""
+
+MOST_AT_ONCE = 2  # in one server process, and never two for one workspace
+ABANDONED_AFTER = 15.0  # seconds without a poll
+DEAD_AFTER = 8.0  # seconds without a sign of life from the worker
+BEAT = 0.1
+KEPT = 24  # results in a workspace; older ones are worked out again if they are wanted
+_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+_working_for: set[Path] = set()
+_turn = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Job:
+    workspace: Path
+    key: str
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch("[0-9a-f]{32}", self.key):
+            raise FlowvizError(f"There is no job {self.key[:40]!r}. Reload the page.")
+
+    @property
+    def folder(self) -> Path:
+        return self.workspace / "jobs"
+
+    @classmethod
+    def named(cls, workspace: Path, *description: object) -> Self:
+        return cls(workspace, hashlib.sha256(repr(description).encode()).hexdigest()[:32])
+
+    def result(self) -> bytes | None:
+        try:
+            return self._file("result").read_bytes()
+        except FileNotFoundError:
+            return None
+
+    def follow(self, task: Task) -> float | None:
+        """Start the job or keep it going. Returns the fraction done, or None while it waits its turn."""
+        if self._file("result").exists():
+            return 1.0
+        with suppress(FileNotFoundError):
+            refusal = self._file("refusal").read_text(encoding="utf-8")
+            self._file("refusal").unlink()  # asking again tries again
+            raise FlowvizError(refusal)
+        try:
+            self.workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.mkdir(exist_ok=True)
+            self._file("asked").touch()
+            if _age(self._file("progress")) < DEAD_AFTER:
+                return self._fraction()
+            return 0.0 if self._start(task) else None
+        except OSError as error:
+            raise FlowvizError(f"The server could not start this work: {error.strerror}.") from None
+
+    def keep_going(self) -> bool:
+        """Keep a running job from being abandoned, without starting one. Returns whether it is running."""
+        with suppress(FileNotFoundError):
+            os.utime(self._file("asked"))
+        return _age(self._file("progress")) < DEAD_AFTER and not self._file("result").exists()
+
+    def cancel(self) -> None:
+        self._file("asked").unlink(missing_ok=True)
+
+    def _file(self, part: str) -> Path:
+        return self.folder / f"{self.key}.{part}"
+
+    def _fraction(self) -> float:
+        try:
+            return int(self._file("progress").read_bytes() or 0) / 1000
+        except FileNotFoundError:
+            return 0.0
+
+    def _start(self, task: Task) -> bool:
+        order = pickle.dumps(task)
+        with _turn:
+            if self.folder in _working_for or len(_working_for) >= MOST_AT_ONCE:
+                return False
+            self._prune()
+            self._file("progress").write_bytes(b"")
+            _working_for.add(self.folder)
+        threading.Thread(target=self._supervise, args=(order,), daemon=True).start()
+        return True
+
+    def _supervise(self, order: bytes) -> None:
+        """Outlives the worker, to speak for one that was killed."""
+        try:
+            with suppress(OSError):  # a workspace that is gone has nobody to tell
+                if not self._run_worker(order):
+                    self._refuse("The work stopped early: the server may be short of memory or disk space.")
+                    self._file("progress").unlink(missing_ok=True)
+        finally:
+            with _turn:
+                _working_for.discard(self.folder)
+
+    def _run_worker(self, order: bytes) -> bool:
+        command = [sys.executable, "-P", "-m", __name__, str(self.workspace), self.key]
+        environment = {**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(sys.path)}
+        try:
+            with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as worker:
+                if sys.platform != "win32":
+                    os.setpriority(os.PRIO_PROCESS, worker.pid, max(os.nice(0), 10))
+                worker.communicate(order)
+        except OSError:
+            return False
+        return worker.returncode == 0
+
+    def _prune(self) -> None:
+        results = sorted(self.folder.glob("*.result"), key=_age)
+        litter = [path for path in self.folder.iterdir() if path.suffix != ".result" and _age(path) > 3600]
+        for path in results[KEPT - 1 :] + litter:
+            path.unlink(missing_ok=True)
+
+    def _refuse(self, reason: str) -> None:
+        self._publish("refusal", reason.encode())
+
+    def _publish(self, part: str, content: bytes) -> None:
+        draft = self._file(f"draft-{os.urandom(4).hex()}")
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(self._file(part))
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def work(self) -> None:
+        """The worker. It minds the files itself, so it needs no server to stop it."""
+        done = [0.0]
+
+        def beat() -> None:
+            with suppress(OSError):
+                with self._file("progress").open("wb", buffering=0) as progress:
+                    while _age(self._file("asked")) < ABANDONED_AFTER:
+                        progress.seek(0)  # overwritten in place, so that a reader never finds it empty
+                        progress.write(b"%03d" % min(1000 * done[-1], 999))
+                        time.sleep(BEAT)
+                self._file("progress").unlink(missing_ok=True)
+                os._exit(0)
+            os._exit(1)
+
+        threading.Thread(target=beat, daemon=True).start()
+        task: Task = pickle.load(sys.stdin.buffer)
+        try:
+            self._publish("result", task(lambda fraction: done.__setitem__(0, fraction)))
+        except FlowvizError as refusal:
+            self._refuse(str(refusal))
+        self._file("progress").unlink(missing_ok=True)
+
+
+def clear_jobs(workspace: Path) -> None:
+    """Stop a workspace's jobs and delete their results, so that nothing of a removed sample stays."""
+    for part in ("asked", "result", "refusal"):
+        for path in workspace.glob(f"jobs/*.{part}"):
+            path.unlink(missing_ok=True)
+
+
+def _age(path: Path) -> float:
+    try:
+        return time.time() - path.stat().st_mtime
+    except FileNotFoundError:
+        return float("inf")
+
+
+if __name__ == "__main__":
+    with suppress(KeyboardInterrupt):  # Ctrl+C is meant for the server
+        Job(Path(sys.argv[1]), sys.argv[2]).work()
