@@ -14,7 +14,7 @@ from flowviz.density.modes import BACKGROUND, RULES, find_modes
 from tests.populations import CASES, mixture, one, recovered, stained_points
 from tests.reference import DATA
 
-SEEDS = range(1000, 1010)  # none of these was looked at while the method was designed
+SEEDS = range(1000, 1010)  # apart from the seeds that the constants were set on
 
 
 def table(header, rows):
