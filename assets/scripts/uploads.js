@@ -4,9 +4,13 @@
   let largestFile;
   let queue = Promise.resolve();
 
-  function send(file, bar) {
-    const refused = (why) => ({ added: [], refusals: [`${file.name}: ${why}`] });
-    if (file.size > largestFile) return refused("it is over the limit of 4 GB. Export fewer events or channels.");
+  flowviz.samplesChanged = () => flowviz.refresh("samples", "compare-chips", "grid", "overlay");
+
+  async function send(file, bar) {
+    const refused = (why) => ({ added: [], refusals: [`${file.name} was not stored. ${why}`] });
+    if (file.size > largestFile) return refused("It is over the limit of 4 GB. Export fewer events or channels.");
+    const room = await flowviz.post("samples/room", { size: file.size });
+    if (!room || room.refusal) return refused(room?.refusal ?? "The server is not answering.");
     return new Promise((resolve) => {
       const request = new XMLHttpRequest(); // fetch cannot report an upload's progress
       request.open("POST", "samples");
@@ -15,8 +19,10 @@
       request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
       request.upload.onload = () => bar.removeAttribute("value");
       request.onloadend = () => {
-        const why = request.status ? `the server refused it (error ${request.status}).` : "the upload was cut off.";
-        resolve(request.response?.refusals ? request.response : refused(`${why} Nothing was stored.`));
+        const { status, response } = request;
+        const cutOff = [0, 502, 503, 504].includes(status);
+        const why = cutOff ? "The upload was cut off. Try again." : `The server refused it (error ${status}).`;
+        resolve(response?.refusals ? response : refused(response?.refusal ?? why));
       };
       request.send(file);
     });
@@ -31,15 +37,17 @@
       queue = queue.then(async () => {
         const { added, refusals } = await send(file, bar);
         refusals.forEach(flowviz.notify);
-        flowviz.refresh("samples");
+        flowviz.samplesChanged();
         if (added.length && !opened) opened = await flowviz.run("open-sample", added[0]);
-        line.remove();
-      }).catch(reportError);
+      }).catch(reportError).finally(() => line.remove());
     }
   }
 
   flowviz.onStart((start) => {
     largestFile = start.largestFile;
+    addEventListener("beforeunload", (event) => {
+      if (document.querySelector("#upload-progress label")) event.preventDefault();
+    });
     const picker = flowviz.element("input", { id: "files", type: "file", multiple: true });
     picker.onchange = () => {
       upload([...picker.files]);

@@ -31,6 +31,14 @@ def is_spreadsheet(file: IO[bytes]) -> bool:
         return not _SPREADSHEET_PARTS.isdisjoint(archive.namelist())
 
 
+def expanded_bytes(file: IO[bytes]) -> int:
+    """The most that `members` can give."""
+    with _open(file) as archive:
+        entries = [entry for entry in archive.infolist() if not _is_clutter(entry)]
+        _check(entries, file.seek(0, os.SEEK_END))
+        return sum(entry.file_size for entry in entries)
+
+
 def members(file: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
     """The name and content of each FCS file and table. Each stream is closed when the next is asked for.
 

@@ -87,6 +87,12 @@ def is_archive(path: StrPath, name: str | None = None) -> bool:
             return True  # `unpack` says what is wrong with it
 
 
+def unpacked_bytes(path: StrPath, name: str | None = None) -> int:
+    """The most room that `unpack` will take."""
+    with _opened(path, name or Path(path).name) as file:
+        return archive.expanded_bytes(file)
+
+
 def unpack(path: StrPath, directory: StrPath, name: str | None = None) -> list[tuple[str, Path]]:
     """Copy a zip's samples into `directory` under generated names, as (name to show, file) pairs.
 

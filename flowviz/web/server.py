@@ -1,27 +1,116 @@
-"""Runs the dashboard under waitress."""
+"""Starts the server: its socket, its processes, and what it tells the person who started it."""
 
-import logging
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import threading
+import time
 import webbrowser
+from contextlib import suppress
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-from waitress.server import create_server
+from flowviz.errors import FlowvizError
+from flowviz.web.access.credentials import Credentials
+from flowviz.web.config import USUAL_PORT, Config, DataDir
 
-from flowviz.io.limits import MAX_FILE_BYTES
-from flowviz.web.app import create_app
+_SPARE_PORTS = 20
+_STOP_SECONDS = 8  # Docker kills a container after 10
+_SHORTEST_LIFE = 5  # a worker that exits sooner would only do so again
 
 
-def serve(host: str, port: int, data_dir: Path, open_browser: bool) -> None:
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    server = create_server(
-        create_app(data_dir).server,
-        host=host,
-        port=port,
-        threads=8,
-        max_request_body_size=MAX_FILE_BYTES + 1,
-        recv_bytes=1 << 20,
+def serve(data_dir: Path, config: Config, open_browser: bool) -> None:
+    data = DataDir(data_dir.expanduser().resolve())
+    data.prepare()
+    # These reach the libraries that load later, and the workers; `work` limits those already loaded.
+    os.environ.update(dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
+    with _listen(config) as listener, suppress(KeyboardInterrupt):
+        _stop_on_signal()
+        url = config.public_url or _url(listener)
+        print(f"flowviz is at {url} (Ctrl+C stops it)\nIt keeps its data in {data.root}", flush=True)
+        if config.shared and config.password is None:
+            print(f"The lab password is {Credentials.load(data, config).password}", flush=True)
+        if open_browser and not config.shared:  # its request waits at the socket until the page is ready
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        if config.processes == 1:
+            _work(listener, data, config)
+        else:
+            _supervise(listener, data, config)
+
+
+def _listen(config: Config) -> socket.socket:
+    """A lab's server stays at the address that people know. One person's own moves to a free port."""
+    ports = [USUAL_PORT if config.port is None else config.port]
+    if config.port is None and not config.shared:
+        ports = [*range(USUAL_PORT, USUAL_PORT + _SPARE_PORTS), 0]
+    family = socket.AF_INET6 if ":" in config.host else socket.AF_INET
+    for port in ports:
+        try:
+            return socket.create_server((config.host, port), family=family, backlog=1024)
+        except OSError as error:
+            reason = str(error.strerror).partition(" (")[0]
+    raise FlowvizError(
+        f"Cannot listen at {config.host}, port {ports[0]}: {reason}. Try another --port or --host."
     )
-    url = f"http://{host}:{port}/"
-    print(f"flowviz is at {url} (Ctrl+C stops it)", flush=True)
-    if open_browser:
-        webbrowser.open(url)
-    server.run()
+
+
+def _url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "localhost", "::": "localhost"}.get(host, f"[{host}]" if ":" in host else host)
+    return f"http://{host}:{port}/"
+
+
+def _stop_on_signal() -> None:
+    def stop(*_: object) -> None:
+        for name in (signal.SIGTERM, signal.SIGINT):  # a second one must not cut the clearing up short
+            signal.signal(name, lambda *_: None)
+        raise KeyboardInterrupt
+
+    for name in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(name, stop)
+
+
+def _work(listener: socket.socket, data: DataDir, config: Config) -> None:
+    from flowviz.web.worker import work  # late, so that a supervisor never loads Dash
+
+    work(listener, data, config)
+
+
+def _work_for_supervisor(listener: socket.socket, data: DataDir, config: Config) -> None:
+    def follow_supervisor() -> None:
+        if supervisor := multiprocessing.parent_process():
+            supervisor.join()
+            os._exit(1)  # it was killed outright, and its successor needs the port
+
+    threading.Thread(target=follow_supervisor, daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        _stop_on_signal()
+        _work(listener, data, config)
+
+
+def _supervise(listener: socket.socket, data: DataDir, config: Config) -> None:
+    """Keep the workers running, all accepting from one socket."""
+    started: dict[BaseProcess, float] = {}
+    try:
+        while True:
+            while len(started) < config.processes:
+                worker: BaseProcess = multiprocessing.get_context("spawn").Process(
+                    target=_work_for_supervisor, args=(listener, data, config)
+                )
+                worker.start()
+                started[worker] = time.monotonic()
+            wait([worker.sentinel for worker in started], timeout=1)
+            for worker in [worker for worker in started if not worker.is_alive()]:
+                if time.monotonic() - started.pop(worker) < _SHORTEST_LIFE and worker.exitcode == 1:
+                    raise FlowvizError("A worker could not start. The lines above say why.")
+                print(f"A worker stopped with status {worker.exitcode}. Starting another.", file=sys.stderr)
+    finally:
+        deadline = time.monotonic() + _STOP_SECONDS
+        for worker in started:
+            worker.terminate()
+        for worker in started:
+            worker.join(max(deadline - time.monotonic(), 0))
+            worker.kill()

@@ -1,25 +1,28 @@
 """A user's samples on disk. A sample appears whole, by one rename, or not at all."""
 
-import json
+import gc
 import re
 import secrets
 import shutil
-import tempfile
 import time
-from dataclasses import asdict, dataclass
-from functools import lru_cache
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import IO
 
 from flowviz import io
-from flowviz.analysis.cache import forget
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.simulated import EXPERIMENTS, simulated_sample
 from flowviz.errors import FlowvizError
+from flowviz.web.storage import incoming, opened
+from flowviz.web.storage.incoming import Incoming, NoRoomError
+from flowviz.web.storage.records import DRAFT, flush, read_or_create, read_record, write_record
+from flowviz.web.storage.views import SavedViews
 
-FORMAT_VERSION = 1
 SIMULATED = "simulated-"
 _STORED_ID = re.compile(r"[0-9a-f]{16}")
+_OLDEST_DRAFT = 3600  # seconds
 
 
 @dataclass(frozen=True)
@@ -39,67 +42,146 @@ class Entry:
 @dataclass(frozen=True)
 class Workspace:
     folder: Path
+    quota: int | None = field(default=None, compare=False)  # bytes
+
+    @property
+    def views(self) -> SavedViews:
+        return SavedViews(self.folder)
+
+    def visit(self) -> str:
+        """Create it if need be, and put off its expiry. Returns a tag that tells it from any other."""
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        record = self.folder / "workspace.json"
+        tag: str = read_or_create(record, lambda: {"tag": secrets.token_hex(8)})["tag"]
+        record.touch()
+        return tag
+
+    def last_used(self) -> float:
+        return (self.folder / "workspace.json").stat().st_mtime
+
+    def stored_ids(self) -> list[str]:
+        return sorted(path.parent.name for path in self.folder.glob("samples/*/sample.json"))
 
     def entries(self) -> list[Entry]:
         """Uploads in the order they came, then the simulated samples."""
-        stored = [_read_entry(path) for path in self.folder.glob("samples/*/sample.json")]
+        stored = []
+        for sample_id in self.stored_ids():
+            with suppress(FileNotFoundError):  # another tab has just removed it
+                stored.append(Entry(**read_record(self.folder / "samples" / sample_id / "sample.json")))
         built_in = [Entry(SIMULATED + key, e.sample_name, [e.n_events]) for key, e in EXPERIMENTS.items()]
         return sorted(stored, key=lambda entry: entry.added) + built_in
+
+    def has(self, sample_id: str) -> bool:
+        return sample_id.removeprefix(SIMULATED) in EXPERIMENTS or self._stores(sample_id)
 
     def sample(self, sample_id: str, dataset: int = 0) -> Sample:
         if sample_id.removeprefix(SIMULATED) in EXPERIMENTS:
             return simulated_sample(sample_id.removeprefix(SIMULATED))
-        return _open(self._folder_of(sample_id), dataset)
+        return opened.open_sample(self._folder_of(sample_id), dataset)
 
-    def add(self, name: str, content: IO[bytes]) -> tuple[list[Entry], list[str]]:
+    def used_bytes(self) -> int:
+        return incoming.bytes_under(self.folder, "samples/*/events")
+
+    def add(self, name: str, content: IO[bytes], size: int = 0) -> tuple[list[Entry], list[str]]:
         """Store a file, or each file of a zip. Returns the new entries, and why any were refused."""
-        (self.folder / "samples").mkdir(parents=True, exist_ok=True)
-        added, refusals = [], []
-        with tempfile.TemporaryDirectory(prefix="incoming-", dir=self.folder) as scratch:
-            upload = Path(scratch, "upload")
-            with upload.open("wb") as file:
+        with self.receive(size) as upload:
+            with upload.file.open("wb") as file:
                 shutil.copyfileobj(content, file, 1 << 20)
-            files = io.unpack(upload, scratch, name) if io.is_archive(upload, name) else [(name, upload)]
-            for shown, path in files:
-                try:
-                    added.append(self._keep(shown, path))
-                except FlowvizError as refusal:
-                    refusals.append(str(refusal))
-        return added, refusals
+            return self.keep(name, upload)
+
+    def receive(self, size: int, in_place_of: int = 0) -> Incoming:
+        """Claim room for `size` bytes. The claim comes before the count, so that racing uploads see it."""
+        self.visit()
+        incoming.clear_abandoned(self.folder)
+        upload = Incoming(self.folder, size)
+        try:
+            if self.quota is not None:
+                others = incoming.claimed_bytes(self.folder) - size - in_place_of + self.used_bytes()
+                if others + size > self.quota:
+                    left = in_units(max(self.quota - others, 0))
+                    raise NoRoomError(
+                        f"It needs {in_units(size)}, and this workspace has {left} left of its quota of "
+                        f"{in_units(self.quota)}. Remove samples that you no longer need."
+                    )
+            incoming.check_disk(self.folder)
+        except BaseException:
+            upload.close()
+            raise
+        return upload
+
+    def keep(self, name: str, upload: Incoming) -> tuple[list[Entry], list[str]]:
+        """Turn a finished upload into samples, as `add` does."""
+        if not io.is_archive(upload.file, name):
+            return self._keep_each([(name, upload.file)])
+        with self.receive(io.unpacked_bytes(upload.file, name), in_place_of=upload.size) as members:
+            return self._keep_each(io.unpack(upload.file, members.folder, name))
 
     def remove(self, sample_id: str) -> None:
         folder = self._folder_of(sample_id)
-        for dataset in range(len(_read_entry(folder / "sample.json").event_counts)):
-            forget(_open(folder, dataset))
-        _open.cache_clear()
-        (folder / "sample.json").unlink()
-        shutil.rmtree(folder)
+        (folder / "sample.json").replace(folder / "removed")
+        opened.close_samples(lambda other: other == folder)
+        if not _delete(folder):
+            gc.collect()  # a cycle may hold the file's map, and Windows deletes no mapped file
+            _delete(folder)  # or else `clear_leftovers` will
+
+    def clear_leftovers(self) -> None:
+        incoming.clear_abandoned(self.folder)
+        for marker in list(self.folder.glob("samples/*/removed")):
+            _delete(marker.parent)
+        for draft in list(self.folder.glob(f"views/*{DRAFT}")):
+            if draft.stat().st_mtime < time.time() - _OLDEST_DRAFT:
+                draft.unlink()
+
+    def _keep_each(self, files: Iterable[tuple[str, Path]]) -> tuple[list[Entry], list[str]]:
+        added, refusals = [], []
+        for name, path in files:
+            try:
+                added.append(self._keep(name, path))
+            except FlowvizError as refusal:
+                refusals.append(str(refusal))
+            except OSError as error:
+                if not incoming.is_disk_full(error):
+                    raise
+                refusals.append(f"{name} was not stored. {incoming.DISK_FULL}")
+        return added, refusals
 
     def _keep(self, name: str, path: Path) -> Entry:
-        first = io.read(path, name=name).n_events
-        counts = [first, *(dataset.n_events for dataset in io.datasets(path, name)[1:])]
+        sample = io.read(path, name=name)
+        counts = [sample.n_events, *(dataset.n_events for dataset in io.datasets(path, name)[1:])]
+        table = sample if opened.is_table(sample) else None  # slow to parse again
+        del sample  # Windows renames no mapped file
         entry = Entry(secrets.token_hex(8), name, counts, time.time())
-        staged = path.with_name(entry.id)
+        staged, folder = path.with_name(entry.id), self.folder / "samples" / entry.id
         staged.mkdir()
-        path.rename(staged / "events")
-        (staged / "sample.json").write_text(json.dumps({"version": FORMAT_VERSION, **asdict(entry)}))
-        staged.rename(self.folder / "samples" / entry.id)
+        flush(path.rename(staged / "events"))
+        write_record(staged / "sample.json", asdict(entry))
+        folder.parent.mkdir(mode=0o700, exist_ok=True)
+        staged.rename(folder)
+        flush(folder.parent)
+        if table is not None:
+            opened.keep_open(folder, table)
         return entry
 
+    def _stores(self, sample_id: str) -> bool:
+        record = self.folder / "samples" / sample_id / "sample.json"
+        return bool(_STORED_ID.fullmatch(sample_id)) and record.exists()
+
     def _folder_of(self, sample_id: str) -> Path:
-        folder = self.folder / "samples" / sample_id
-        if not (_STORED_ID.fullmatch(sample_id) and (folder / "sample.json").exists()):
+        if not self._stores(sample_id):
             raise FlowvizError("That sample is no longer in this workspace. Choose another from the list.")
-        return folder
+        return self.folder / "samples" / sample_id
 
 
-def _read_entry(path: Path) -> Entry:
-    fields = json.loads(path.read_bytes())
-    if (version := fields.pop("version")) > FORMAT_VERSION:
-        raise FlowvizError(f"This workspace has format {version}, from a newer flowviz. Upgrade to open it.")
-    return Entry(**fields)
+def in_units(size: float) -> str:
+    unit, factor = ("GB", 1e9) if size >= 999.5e6 else ("MB", 1e6) if size >= 999.5e3 else ("kB", 1e3)
+    return f"{float(f'{size / factor:.3g}'):g} {unit}"
 
 
-@lru_cache(maxsize=256)
-def _open(folder: Path, dataset: int) -> Sample:
-    return io.read(folder / "events", dataset, _read_entry(folder / "sample.json").name)
+def _delete(folder: Path) -> bool:
+    """The marker of a removed sample outlasts its events, so that a failure here is tried again."""
+    try:
+        (folder / "events").unlink(missing_ok=True)
+    except PermissionError:
+        return False
+    shutil.rmtree(folder, ignore_errors=True)
+    return True

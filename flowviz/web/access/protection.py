@@ -1,0 +1,91 @@
+"""What holds for every request: the gate before it, safe headers after it, and errors that tell nothing."""
+
+import secrets
+
+import flask
+from werkzeug import Response
+from werkzeug.exceptions import HTTPException, InternalServerError, Unauthorized
+
+from flowviz.errors import FlowvizError
+from flowviz.web.access.gate import Gate
+from flowviz.web.access.sign_in import sign_in
+from flowviz.web.storage.incoming import DISK_FULL, NoRoomError, is_disk_full
+
+_PUBLIC_PATHS = ("/health", "/sign-in", "/open")
+_CODE_PATHS = ("/assets/", "/_dash-component-suites/", "/plotly-", "/_favicon.ico")  # the same for everyone
+_POLICY = (
+    "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'; "
+    "style-src 'self' 'unsafe-inline'"  # Dash and Plotly write their own style elements
+)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",  # under "no-referrer", a form's Origin is "null"
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def protect(server: flask.Flask, gate: Gate) -> None:
+    def let_in() -> Response | None:
+        request = flask.request
+        flask.g.gate = gate
+        gate.check_source(request)
+        if request.endpoint == "/<path:path>":  # Dash would serve the page at any address
+            flask.abort(404)
+        if request.path in _PUBLIC_PATHS or request.path.startswith(_CODE_PATHS):
+            return None
+        try:
+            flask.g.workspace = gate.workspace_for(request)
+        except Unauthorized:
+            if request.path == "/":
+                return flask.redirect(f"{gate.config.prefix}sign-in", 303)
+            raise
+        return None
+
+    def finish(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        if not flask.request.path.startswith(_CODE_PATHS):
+            response.headers["Cache-Control"] = "no-store"
+        if flask.request.path == "/" and response.status_code == 200:
+            _allow_own_scripts(response)
+            if gate.config.shared:
+                gate.admit(response, gate.keys(flask.request))
+        return response
+
+    server.before_request_funcs.setdefault(None, []).insert(0, let_in)
+    server.after_request(finish)
+    server.register_error_handler(HTTPException, refusal_for)
+    server.register_error_handler(FlowvizError, refusal_for)
+    if gate.config.shared:
+        server.register_blueprint(sign_in)
+
+
+def _allow_own_scripts(page: Response) -> None:
+    """Dash's page, which holds no user's text, has a script for each control.
+
+    A nonce allows them all. Their hashes would not fit in the 4 kB that nginx keeps for headers.
+    """
+    nonce = secrets.token_urlsafe(16)
+    page.set_data(page.get_data(as_text=True).replace("<script", f'<script nonce="{nonce}"'))
+    page.headers["Content-Security-Policy"] = f"{_POLICY}; script-src 'self' 'nonce-{nonce}'"
+
+
+def explain(error: Exception) -> tuple[int, str]:
+    """The status and the words for an error. Only a refusal's own message is ever shown."""
+    if isinstance(error, InternalServerError) and isinstance(error.original_exception, Exception):
+        return explain(error.original_exception)
+    if is_disk_full(error):
+        return 507, DISK_FULL
+    if isinstance(error, FlowvizError):
+        return 507 if isinstance(error, NoRoomError) else 400, str(error)
+    if isinstance(error, HTTPException):
+        return error.code or 500, error.description or error.name
+    return 500, "Something went wrong on the server. Your samples and views are safe."
+
+
+def refusal_for(error: Exception) -> Response:
+    status, words = explain(error)
+    if "text/html" in flask.request.headers.get("Accept", ""):
+        return flask.Response(words, status, mimetype="text/plain")
+    return flask.make_response({"refusal": words}, status)

@@ -1,0 +1,135 @@
+"""Judges each request's body by its headers, before waitress has stored any of it.
+
+Left alone, waitress spools a whole body to disk before the application can refuse it. Here a refused
+body is never stored, and an upload goes straight into its workspace, so it is written only once.
+"""
+
+import json
+import logging
+from http import HTTPStatus
+from io import BytesIO
+from typing import Any
+
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
+from waitress.receiver import FixedStreamReceiver
+from waitress.utilities import Error
+from werkzeug import Request
+from werkzeug.exceptions import Forbidden, LengthRequired, RequestEntityTooLarge
+
+from flowviz.io import limits
+from flowviz.web.access.gate import HOW_TO_SHARE, Gate
+from flowviz.web.access.local_user import is_another_user
+from flowviz.web.access.protection import explain
+from flowviz.web.access.sign_in import LARGEST_FORM
+from flowviz.web.live import LARGEST_REQUEST
+from flowviz.web.storage.incoming import Incoming
+from flowviz.web.uploads import UPLOAD_PATH
+
+# A client that is cut off while it sends may never read the refusal, so a modest body is heard out.
+_LARGEST_HEARD_OUT = 64 << 20
+
+
+class _Refusal(Error):  # noqa: N818 (waitress's errors are responses, not exceptions)
+    def __init__(self, error: Exception) -> None:
+        self.code, self.body = explain(error)
+        if self.code == HTTPStatus.INTERNAL_SERVER_ERROR:
+            logging.getLogger(__name__).error("Could not receive a request", exc_info=error)
+
+    def to_response(self, ident: str | None = None) -> Any:
+        headers = [("Content-Type", "application/json"), ("X-Content-Type-Options", "nosniff")]
+        return (
+            f"{self.code} {HTTPStatus(self.code).phrase}",
+            headers,
+            json.dumps({"refusal": self.body}).encode(),
+        )
+
+
+class _Body:
+    """In place of waitress's buffer: writes to an upload or, once there is none, to nowhere."""
+
+    def __init__(self, upload: Incoming | None, refusal: _Refusal | None = None) -> None:
+        self.upload, self.refusal = upload, refusal
+
+    def append(self, data: bytes) -> None:
+        try:
+            if self.upload is not None:
+                self.upload.append(data)
+        except OSError as error:
+            self.refusal = _Refusal(error)
+            self.close()
+
+    def getfile(self) -> Incoming | BytesIO:
+        return self.upload or BytesIO()
+
+    def close(self) -> None:
+        if self.upload is not None:
+            self.upload.close()
+        self.upload = None
+
+
+class _Parser(HTTPRequestParser):
+    path: str
+
+    def __init__(self, channel: "Channel") -> None:
+        super().__init__(channel.adj)
+        self._gate, self._from_another_user = channel.gate, channel.from_another_user
+        self._body = _Body(None)
+
+    def parse_header(self, header_plus: bytes) -> None:
+        super().parse_header(header_plus)
+        try:
+            upload = self._admit()
+        except Exception as error:
+            self._divert(_Body(None, _Refusal(error)))
+            if self.expect_continue or not 0 < self.content_length <= _LARGEST_HEARD_OUT:
+                self.completed, self.expect_continue, self.connection_close = True, False, True
+        else:
+            if upload is not None:
+                self._divert(_Body(upload))
+
+    def received(self, data: bytes) -> int:
+        consumed = super().received(data)
+        if self.completed and self._body.refusal is not None:
+            self.error = self._body.refusal
+        return consumed
+
+    def _divert(self, body: _Body) -> None:
+        self._body = body
+        self.body_rcv = FixedStreamReceiver(self.content_length, body)  # type: ignore[arg-type]
+
+    def _admit(self) -> Incoming | None:
+        if self._from_another_user:
+            raise Forbidden(f"This flowviz belongs to another user of this computer. {HOW_TO_SHARE}")
+        if self.chunked:
+            raise LengthRequired("Send the request with a Content-Length header.")
+        if self.content_length <= LARGEST_FORM:  # stays in memory
+            return None
+        request = Request({f"HTTP_{name}": value for name, value in self.headers.items()})
+        self._gate.check_source(request)
+        workspace = self._gate.workspace_for(request)
+        if self.path.endswith(UPLOAD_PATH):
+            limits.check_bytes(self.content_length)
+            return workspace.receive(self.content_length)
+        if self.content_length > LARGEST_REQUEST:
+            raise RequestEntityTooLarge
+        return None
+
+
+class Channel(HTTPChannel):
+    """One connection."""
+
+    def __init__(self, gate: Gate, server: Any, sock: Any, addr: Any, adj: Any, map: Any = None) -> None:
+        self.gate = gate
+        self.from_another_user = not gate.config.shared and is_another_user(
+            addr[1], int(server.effective_port)
+        )
+        super().__init__(server, sock, addr, adj, map)
+
+    def parser_class(self, _: object) -> _Parser:  # type: ignore[override]
+        return _Parser(self)
+
+    def handle_close(self) -> None:
+        if self.request is not None:  # cut off half way
+            self.request.close()
+        super().handle_close()

@@ -1,0 +1,1 @@
+"""What the server keeps on disk, written so that any number of processes can share it."""

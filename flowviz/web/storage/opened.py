@@ -1,0 +1,58 @@
+"""The samples that this process has open, bounded in bytes. Any of them can be opened again."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import cachetools
+
+from flowviz import io
+from flowviz.analysis.cache import forget
+from flowviz.cytometry.sample import Sample
+from flowviz.web.storage.records import read_record
+
+BUDGET = 2 << 30  # nearly all of it parsed tables, which are mapped from the spool folder
+_OVERHEAD = BUDGET // 128  # covers a small file read whole, and bounds the number of open files
+_KEYWORD_OVERHEAD = 200
+
+Key = tuple[Path, int]  # a sample's folder, and a dataset
+
+
+def is_table(sample: Sample) -> bool:
+    return not sample.keywords
+
+
+def _weight(sample: Sample) -> int:
+    """An FCS file's events stay in the file, and cost nothing."""
+    parsed = 8 * sample.n_events * len(sample.channels) if is_table(sample) else 0
+    keywords = sum(len(key) + len(value) + _KEYWORD_OVERHEAD for key, value in sample.keywords.items())
+    # A table larger than the budget is still kept, or every frame would parse it again.
+    return min(_OVERHEAD + parsed + keywords, 3 * BUDGET // 4)
+
+
+class _Samples(cachetools.LRUCache[Key, Sample]):
+    def popitem(self) -> tuple[Key, Sample]:
+        key, sample = super().popitem()
+        forget(sample)  # its results would keep it open
+        return key, sample
+
+
+_samples = _Samples(BUDGET, getsizeof=_weight)
+_turn = threading.Condition()
+
+
+@cachetools.cached(_samples, key=lambda folder, dataset: (folder, dataset), condition=_turn)
+def open_sample(folder: Path, dataset: int) -> Sample:
+    return io.read(folder / "events", dataset, read_record(folder / "sample.json")["name"])
+
+
+def keep_open(folder: Path, sample: Sample) -> None:
+    with _turn:
+        _samples[folder, sample.dataset] = sample
+
+
+def close_samples(is_gone: Callable[[Path], bool]) -> None:
+    """Let go of these samples' files, without which Windows cannot delete them and Linux frees no room."""
+    with _turn:
+        for key in [key for key in _samples if is_gone(key[0])]:
+            forget(_samples.pop(key))

@@ -1,0 +1,84 @@
+"""One process of the server: the dashboard under waitress, with its chores in the background."""
+
+import logging
+import socket
+import tempfile
+import threading
+import time
+import traceback
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+from waitress.server import create_server
+
+from flowviz.analysis import cache
+from flowviz.io.limits import MAX_FILE_BYTES
+from flowviz.web.access.gate import Gate
+from flowviz.web.app import create_app
+from flowviz.web.config import Config, DataDir
+from flowviz.web.intake import Channel
+from flowviz.web.storage.housekeeping import tidy
+
+_THREADS = 16
+_CONNECTIONS = 480  # a browser opens six, and Windows can watch 512
+_FIRST_PAGE_SECONDS = 1.5
+_TIDY_SECONDS = 60
+_SLOW_IMPORTS = ("pandas", "fcsparser.api")
+
+_log = logging.getLogger(__name__)
+
+
+class DiscreetFormatter(logging.Formatter):
+    """Logs where an exception came from but not its message, which may quote a name or a keyword."""
+
+    def formatException(self, ei: Any) -> str:  # noqa: N802
+        kind, error, trace = ei
+        code = f" (errno {error.errno})" if isinstance(error, OSError) else ""
+        return f"{''.join(traceback.format_tb(trace))}{kind.__name__}{code}"
+
+
+def work(listener: socket.socket, data: DataDir, config: Config) -> None:
+    """Serve until interrupted."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(DiscreetFormatter("%(asctime)s %(levelname)s %(message)s"))
+    logging.basicConfig(handlers=[handler], level=logging.WARNING)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    tempfile.tempdir = str(data.spool)  # parsed tables and large bodies belong on the data volume
+    cache.set_budget((config.cache_mb << 20) // config.processes)
+    threadpool_limits(1)  # the requests already use every core
+    server: Any = create_server(
+        create_app(data.root, config).server,
+        sockets=[listener],
+        threads=_THREADS,
+        connection_limit=_CONNECTIONS,
+        asyncore_use_poll=True,
+        url_prefix=config.prefix.rstrip("/"),
+        max_request_body_size=MAX_FILE_BYTES + 1,
+        recv_bytes=1 << 20,
+        clear_untrusted_proxy_headers=False,  # the gate reads them, to notice a proxy
+        ident="flowviz",
+    )
+    server.channel_class = partial(Channel, Gate(data, config))
+    threading.Thread(target=_do_chores, args=(data, config), daemon=True).start()
+    server.run()
+    for channel in list(server.active_channels.values()):
+        channel.handle_close()
+
+
+def _do_chores(data: DataDir, config: Config) -> None:
+    _tidy(data, config)
+    time.sleep(_FIRST_PAGE_SECONDS)
+    for name in _SLOW_IMPORTS:  # or the first upload would wait for them
+        import_module(name)
+    while True:
+        time.sleep(_TIDY_SECONDS)
+        _tidy(data, config)
+
+
+def _tidy(data: DataDir, config: Config) -> None:
+    try:
+        tidy(data, config)
+    except Exception:
+        _log.exception("Could not tidy the data directory")
