@@ -9,7 +9,6 @@ from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
-from matplotlib.transforms import ScaledTranslation
 
 from flowviz.density.contours import Contour
 from flowviz.density.grid import Grid
@@ -114,8 +113,16 @@ def _draw_gate(axes: Axes, gate: DrawnGate, pen: Pen) -> None:
 def _draw_mark(axes: Axes, mark: Mark, pen: Pen) -> None:
     colour = pen.ink(mark.colour)
     axes.add_artist(Line2D([mark.x], [mark.y], marker="o", markersize=2.5, color=colour))
-    beside = axes.transData + ScaledTranslation(0.06, 0.06, axes.figure.dpi_scale_trans)
-    box = {"facecolor": colour, "pad": 1, "lw": 0}
-    axes.text(
-        mark.x, mark.y, mark.label, transform=beside, color="white", weight="bold", size="small", bbox=box
+    axes.annotate(
+        mark.label,
+        (mark.x, mark.y),
+        (0.55 * mark.offset[0], 0.55 * mark.offset[1]),
+        textcoords="offset points",
+        ha="center",
+        va="center",
+        color="white",
+        weight="bold",
+        size="small",
+        bbox={"facecolor": colour, "pad": 1, "lw": 0},
+        arrowprops={"arrowstyle": "-", "color": colour, "lw": 0.6, "shrinkA": 0, "shrinkB": 0},
     )

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from flowviz import FlowvizError, Sample
+from flowviz.analysis.mode_channels import channel_named, marker_names, stained_channels
+
+
+def panel(*titles, change=lambda values: None):
+    names, labels = zip(*(title.partition("=")[::2] for title in titles), strict=True)
+    values = np.random.default_rng(0).normal(50, 100, (2000, len(titles)))
+    change(values)
+    return Sample.from_array(values, names, labels=labels)
+
+
+def names(sample):
+    return [channel.name for channel in stained_channels(sample)]
+
+
+def test_each_detector_is_taken_once():
+    assert names(panel("Time", "FSC-A", "FITC-H", "FITC-A", "FITC-W", "PE-H")) == ["FITC-A", "PE-H"]
+    assert names(panel("FITC-A", "PE-A", "Comp-FITC-A", "Comp-PE-A")) == ["Comp-FITC-A", "Comp-PE-A"]
+    assert names(panel("FL2-A", "FL2-H=CD8")) == ["FL2-H"]
+
+
+def test_empty_and_constant_channels_are_left_out():
+    def spoil(values):
+        values[:, 1], values[:, 2], values[:10, 0] = 7, np.nan, np.nan
+
+    assert names(panel("FITC-A", "PE-A", "APC-A", "BV421-A=EMPTY", change=spoil)) == ["FITC-A"]
+
+
+def test_an_unnamed_detector_among_named_ones_counts_only_if_cells_shine_in_it():
+    def shine(values):
+        values[:600, 3] += 20_000
+
+    sample = panel("PE-A=CD19", "APC-A=CD3", "BV421-A=CD4", "FITC-A", "BV605-A", change=shine)
+    assert marker_names(stained_channels(sample)) == ("CD3", "CD4", "CD19", "FITC-A")
+
+
+def test_two_channels_of_one_marker_are_told_apart():
+    sample = panel("FITC-A=CD3", "PE-A=CD3", "FL5", "FL5")
+    assert marker_names(sample.channels) == ("CD3 FITC-A", "CD3 PE-A", "FL5 (3)", "FL5 (4)")
+
+
+def test_a_channel_can_be_asked_for_by_its_marker_alone():
+    sample = panel("V1-A=BV785 - CD3", "B1-A=CD4 FITC", "B2-A=CD4 PE")
+    assert [channel_named(sample, word).index for word in ("cd3", "B2-A", "1")] == [0, 2, 1]
+    with pytest.raises(FlowvizError, match="no channel 'CD4'"):
+        channel_named(sample, "CD4")
