@@ -6,6 +6,7 @@ from flowviz.density.estimate import Density, estimate
 from flowviz.density.modes import find_modes
 from flowviz.errors import FlowvizError
 from flowviz.io import read, read_all
+from flowviz.io.gatingml import read_gates
 
 __all__ = [
     "Channel",
@@ -18,4 +19,5 @@ __all__ = [
     "find_modes",
     "read",
     "read_all",
+    "read_gates",
 ]

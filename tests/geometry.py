@@ -20,3 +20,11 @@ def inside_rings(points, rings):
 def enclosed_area(rings):
     """Holes wind the other way, so their signed areas subtract."""
     return abs(sum(np.sum(r[:-1, 0] * r[1:, 1] - r[1:, 0] * r[:-1, 1]) for r in rings)) / 2
+
+
+def rings_by_share(x, y, percents):
+    """A Plotly trace's rings, which NaN parts, grouped by the percentage that hovering them tells."""
+    ends, found = np.flatnonzero(np.isnan(x)), {}
+    for start, stop in zip([0, *(ends + 1)], ends, strict=False):
+        found.setdefault(float(percents[start]), []).append(np.column_stack([x[start:stop], y[start:stop]]))
+    return found

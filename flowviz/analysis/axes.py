@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from flowviz.analysis.cache import remembered
 from flowviz.analysis.settings import AxisSettings, Interval, ScaleName
@@ -20,6 +21,7 @@ from flowviz.cytometry.scales import (
     Scale,
     logicle_width,
     negative_reach,
+    quick_forward,
 )
 from flowviz.density.bounds import automatic_bounds
 from flowviz.errors import FlowvizError
@@ -50,12 +52,11 @@ class Axis:
         low, high = self.scale.inverse(self.bounds).tolist()
         return low, high
 
-    def place(self, values: Floats) -> Floats:
+    def place(self, values: Floats) -> NDArray[np.float32]:
         """Positions in single precision. Off-scale values are on the ends, and missing ones NaN."""
-        with np.errstate(over="ignore"):
-            positions = np.clip(self.scale.forward(values.astype(np.float32)), *self.bounds)
-        positions[np.isinf(values)] = np.nan
-        return positions
+        with np.errstate(over="ignore", invalid="ignore"):
+            positions = quick_forward(self.scale, values.astype(np.float32))
+        return positions.clip(*self.bounds, out=positions)
 
 
 def spread_rows(n_events: int, most: int) -> np.ndarray:
@@ -161,7 +162,12 @@ def _linear_bounds(channel: Channel, values: Floats) -> Interval:
     elif values[0] >= 0 and values[-1] > 0 and low < high / 4:
         low = 0.0
     top = channel.top
-    if top is not None and not channel.is_time and low < top / 2 < high and _quantile(values, 0.999) <= top:
+    if (
+        top is not None
+        and not channel.is_time
+        and low == 0 < top / 2 < high
+        and _quantile(values, 0.999) <= top
+    ):
         high = top
     return low, high
 

@@ -8,6 +8,7 @@ import numpy as np
 from flowviz.analysis.axes import resolve_axis, spread_rows
 from flowviz.analysis.cache import remembered
 from flowviz.analysis.settings import AxisSettings, Plane
+from flowviz.cytometry.markers import detector_of
 from flowviz.cytometry.roles import Role, is_pulse_height, is_stain, role_of
 from flowviz.cytometry.sample import Channel, Sample
 
@@ -43,8 +44,13 @@ def default_pair(sample: Sample) -> tuple[int, int]:
     labelled = [channel for channel in stains if channel.label]
     measured = [channel for channel in usable if role_of(channel) is not Role.OTHER]
     pool = next((p for p in (labelled, stains, measured, usable) if len(p) >= 2), sample.channels)
-    widest = sorted(pool[:MOST_CANDIDATES], key=lambda c: -_spread(sample, c, look[:, c.index]))[:2]
-    return min(c.index for c in widest), max(c.index for c in widest)
+    # A file may hold one detector several times: as area and height, or as a value and its logarithm.
+    ranked = sorted(
+        pool[:MOST_CANDIDATES], key=lambda c: (not c.stored_as_log, -_spread(sample, c, look[:, c.index]))
+    )
+    partner = next((c for c in ranked if detector_of(c) != detector_of(ranked[0])), ranked[:2][-1])
+    first, second = sorted((ranked[0].index, partner.index))
+    return first, second
 
 
 def _marked(stains: Sequence[Channel], marker: str) -> list[Channel]:

@@ -1,6 +1,10 @@
 """From a projection to its density and its maps, without touching an event."""
 
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
 
 from flowviz.analysis.cache import remembered
 from flowviz.analysis.projection import Projection, project
@@ -15,6 +19,16 @@ from flowviz.density.rules import rule_named
 class Smoothed:
     projection: Projection
     density: Density
+
+    @cached_property
+    def dot_heights(self) -> NDArray[np.float32]:
+        """The density, as a fraction of its peak, at the centre of each pixel of `projection.occupied`."""
+        heights = np.maximum(self.density.values / self.density.peak, 1e-20).astype(np.float32)
+        for _ in range(2):  # each pass halves the columns' cells, and turns them into rows
+            padded = np.pad(heights.T, ((1, 1), (0, 0)), mode="edge") / 4
+            own = 3 * padded[1:-1]
+            heights = np.stack([own + padded[:-2], own + padded[2:]], axis=1).reshape(-1, len(heights))
+        return heights
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from flowviz.analysis.settings import AxisSettings, Interval, Plane
 from flowviz.cytometry.matrix_choice import Compensation, under
 from flowviz.cytometry.roles import Role, role_of
 from flowviz.cytometry.sample import Sample
-from flowviz.density.binning import Binned, bin_events, count_cells
+from flowviz.density.binning import Binned, bin_events
 from flowviz.density.piles import Pile
 from flowviz.errors import FlowvizError
 
@@ -48,7 +48,12 @@ class Projection:
     @cached_property
     def occupied(self) -> NDArray[np.bool_]:
         """Where the events are, finer than the grid, for drawing them as dots."""
-        return count_cells(self.binned.positions, GRID, DOTS_PER_CELL) > 0
+        side = GRID * DOTS_PER_CELL
+        pixels = np.zeros(side * side, bool)
+        for start in range(0, self.binned.n_inside, CHUNK):
+            x, y = (self.binned.positions[:, start : start + CHUNK] * DOTS_PER_CELL).astype(np.int32)
+            pixels[x * side + y] = True
+        return pixels.reshape(side, side)
 
 
 @remembered

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar, Protocol
 
 import numpy as np
@@ -10,14 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from flowviz.errors import FlowvizError
 
-Floats = NDArray[np.floating]
+Floats = NDArray[np.float64]
 
 FEWEST_NEGATIVES = 25
 
 
 class Scale(Protocol):
-    """`forward` keeps float32 input in float32, which is faster and still far finer than a pixel."""
-
     name: ClassVar[str]
 
     def forward(self, values: ArrayLike) -> Floats: ...
@@ -26,8 +24,7 @@ class Scale(Protocol):
 
 
 def _floats(values: ArrayLike) -> Floats:
-    array = np.asarray(values)
-    return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
+    return np.asarray(values, np.float64)
 
 
 @dataclass(frozen=True)
@@ -70,7 +67,7 @@ class Arcsinh:
         return _floats(np.sinh(_floats(positions)) * self.cofactor)
 
 
-TABLE_STEPS_PER_UNIT = 256
+TABLE_STEPS_PER_UNIT = 128
 TABLE_UNITS = 40  # arcsinh units, about 17 decades
 
 
@@ -102,18 +99,17 @@ class Logicle:
         return _floats(np.copysign(self._value(np.abs(offsets)), offsets))
 
     def forward(self, values: ArrayLike) -> Floats:
-        """Logicle is nearly linear in an arcsinh, so a small table over that gives seven digits."""
+        """Logicle is nearly linear in an arcsinh, so a small table and one Newton step give all digits."""
         values = _floats(values)
         size = np.abs(values)
-        starts, slopes = (column.astype(values.dtype) for column in self._table)
+        starts, slopes = self._table
         steps = np.arcsinh(size / self._knee) * TABLE_STEPS_PER_UNIT
         whole = np.floor(np.fmin(steps, len(slopes) - 1))
         index = whole.astype(np.intp)
         offsets = starts.take(index) + slopes.take(index) * (steps - whole)
-        if values.dtype == np.float64:
-            with np.errstate(invalid="ignore", over="ignore"):
-                exact = offsets - (self._value(offsets) - size) / self._slope(offsets)
-            offsets = np.where(np.isfinite(exact), exact, offsets)
+        with np.errstate(invalid="ignore", over="ignore"):
+            exact = offsets - (self._value(offsets) - size) / self._slope(offsets)
+        offsets = np.where(np.isfinite(exact), exact, offsets)
         return _floats(np.copysign(offsets, values) + self.zero)
 
     @cached_property
@@ -152,6 +148,28 @@ class Logicle:
             if np.abs(step).max() < 1e-12:
                 break
         return offsets[:-1], np.diff(offsets)
+
+
+def quick_forward(scale: Scale, values: NDArray[np.float32]) -> NDArray[np.float32]:
+    """`scale.forward` to about six digits, and several times faster. What is not finite becomes NaN.
+
+    A float's first 16 bits pick one of 128 straight pieces for each power of two.
+    """
+    if isinstance(scale, Linear):
+        return np.where(np.isfinite(values), values, np.float32(np.nan))
+    intercepts, slopes = _pieces(scale)
+    piece = (values.view(np.uint32) >> 16).astype(np.intp)
+    return intercepts.take(piece) + slopes.take(piece) * values
+
+
+@lru_cache(maxsize=32)
+def _pieces(scale: Scale) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    with np.errstate(all="ignore"):
+        ends = (np.arange((1 << 16) + 1, dtype=np.uint32) << 16).view(np.float32).astype(np.float64)
+        ends[np.abs(ends) < 1e-30] = 0  # subnormal numbers are slow, and as good as zero
+        positions = scale.forward(ends)
+        slopes = np.nan_to_num(np.diff(positions) / np.diff(ends), posinf=0, neginf=0)
+        return (positions[:-1] - slopes * ends[:-1]).astype(np.float32), slopes.astype(np.float32)
 
 
 def negative_reach(values: Floats) -> float | None:

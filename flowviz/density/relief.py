@@ -30,10 +30,13 @@ class Relief:
         self.binned = binned
 
     @cached_property
-    def nodes(self) -> NDArray[np.float64]:
-        """Where the rows and columns of `walled` lie, in cells."""
-        size = len(self.values)
-        return np.concatenate([[-1, 0], np.arange(size) + 0.5, [size, size + 1]])
+    def nodes(self) -> list[NDArray[np.float64]]:
+        """Where the rows and the columns of `walled` lie, in the points' units."""
+        grid = self.binned.grid
+        return [
+            np.concatenate([[low - cell, low], centres, [high, high + cell]])
+            for (low, high), cell, centres in zip(grid.bounds, grid.cell_widths, grid.centres, strict=True)
+        ]
 
     @cached_property
     def walled(self) -> NDArray[np.float64]:

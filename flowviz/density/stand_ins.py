@@ -4,37 +4,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 MOST_STAND_INS = 1 << 17
-BATCH = 1 << 21  # bounds the memory of the sort
-CURVE_BITS = 12
+CURVE_BITS = 9  # per axis
+BATCH = 1 << (32 - 2 * CURVE_BITS)  # an event's place on the curve and its index share one 32-bit key
+
+_steps = np.arange((1 << CURVE_BITS) + 1).clip(max=(1 << CURVE_BITS) - 1)  # rounding may reach the end
+_SPREAD = (BATCH * np.sum([((_steps >> bit) & 1) << 2 * bit for bit in range(CURVE_BITS)], axis=0)).astype(
+    np.uint32
+)
 
 
 def choose_stand_ins(positions: NDArray[np.float32], size: int) -> NDArray[np.float32]:
-    """All of the `(d, n)` positions or, for many, the middle event of each equal run of neighbours.
+    """All of the `(d, n)` positions or, for many, one event from each equal run of neighbours.
 
-    Events are ordered along a Z-order curve, so a run is a small patch of the plot and only the
-    runs that a line cuts through can be miscounted.
+    Each batch of events is ordered along a Z-order curve, so a run is a small patch of the plot and
+    only the runs that a line cuts through can be miscounted.
     """
     n = positions.shape[1]
     if n <= MOST_STAND_INS:
         return positions
-    ranks = ((np.arange(MOST_STAND_INS) + 0.5) * (n / MOST_STAND_INS)).astype(np.intp)
+    ranks = np.arange(MOST_STAND_INS) * n // MOST_STAND_INS
+    starts = np.arange(0, n, BATCH)
+    shifts = np.random.default_rng(0).integers(BATCH, size=len(starts))  # or every batch would err alike
+    indices, scale = np.arange(BATCH, dtype=np.uint32), np.float32((1 << CURVE_BITS) / size)
     chosen = []
-    for start in range(0, n, BATCH):
+    for start, shift, wanted in zip(
+        starts, shifts, np.split(ranks, ranks.searchsorted(starts[1:])), strict=True
+    ):
         batch = positions[:, start : start + BATCH]
-        # Sorting keys that carry their index is several times faster than argsort.
-        keys = _curve_keys(batch, size)
-        keys |= np.arange(len(keys))
+        keys = indices[: batch.shape[1]].copy()  # sorting these is several times faster than argsort
+        for axis, row in enumerate(batch):
+            keys |= _SPREAD.take((row * scale).astype(np.intp)) << axis
         keys.sort()
-        wanted = ranks[(ranks >= start) & (ranks < start + BATCH)] - start
-        chosen.append(batch.take(keys[wanted] & (BATCH - 1), axis=1))
+        chosen.append(batch.take(keys[(wanted + shift) % len(keys)] & (BATCH - 1), axis=1))
     return np.concatenate(chosen, axis=1)
-
-
-def _curve_keys(positions: NDArray[np.float32], size: int) -> NDArray[np.int64]:
-    steps = np.arange((1 << CURVE_BITS) + 1)
-    spread = np.sum([((steps >> bit) & 1) << (2 * bit) for bit in range(CURVE_BITS + 1)], axis=0) * BATCH
-    scale = np.float32((1 << CURVE_BITS) / size)
-    keys: NDArray[np.int64] = spread.take((positions[0] * scale).astype(np.intp))
-    for row in positions[1:]:
-        keys |= (2 * spread).take((row * scale).astype(np.intp))
-    return keys

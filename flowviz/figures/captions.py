@@ -25,13 +25,11 @@ def plot_note(projection: Projection) -> str:
     return " · ".join(filter(None, [count, projection.compensation]))
 
 
-def remarks(projection: Projection, smallest_pile: float = 0.0) -> list[str]:
+def remarks(projection: Projection) -> list[str]:
     """What a reader must know about events that are not where their values would put them."""
     found = []
     total = projection.binned.n_events
-    if piles := sorted(
-        (p for p in projection.piles if p.count > smallest_pile * total), key=lambda p: -p.count
-    ):
+    if piles := sorted(projection.piles, key=lambda pile: -pile.count):
         listed = (f"{_EDGES[p.axis, p.side]} {p.count:,} ({percent(p.count / total)})" for p in piles)
         found.append(f"Events piled at an edge: {', '.join(listed)}.")
     if projection.n_missing:
@@ -40,6 +38,13 @@ def remarks(projection: Projection, smallest_pile: float = 0.0) -> list[str]:
     if len(projection.axes) == 2 and projection.axes[0].channel == projection.axes[1].channel:
         found.append("Both axes show the same channel.")
     return found
+
+
+def brief_remark(projection: Projection) -> str:
+    """The piles that would show on a small plot."""
+    shares = [(_EDGES[p.axis, p.side], p.count / projection.binned.n_events) for p in projection.piles]
+    listed = ", ".join(f"{edge} {percent(share)}" for edge, share in shares if share >= 0.005)
+    return listed and f"Piled: {listed}"
 
 
 def smoothing_note(smoothed: Smoothed, smoothing: Smoothing) -> str:

@@ -4,16 +4,16 @@ import numpy as np
 
 from flowviz.analysis.gate_sketches import Placement, Points, placements, tool_of
 from flowviz.analysis.gating import count
-from flowviz.analysis.projection import window_of
+from flowviz.analysis.projection import project
 from flowviz.analysis.settings import Plane
 from flowviz.cytometry import gates
 from flowviz.cytometry.gates import Gate
 from flowviz.cytometry.sample import Sample
-from flowviz.figures.description import DrawnGate, GateLabel, shortened
+from flowviz.figures.description import DrawnGate, shortened
+from flowviz.figures.gate_labels import Box, LabelPlacer
 
 BEND_STEPS = 16  # per edge: an edge that is straight on one scale is a curve on another
 _CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 97))
-_INSET = 0.015
 
 
 def describe_gates(sample: Sample, plane: Plane) -> tuple[DrawnGate, ...]:
@@ -23,18 +23,19 @@ def describe_gates(sample: Sample, plane: Plane) -> tuple[DrawnGate, ...]:
     if plane.mode is not None or not children:
         return ()
     total = count(sample, selection)
-    window = np.array([axis.bounds for axis in window_of(sample, plane)])
-    found = []
+    projection = project(sample, plane)
+    window = np.array([axis.bounds for axis in projection.axes])
+    placer, found = LabelPlacer(projection.binned.counts), []
     for gate in children:
         if not (places := placements(sample, plane, gate.shape)):
             continue
         lines, handles = _geometry(gate, places, window)
         labels = []
         for key, name in gate.population_names.items():
-            share = count(sample, selection.but(population=key)) / max(total, 1)
-            spot = _label_spot(gate, key, places, lines, window)
-            if spot is not None:
-                labels.append(GateLabel(key, shortened(name, 22), gate_percent(share), *spot))
+            share = count(sample, selection.but(population=key)) / total
+            box, quadrant = _extent(gate, key, places, lines, window), isinstance(gate.shape, gates.Quadrants)
+            if box is not None:
+                labels.append(placer.label(key, shortened(name, 22), gate_percent(share), box, quadrant))
         found.append(DrawnGate(gate.id, tool_of(gate.shape), places[0].along, lines, handles, tuple(labels)))
     return tuple(found)
 
@@ -65,7 +66,11 @@ def _geometry(gate: Gate, places: list[Placement], window: Points) -> tuple[list
     """Lines, and the points of the gate's `Sketch`."""
     match shape := gate.shape:
         case gates.Rectangle():
-            (x0, y0), (x1, y1) = box = _box(shape, places, window)
+            box = _box(shape, places, window)
+            outline = box.copy()
+            for place in places:  # an open side is drawn on the axis, where it can be seen
+                outline[:, place.along] = box[:, place.along].clip(*place.axis.bounds)
+            (x0, y0), (x1, y1) = outline
             return [np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1], [x0, y0]])], box
         case gates.Polygon() | gates.Rings():
             steps = 1 if all(place.same_scale for place in places) else BEND_STEPS
@@ -98,30 +103,13 @@ def _radii(shape: gates.Ellipsoid, places: list[Placement]) -> Points:
     return np.asarray((directions * np.sqrt(shape.distance_square / np.abs(curvatures))).T * spans)
 
 
-def _label_spot(
-    gate: Gate, key: str, places: list[Placement], lines: list[Points], window: Points
-) -> tuple[float, float, float, float] | None:
-    """Where a label goes, in fractions of the plot, and which point of its own box lies there."""
+def _extent(gate: Gate, key: str, places: list[Placement], lines: list[Points], window: Points) -> Box | None:
+    """The part of the plot that a population's gate spans; None if it is out of view."""
     region = gate.region(key)
     if isinstance(gate.shape, gates.Quadrants) and isinstance(region, gates.Rectangle):
         lines = [_box(region, [p for p in places if p.dimension in region.dimensions], window)]
     if not lines:
         return None
     points = ((np.concatenate(lines) - window[:, 0]) / np.ptp(window, axis=1)).clip(0, 1)
-    (left, bottom), (right, top) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
-    if left == right or bottom == top:
-        return None
-    if isinstance(gate.shape, gates.Quadrants):
-        x = (_INSET, 0.0) if left == 0 else (right - _INSET, 1.0)
-        y = (_INSET, 0.0) if bottom == 0 else (top - _INSET, 1.0)
-    else:
-        middle = (left + right) / 2
-        x = (left + _INSET, 0.0) if middle < 0.2 else (right - _INSET, 1.0) if middle > 0.8 else (middle, 0.5)
-        y = (
-            (top + _INSET, 0.0)
-            if top < 0.88
-            else (bottom - _INSET, 1.0)
-            if bottom > 0.12
-            else (top - _INSET, 1.0)
-        )
-    return x[0], y[0], x[1], y[1]
+    box = Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
+    return box if box.left < box.right and box.bottom < box.top else None

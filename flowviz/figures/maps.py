@@ -3,7 +3,6 @@
 from typing import get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from flowviz.analysis.maps import ContourMap, Smoothed
 from flowviz.analysis.projection import DOTS_PER_CELL
@@ -49,19 +48,14 @@ def describe_curve(smoothed: Smoothed) -> CurveFigure:
 
 
 def _dots(smoothed: Smoothed, levels: list[float], style: Style) -> Dots | None:
-    values = smoothed.density.values
     if style == "lines":
         return None
-    if style == "pseudocolour":
-        # Colour advances evenly from line to line, so each rule colours the cells in its own way.
-        steps = [0.0, *levels, max([smoothed.density.peak, *levels])]
-        shades = np.interp(values, steps, np.linspace(1, SHADES, len(steps))).astype(np.uint8)
-        colours = palette.sample_scale(palette.VIRIDIS, np.linspace(0, 1, SHADES))
-    else:
-        shades = (values < min(levels, default=np.inf)).astype(np.uint8)
-        colours = palette.sample_scale([palette.INK], [0])
-    return Dots(_enlarged(shades) * smoothed.projection.occupied, colours)
-
-
-def _enlarged(cells: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    return cells.repeat(DOTS_PER_CELL, axis=1).repeat(DOTS_PER_CELL, axis=0)
+    occupied, peak = smoothed.projection.occupied, smoothed.density.peak
+    if style != "pseudocolour":
+        outside = occupied & (smoothed.dot_heights < min(levels, default=np.inf) / peak)
+        return Dots(outside.view(np.uint8), palette.sample_scale([palette.INK], [0]))
+    # Colour advances evenly from line to line, so each rule colours the cells in its own way.
+    steps = [0.0, *levels, max([peak, *levels])]
+    cells = np.interp(smoothed.density.values, steps, np.linspace(1, SHADES, len(steps))).astype(np.uint8)
+    shades = cells.repeat(DOTS_PER_CELL, axis=1).repeat(DOTS_PER_CELL, axis=0) * occupied
+    return Dots(shades, palette.sample_scale(palette.VIRIDIS, np.linspace(0, 1, SHADES)))

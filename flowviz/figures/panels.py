@@ -7,12 +7,13 @@ from flowviz.analysis.comparison import Tube
 from flowviz.analysis.gate_sketches import plane_of
 from flowviz.analysis.maps import Smoothed, map_under, smooth
 from flowviz.analysis.populations import population_name
-from flowviz.analysis.settings import EstimatorComparison, View
+from flowviz.analysis.settings import EstimatorComparison, Plane, View
 from flowviz.cytometry.sample import Sample
+from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.density.estimate import estimator_named
 from flowviz.errors import FlowvizError
 from flowviz.figures import palette
-from flowviz.figures.captions import remarks, smoothing_note
+from flowviz.figures.captions import brief_remark, smoothing_note
 from flowviz.figures.description import Blank, CurveFigure, MapFigure, Overlay, SurfaceFigure, shortened
 from flowviz.figures.gates import describe_gates
 from flowviz.figures.maps import describe_curve, describe_map
@@ -38,7 +39,7 @@ def gated_map(sample: Sample, view: View, title: str) -> MapFigure:
     """The chosen rule's map with its gates, captioned with whatever a reader must know about it."""
     smoothed = smooth(sample, view.plane, view.smoothing)
     (figure,) = rule_maps(smoothed, view, [view.rule])
-    caption = " ".join(remarks(smoothed.projection, smallest_pile=0.005))
+    caption = brief_remark(smoothed.projection)
     return replace(figure, title=title, caption=caption, gates=describe_gates(sample, view.plane))
 
 
@@ -47,14 +48,16 @@ def gating_path(sample: Sample, view: View) -> list[MapFigure | Blank]:
     panels: list[MapFigure | Blank] = []
     for population in view.plane.selection.gates.path(view.plane.selection.population):
         if plane := plane_of(population.gate, view.plane):
-            panels.append(gated_map(sample, view.but(plane=plane), _last_name(population_name(plane))))
+            panels.append(gated_map(sample, view.but(plane=plane), own_name(plane) or ALL_EVENTS))
         else:
             panels.append(Blank(population.name, "This gate does not lie on two channels."))
-    return [*panels, gated_map(sample, view, _last_name(population_name(view.plane)))]
+    return [*panels, gated_map(sample, view, own_name(view.plane) or ALL_EVENTS)]
 
 
-def _last_name(path: str) -> str:
-    return path.rpartition(" / ")[2] or "All events"
+def own_name(plane: Plane) -> str:
+    """The name of the population on show, without its ancestors'; empty for all events."""
+    path = plane.selection.gates.path(plane.selection.population)
+    return path[-1].name if path and plane.mode is None else population_name(plane)
 
 
 def estimator_panels(

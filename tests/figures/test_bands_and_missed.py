@@ -32,9 +32,9 @@ def test_bands_are_even_for_equal_probability_and_lopsided_for_equal_area():
 
 def test_each_piece_of_the_bar_is_as_wide_as_its_share_and_says_so():
     pieces = band_bar(t_cell_map("probability")[0].contours)
-    assert [float(piece.style["flexGrow"]) for piece in pieces] == pytest.approx([50] * 20, abs=1)
-    assert pieces[0].title == "5.0 % of cells outside the outermost line"
-    assert pieces[1].title == "5.0 % of cells between lines 1 and 2"
+    assert [float(piece["props"]["style"]["flexGrow"]) for piece in pieces] == pytest.approx([50] * 20, abs=1)
+    assert pieces[0]["props"]["title"] == "5.0 % of cells outside the outermost line"
+    assert pieces[1]["props"]["title"] == "5.0 % of cells between lines 1 and 2"
 
 
 def test_a_map_points_at_the_population_that_it_misses():

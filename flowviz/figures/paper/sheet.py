@@ -72,12 +72,13 @@ def render(sheet: Sheet, choice: FigureChoice, display: Display) -> bytes:
     em = pen.size
     side = cell - (LEFT + RIGHT) * em
     row = side + (ABOVE + BELOW) * em
-    top = 2 * em if sheet.heading else 0
+    top = 2.4 * em if sheet.heading else 0
     keys = [overlay for p in sheet.panels if isinstance(p, MapFigure) for overlay in p.overlays]
     keys_top = top + row * math.ceil(len(sheet.panels) / sheet.columns)
     legend_top = keys_top + (1.6 * len(keys) + 0.5) * em
-    letters = int((width - 2 * em) / (0.82 * LETTER * em))
-    legend = textwrap.wrap(shortened(sheet.legend, 4000), letters) if choice.legend else []
+    letters = int((width - 2 * em) / (0.78 * LETTER * em))
+    unbroken = shortened(sheet.legend, 4000).replace(" %", "\xa0%").replace(" = ", "\xa0=\xa0")
+    legend = textwrap.wrap(unbroken, letters) if choice.legend else []
     height = legend_top + (0.82 * LINE * len(legend) + 0.6) * em
 
     with _one_at_a_time, matplotlib.rc_context(STYLE | {"font.size": em}), warnings.catch_warnings():
@@ -104,16 +105,18 @@ def _draw_panel(canvas: _Canvas, panel: Panel, x: float, y: float, side: float, 
     if isinstance(panel, tuple):
         return draw_curves(canvas.axes(x, y, side, side), panel, pen)
     muted, room = pen.tint(palette.MUTED), side + (RIGHT - 0.3) * em
-    canvas.write(x, y - 3.9 * em, shortened(panel.title, 200), 1.08, room, weight="bold")
+    notes = [] if isinstance(panel, Blank) else [panel.caption, getattr(panel, "note", "")]
+    notes = list(filter(None, notes))
+    canvas.write(x, y - (1.5 + 1.2 * len(notes)) * em, shortened(panel.title, 200), 1.08, room, weight="bold")
+    for line, note in enumerate(reversed(notes)):
+        canvas.write(x, y - (1.3 + 1.2 * line) * em, note, 0.85, room, color=muted)
     if isinstance(panel, Blank):
         reason = textwrap.fill(shortened(panel.reason, 200), int(side / (LETTER * em)))
         return canvas.write(x, y, reason, 1, color=muted)
-    canvas.write(x, y - 2.5 * em, panel.caption, 0.85, room, color=muted)
     if isinstance(panel, SurfaceFigure):
         box = (x - 3 * em, y - 2 * em, side + 4 * em, side + 5 * em)
         axes = canvas.axes(*box, projection="3d", computed_zorder=False, facecolor="none")
         return draw_surface(axes, panel, display, pen)
-    canvas.write(x, y - 1.3 * em, panel.note, 0.85, room, color=muted)
     strip = 0.15 * side if panel.marginals else 0
     draw_map(canvas.axes(x, y + strip, side - strip, side - strip), panel, pen)
     if panel.marginals:

@@ -14,7 +14,7 @@ PIXELS_PER_POINT = 4 / 3
 MAIN_DOMAIN, MARGINAL_DOMAIN = (0, 0.85), (0.86, 1)
 
 
-def map_figure(figure: MapFigure) -> Json:
+def map_figure(figure: MapFigure, small: bool = False) -> Json:
     data = _contours(figure, figure.contours, figure.line_colour)
     for overlay in figure.overlays:
         data += _contours(figure, overlay.contours, overlay.colour)
@@ -28,7 +28,7 @@ def map_figure(figure: MapFigure) -> Json:
         "hovermode": "closest",
         "hoverdistance": 14,
         "dragmode": "zoom",
-        "images": [dots_image(figure.dots, figure.x, figure.y)] if figure.dots else [],
+        "images": [dots_image(figure.dots, figure.x, figure.y, small)] if figure.dots else [],
         "annotations": [{**note, **corner}, *map(_mark, figure.marks)],
     }
     if figure.marginals:

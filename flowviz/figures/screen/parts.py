@@ -5,6 +5,7 @@ import html
 import io
 import re
 import unicodedata
+import zlib
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,12 @@ _EXPONENT = re.compile(f"[{SUPERSCRIPTS}]+")
 def plain(text: str) -> str:
     """Users' text, kept from being read as Plotly's subset of HTML."""
     return html.escape(text, quote=False)
+
+
+def node(tag: str, *children: Json | str, svg: bool = False, **attributes: Any) -> Json:
+    """An element for `Update.html`, many times cheaper to make than a Dash component."""
+    named = {name.replace("_", "-"): value for name, value in attributes.items()}
+    return {"type": tag, "svg": svg, "props": {**named, "children": children}}
 
 
 def typed(values: ArrayLike, dtype: str = "f4") -> Json:
@@ -91,14 +98,16 @@ def flat_axis(axis: DrawnAxis) -> Json:
     }
 
 
-def dots_image(dots: Dots, x: DrawnAxis, y: DrawnAxis) -> Json:
+def dots_image(dots: Dots, x: DrawnAxis, y: DrawnAxis, small: bool) -> Json:
     """Any number of dots as one PNG under the lines, which costs the browser next to nothing."""
-    shades = np.maximum(dots.shades, np.pad(dots.shades[:-1], ((1, 0), (0, 0))))  # two pixels a side
-    shades[:, 1:] = np.maximum(shades[:, 1:], shades[:, :-1])
-    image = Image.fromarray(shades).transpose(Image.Transpose.ROTATE_90)
+    # A dot is two of its pixels a side. A small plot cannot place it more finely than that.
+    step, shades = (2, dots.shades) if small else (1, np.pad(dots.shades, (1, 0)))
+    for _ in range(2):
+        shades = np.maximum(shades[:-1:step], shades[1::step]).T
+    image = Image.fromarray(shades.T[::-1])
     image.putpalette(b"\0\0\0" + dots.colours.tobytes())
     encoded = io.BytesIO()
-    image.save(encoded, "PNG", transparency=0, compress_level=1)
+    image.save(encoded, "PNG", transparency=0, compress_level=1, compress_type=zlib.Z_RLE)
     return {
         "source": f"data:image/png;base64,{base64.b64encode(encoded.getvalue()).decode()}",
         "xref": "x",

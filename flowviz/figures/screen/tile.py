@@ -1,23 +1,20 @@
 """A small map as plain SVG. Plotly needs tens of milliseconds a plot, too long for a plate of them."""
 
-from typing import Any
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from flowviz.figures import palette
 from flowviz.figures.description import DrawnAxis, GateLabel, MapFigure, shortened
-from flowviz.figures.screen.parts import Json, dots_image
+from flowviz.figures.screen.parts import Json, dots_image, node
 from flowviz.figures.thinning import strokes
 
 SIDE = 2000  # SVG units across the plot; whole numbers then place a vertex well within a pixel
 LEFT, TOP, SPARE = 520, 60, 640
 TYPE = 118
 
-
-def _node(tag: str, *children: Json | str, **attributes: Any) -> Json:
-    named = {name.replace("_", "-"): value for name, value in attributes.items()}
-    return {"type": tag, "svg": True, "props": {**named, "children": children}}
+_node = partial(node, svg=True)
 
 
 def tile(figure: MapFigure) -> Json:
@@ -32,7 +29,9 @@ def tile(figure: MapFigure) -> Json:
     content = []
     if figure.dots:
         content.append(
-            _node("image", href=dots_image(figure.dots, figure.x, figure.y)["source"], **whole_plot)
+            _node(
+                "image", href=dots_image(figure.dots, figure.x, figure.y, small=True)["source"], **whole_plot
+            )
         )
     for i, fill in enumerate(figure.fills or []):
         content.append(

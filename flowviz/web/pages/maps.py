@@ -8,12 +8,11 @@ from dash.development.base_component import Component
 
 from flowviz.analysis.maps import smooth
 from flowviz.analysis.missed import populations_on
-from flowviz.analysis.populations import population_name
 from flowviz.analysis.settings import Display
 from flowviz.density.rules import RULES
 from flowviz.figures.captions import remarks, smoothing_note
 from flowviz.figures.missed import point_out_missed
-from flowviz.figures.panels import channel_curves, ringed_surface, rule_maps
+from flowviz.figures.panels import channel_curves, own_name, ringed_surface, rule_maps
 from flowviz.figures.screen.flat import curve_figure, map_figure
 from flowviz.figures.screen.surface import surface_figure
 from flowviz.figures.surfaces import HEIGHTS
@@ -124,7 +123,7 @@ def draw_maps(request: Request) -> Update:
         figure, missed = point_out_missed(
             replace(plain, marks=marks, marginals=marginals), populations, smoothed.density
         )
-        update.plots[f"map-{rule}"] = map_figure(figure)
+        update.plots[f"map-{rule}"] = map_figure(figure, small=not display.enlarged)
         update.text |= {f"caption-{rule}": figure.caption, f"missed-{rule}": missed}
         update.html[f"bands-{rule}"] = band_bar(figure.contours)
     return update
@@ -132,7 +131,7 @@ def draw_maps(request: Request) -> Update:
 
 @live.frame("title", ["sample", "view.plane.selection", "view.plane.mode"], "page=maps")
 def name_sample(request: Request) -> Update:
-    title = ": ".join(filter(None, [request.sample.name, population_name(request.view.plane)]))
+    title = ": ".join(filter(None, [request.sample.name, own_name(request.view.plane)]))
     return Update(text={"sample-title": title})
 
 

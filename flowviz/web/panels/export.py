@@ -163,7 +163,7 @@ def load_whole_analysis(request: Request) -> Update:
 def save_gates(request: Request) -> Download:
     if not (gates := request.view.plane.selection.gates).gates:
         raise FlowvizError("There are no gates to save. Draw one on a map first.")
-    return Download("gates.xml", [write_gates(gates)])
+    return Download("gates.xml", [write_gates(gates, request.sample)])
 
 
 @live.action("load-gates")
