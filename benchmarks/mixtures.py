@@ -1,4 +1,4 @@
-"""Simulated densities whose true values are known, on the unit square or the unit interval."""
+"""Simulated densities whose true values are known, on the unit square."""
 
 import json
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from scipy import stats
 Floats = NDArray[np.float64]
 
 REFERENCE = Path(__file__).resolve().parents[2] / "shared" / "mixtures.json"
+UNIT_SQUARE = ((0.0, 1.0), (0.0, 1.0))
 KINDS = ("normal", "skewed", "heavy-tailed", "tight", "curved")
 
 

@@ -72,7 +72,7 @@ class Survey:
     def widths(self, law: ErrorLaw, span: float = 1.0) -> Widths:
         """The law's best widths, kept near `span` times the Gaussian's, so that all smooth comparably."""
         best = law.best_widths(self.roughness, self.n)
-        return _within(best, np.multiply(self.gaussian, span / 2), np.multiply(self.gaussian, span * 2))
+        return _within(best, np.multiply(self.gaussian, span / 4), np.multiply(self.gaussian, span * 2))
 
 
 def _within(widths: Widths, low: Limits, high: Limits) -> Widths:

@@ -37,9 +37,8 @@ class Option:
         return float(value)
 
 
-SENSITIVITY = Option(
-    "sensitivity", 0.1, 0.0, 0.5
-)  # the narrowest kernel allowed ∝ pilot estimate ** -sensitivity
+# The narrowest kernel allowed is in proportion to the pilot estimate ** -sensitivity.
+SENSITIVITY = Option("sensitivity", 0.1, 0.0, 0.5)
 PILOT = Option("pilot", 2.0, 0.5, 4.0)  # the pilot estimate's width, as a multiple of the bandwidth
 
 

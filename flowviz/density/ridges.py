@@ -24,7 +24,9 @@ class Ridge:
     spacing: NDArray[np.float64]  # per cell of the line: how far, in cells, its nearest events reach
 
     def smoothed(self, size: int, widths: Widths) -> Cells:
-        across: Cells = _bells(size, np.array([self.cell]), np.array([max(widths[self.axis], self.thickness)]))[0]
+        across: Cells = _bells(
+            size, np.array([self.cell]), np.array([max(widths[self.axis], self.thickness)])
+        )[0]
         if len(widths) == 1:
             return across * self.line
         occupied = np.flatnonzero(self.line)

@@ -27,10 +27,10 @@ DETAIL = 0.5  # where step 3 looks
 FINEST = 0.3  # sharpening leaves nothing narrower, so a wider setting still blurs more
 
 EVIDENCE_WINDOW = 2.0  # a misfit is averaged over this many of its own widths
-LADDER_CHANCE = 1.8  # the misfit that noise alone makes between two sharpened estimates
-DETAIL_CHANCE = 0.7  # and between the events and an estimate that already follows some of their noise
-DOUBT = 1.5  # how much more is asked where the step before found nothing
-FIRST_DOUBT = 1.5  # the first step has no step before it
+LADDER_CHANCE = 1.4  # the misfit that noise alone makes between two sharpened estimates
+DETAIL_CHANCE = 0.55  # and between the events and an estimate that already follows some of their noise
+DOUBT = 6.0  # how much more is asked where the step before found nothing
+FIRST_DOUBT = 2.0  # the first step has no step before it
 STRAY_EVENTS = 2.0  # so few events under one kernel are no evidence of anything
 FLOOR = 1e-7  # of the greatest height: single-precision rounding lies below
 
