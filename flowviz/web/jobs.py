@@ -16,6 +16,7 @@ import pickle
 import re
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -124,6 +125,7 @@ class Job:
     def _run_worker(self, order: bytes) -> bool:
         command = [sys.executable, "-P", "-m", __name__, str(self.workspace), self.key]
         environment = {**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(sys.path)}
+        environment["TMPDIR"] = tempfile.gettempdir()  # the server keeps it on the data volume
         try:
             with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as worker:
                 if sys.platform != "win32":

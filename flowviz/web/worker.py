@@ -33,6 +33,10 @@ _log = logging.getLogger(__name__)
 class DiscreetFormatter(logging.Formatter):
     """Logs where an exception came from but not its message, which may quote a name or a keyword."""
 
+    def format(self, record: logging.LogRecord) -> str:
+        record.exc_text = None  # another handler may have left the whole text there
+        return super().format(record)
+
     def formatException(self, ei: Any) -> str:  # noqa: N802
         kind, error, trace = ei
         code = f" (errno {error.errno})" if isinstance(error, OSError) else ""

@@ -1,0 +1,267 @@
+"""Twenty people on one shared server, on loopback. Run as `python -m benchmarks.load`.
+
+Each has a simulated sample of a million events in a workspace of their own, and moves a control once a
+second. They ask for what the page would ask for: every frame that watches the change, the slow frames
+once at rest, a save of the view, and the heartbeat. A move's time runs from when it was due until the
+four maps have arrived, so a server that falls behind cannot hide it. Needs 6 GB of free disk.
+"""
+
+import argparse
+import http.client
+import itertools
+import json
+import os
+import random
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from flowviz.cytometry.simulated import EXPERIMENTS
+from flowviz.cytometry.simulated.cytometer import acquire
+from flowviz.density.rules import RULES
+from tests.fcs_writer import fcs_bytes, spillover_keyword
+from tests.server.lab import PASSWORD, Server, User
+
+N_EVENTS = 1_000_000
+LARGE_BYTES = 2 * 10**9
+REST, HEARTBEAT = 0.22, 2.0  # seconds, as in the page
+LONGEST_CHORE = 180  # seconds
+CONTROLS = ["bandwidth"] * 6 + ["rule", "step", "style", "channel"]
+
+
+class Tube:
+    """An FCS file, which can also be sent with its events repeated."""
+
+    def __init__(self) -> None:
+        sample = acquire(replace(EXPERIMENTS["blood"], n_events=N_EVENTS))
+        self.names = [channel.name for channel in sample.channels]
+        self.stains = sample.spillover.names(sample.channels)
+        self.labels = [channel.label for channel in sample.channels]
+        self.keywords = {"$SPILLOVER": spillover_keyword(self.stains, sample.spillover.matrix)}
+        self.events = sample.columns(self.names, compensated=False).astype("<f4").tobytes()
+
+    def pieces(self, repeats: int) -> list[bytes]:
+        size = repeats * len(self.events)
+        head = fcs_bytes(
+            [],
+            self.names,
+            self.labels,
+            self.keywords | {"$TOT": repeats * N_EVENTS},
+            header_offsets=lambda first, last: (0, 0),
+            text_offsets=lambda first, last: (first, first + size - 1),
+        )
+        return [head, *[self.events] * repeats]
+
+
+@dataclass
+class Tally:
+    moves: list[float] = field(default_factory=list)
+    requests: list[float] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+
+class Person(User):
+    """Keeps connections open and reuses the latest, as a browser does."""
+
+    def __init__(self, server: Server, tube: Tube, seed: int) -> None:
+        super().__init__(server.url, PASSWORD)
+        self.begin()
+        self.port, self.tube, self.random = server.port, tube, random.Random(seed)
+        self.cookie = "; ".join(f"{cookie.name}={cookie.value}" for cookie in self.session.cookies)
+        self.idle: list[http.client.HTTPConnection] = []
+        self.pool, self.revisions = ThreadPoolExecutor(6), itertools.count(1)
+        self.shown: dict[str, str] = {}
+        self.asking: dict[str, Future[None]] = {}
+
+    def send(self, path: str, pieces: list[bytes]) -> bytes:
+        try:
+            connection = self.idle.pop()
+        except IndexError:
+            connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=LONGEST_CHORE)
+        size = str(sum(map(len, pieces)))
+        headers = {"Cookie": self.cookie, "Content-Type": "application/json", "Content-Length": size}
+        connection.request("POST", f"/{path}", pieces, headers)
+        response = connection.getresponse()
+        answer = response.read()
+        self.idle.append(connection)
+        if response.status != 200 or answer.startswith(b'{"refusal"'):
+            raise RuntimeError(f"{path}: {response.status} {answer[:200]!r}")
+        return answer
+
+    def load(self, repeats: int = 1) -> None:
+        [sample_id] = json.loads(self.send("samples", self.tube.pieces(repeats)))["added"]
+        self.run("open-sample", sample_id)
+
+    def request(self, path: str, message: object, tally: Tally) -> Future[None]:
+        body, started = json.dumps(message).encode(), time.perf_counter()
+
+        def timed() -> None:
+            try:
+                self.send(path, [body])
+            except (OSError, RuntimeError, http.client.HTTPException) as error:
+                tally.errors.append(repr(error))
+            tally.requests.append(time.perf_counter() - started)
+
+        return self.pool.submit(timed)
+
+    def value(self, path: str) -> object:
+        return reduce(lambda part, key: (part or {}).get(key), path.split("."), self.state)
+
+    def holds(self, clause: str) -> bool:
+        path, operator, values = clause.replace("!=", "≠").partition("≠" if "!=" in clause else "=")
+        if not operator:
+            return not clause or bool(self.value(path.lstrip("!"))) != path.startswith("!")
+        return (str(self.value(path)) in values.split("|")) == (operator == "=")
+
+    def follow(self, settled: bool, tally: Tally) -> None:
+        """Ask for each stale frame, unless a request for it is still in flight."""
+        for frame in self.start["frames"]:
+            name, wanted = frame["name"], json.dumps([self.value(path) for path in frame["watches"]])
+            on_show = frame["settled"] == settled and all(map(self.holds, frame["when"].split(" & ")))
+            if (
+                on_show
+                and self.shown.get(name) != wanted
+                and (name not in self.asking or self.asking[name].done())
+            ):
+                self.shown[name] = wanted
+                self.asking[name] = self.request(f"live/{name}", {"state": self.state}, tally)
+
+    def move(self) -> None:
+        def another(path: str, choices: Iterable[object]) -> None:
+            self.change({path: self.random.choice([c for c in choices if c != self.value(path)])})
+
+        match self.random.choice(CONTROLS):
+            case "bandwidth":
+                self.change({"view.smoothing.factor": 2 ** self.random.uniform(-1, 1)})
+            case "rule":
+                another("view.rule", RULES)
+            case "step":
+                another("view.parameters.probability.step", [0.02, 0.05, 0.1])
+            case "style":
+                another("view.style", ["lines", "dots", "filled", "pseudocolour"])
+            case "channel":
+                another("view.plane.y.channel", self.tube.stains)
+
+    def work(self, tally: Tally, is_over: Callable[[], bool]) -> None:
+        due = beat = time.perf_counter() + self.random.random()
+        while not is_over():
+            time.sleep(max(due - time.perf_counter(), 0))
+            self.move()
+            self.follow(False, tally)
+            view = {"workspace": self.start["workspace"], "id": "0" * 16, "revision": next(self.revisions)}
+            self.request("views/save", view | {"state": self.state}, tally)
+            if due >= beat:
+                beat += HEARTBEAT
+                self.request("heartbeat", {"sample": self.value("sample.id")}, tally)
+            self.asking["maps"].result()
+            arrived = time.perf_counter()
+            tally.moves.append(arrived - due)
+            due += 1
+            while due + 1 < arrived:  # overtaken by a later move: it is answered no sooner than now
+                tally.moves.append(arrived - due)
+                due += 1
+            if arrived + REST < due:
+                time.sleep(REST)
+                self.follow(True, tally)
+        self.finish()
+
+    def finish(self) -> None:
+        for asked in self.asking.values():
+            asked.result()
+
+    def find_modes(self) -> None:
+        self.change({"page": "modes"})
+        deadline = time.monotonic() + LONGEST_CHORE
+        while time.monotonic() < deadline and not self.value("modes.found"):
+            time.sleep(self.run("mode-search")["again_in"])
+        if not self.value("modes.found"):
+            raise RuntimeError("The mode search did not finish.")
+
+
+def family(server: Server) -> list[psutil.Process]:
+    process = psutil.Process(server.process.pid)
+    return [process, *process.children(recursive=True)]
+
+
+def memory(server: Server) -> np.ndarray:
+    """Resident bytes over all its processes: in all, and without the files that the system can drop."""
+    total = np.zeros(2)
+    for process in family(server):
+        with suppress(psutil.NoSuchProcess):
+            info = process.memory_info()
+            total += info.rss, info.rss - getattr(info, "shared", 0)
+    return total
+
+
+def measure(
+    case: str, server: Server, people: list[Person], seconds: float, chore: Callable[[], None]
+) -> None:
+    """Lasts for `seconds`, or until the chore is done."""
+    tally, peak, over = Tally(), np.zeros(2), threading.Event()
+    started = time.perf_counter()
+    with ThreadPoolExecutor(len(people) + 1) as pool:
+        working = [pool.submit(person.work, tally, over.is_set) for person in people]
+        doing = pool.submit(chore)
+        while (elapsed := time.perf_counter() - started) < seconds or not (
+            doing.done() or elapsed > LONGEST_CHORE
+        ):
+            peak = np.maximum(peak, memory(server))
+            time.sleep(0.25)
+        over.set()
+        for each in working:
+            each.result()
+        if error := doing.exception():
+            tally.errors.append(repr(error))
+    median, high = 1000 * np.percentile(tally.moves, [50, 95])
+    print(
+        f"| {case} | {elapsed:.0f} | {len(tally.moves)} | {len(tally.errors)} | {median:.0f} | {high:.0f} "
+        f"| {1000 * np.percentile(tally.requests, 95):.0f} | {peak[0] / 1e6:.0f} | {peak[1] / 1e6:.0f} |",
+        *tally.errors[:1],
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--users", type=int, default=20, choices=range(1, 41), metavar="1..40")
+    parser.add_argument("--seconds", type=int, default=20, choices=range(3, 121), metavar="3..120")
+    parser.add_argument("--workers", default="", help="default: the server's own")
+    options = parser.parse_args(None if __name__ == "__main__" else [])
+    tube = Tube()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(Path(folder, "data"), password=PASSWORD, workers=options.workers) as server,
+    ):
+        *people, searcher, uploader = [Person(server, tube, seed) for seed in range(options.users + 2)]
+        for person in (*people, searcher):
+            person.load()
+        for person, settled in itertools.product(people, (False, True)):  # each has the page open
+            person.follow(settled, Tally())
+            person.finish()
+        print(
+            f"{options.users} users, each with {N_EVENTS:,} × {len(tube.names)} simulated events; "
+            f"{os.cpu_count()} cores, shared with the load itself\n\n"
+            "| Case | Seconds | Moves | Errors | Maps, median, ms | Maps, 95th percentile, ms "
+            "| All requests, 95th percentile, ms | Peak resident, MB | Without mapped files, MB |\n"
+            f"| --- |{' ---: |' * 8}"
+        )
+        repeats = -(-LARGE_BYTES // len(tube.events))
+        for case, seconds, chore in [
+            ("Moving controls", options.seconds, lambda: None),
+            ("While another uploads 2 GB and opens it", 3, lambda: uploader.load(repeats)),
+            ("While another finds modes", 3, searcher.find_modes),
+        ]:
+            measure(case, server, people, seconds, chore)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,199 @@
+import errno
+import json
+import os
+import shutil
+import time
+import weakref
+import zipfile
+from io import BytesIO
+from pathlib import Path
+
+import pytest
+
+from flowviz.analysis.channel_choice import default_plane
+from flowviz.analysis.projection import project
+from flowviz.errors import FlowvizError
+from flowviz.web import live
+from flowviz.web.app import create_app
+from flowviz.web.config import Config, DataDir
+from flowviz.web.storage import opened
+from flowviz.web.storage.housekeeping import tidy
+from flowviz.web.workspace import Workspace
+from tests.fcs_writer import fcs_bytes
+from tests.server.lab import PASSWORD, User, tube
+
+DAY = 24 * 3600
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "workspaces" / "one", quota=100_000)
+
+
+def add(workspace, content, name="tube.fcs"):
+    added, refusals = workspace.add(name, BytesIO(content), len(content))
+    assert refusals == []
+    return added[0].id
+
+
+def zipped(**members):
+    archive = BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
+        for name, content in members.items():
+            writer.writestr(name, content)
+    return archive.getvalue()
+
+
+def disk_full(*_):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+@pytest.mark.parametrize("name", ["../../escape.fcs", "/etc/escape", "C:\\escape.fcs", "CON"])
+def test_no_file_name_reaches_a_path(workspace, tmp_path, name):
+    add(workspace, tube(), name)
+    add(workspace, zipped(**{"../escape.fcs": tube()}), name)
+    assert workspace.entries()[0].name == name
+    assert not [path for path in tmp_path.rglob("*") if "escape" in path.name or path.name == "CON"]
+
+
+def test_an_id_is_never_a_path(workspace):
+    sample_id = add(workspace, tube())
+    neighbour = Workspace(workspace.folder.with_name("two"))
+    add(neighbour, tube())
+    for act in (neighbour.sample, neighbour.remove):
+        with pytest.raises(FlowvizError, match="no longer in this workspace"):
+            act(f"../../one/samples/{sample_id}")
+
+
+def test_a_full_quota_refuses_until_something_is_removed(workspace):
+    first = add(workspace, tube(5000))
+    with pytest.raises(FlowvizError, match=r"needs 60\.\d kB, .* left of its quota of 100 kB"):
+        add(workspace, tube(5000))
+    assert workspace.stored_ids() == [first]
+    workspace.remove(first)
+    add(workspace, tube(5000))
+
+
+def test_uploads_under_way_count_against_the_quota(workspace):
+    with workspace.receive(90_000), pytest.raises(FlowvizError, match="quota"):
+        add(workspace, tube())
+    add(workspace, tube())
+
+
+def test_a_zip_counts_as_what_it_expands_to(workspace):
+    with pytest.raises(FlowvizError, match="quota"):
+        add(workspace, zipped(**{"a.csv": "x,y\n" + "1,2\n" * 50_000}))
+    assert list((workspace.folder / "incoming").iterdir()) == []
+    add(workspace, zipped(**{"a.fcs": tube(7000)}))  # the zip itself is not charged as well
+
+
+def test_the_last_of_the_disk_is_kept_for_views(workspace, monkeypatch):
+    usage = shutil.disk_usage(".")._replace(total=1_000_000, free=60_000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    add(workspace, tube())
+    neighbour = Workspace(workspace.folder.with_name("two"))
+    with neighbour.receive(30_000), pytest.raises(FlowvizError, match="disk is full"):
+        add(workspace, tube())
+
+
+def test_a_disk_that_fills_leaves_no_half_sample_and_the_last_view(tmp_path, monkeypatch):
+    user = User(create_app(tmp_path).server).begin()
+    user.save()
+    before = sorted(path for path in tmp_path.rglob("*") if path.is_file())
+    monkeypatch.setattr(os, "fsync", disk_full)
+    assert "disk is full" in user.upload(tube())["refusals"][0]
+    assert "disk is full" in user.save(revision=2).json["refusal"]
+    assert user.stored_view()["revision"] == 1
+    assert sorted(path for path in tmp_path.rglob("*") if path.is_file()) == before
+
+
+def test_removal_lets_go_of_the_file_whatever_its_other_datasets_hold(workspace):
+    good = fcs_bytes([[1, 2], [3, 5]], ["A", "B"], chained=True)
+    sample_id = add(workspace, good + fcs_bytes([[1, 2]], ["A", "B"], keywords={"$DATATYPE": "?"}))
+    sample = workspace.sample(sample_id)
+    project(sample, default_plane(sample))
+    held = weakref.ref(sample)
+    del sample
+    workspace.remove(sample_id)
+    assert held() is None
+    assert list((workspace.folder / "samples").iterdir()) == []
+
+
+def test_a_file_that_is_in_use_is_removed_later(workspace, monkeypatch):
+    def in_use(*_, **__):
+        raise PermissionError
+
+    sample_id = add(workspace, tube())
+    with monkeypatch.context() as like_windows:
+        like_windows.setattr(Path, "unlink", in_use)
+        workspace.remove(sample_id)
+    assert (workspace.stored_ids(), workspace.has(sample_id)) == ([], False)
+    workspace.clear_leftovers()
+    assert list((workspace.folder / "samples").iterdir()) == []
+
+
+def test_open_tables_are_bounded_in_bytes(tmp_path, monkeypatch):
+    monkeypatch.setattr(opened, "_OVERHEAD", opened.BUDGET // 2 - 100_000)  # leaves 200 kB for two samples
+    workspace = Workspace(tmp_path / "one")
+    for rows, both_stay in [(1_000, True), (10_000, False)]:
+        table = b"x,y\n" + b"1,2\n3,5\n" * (rows // 2)
+        first = add(workspace, table, "a.csv")
+        held = weakref.ref(workspace.sample(first))
+        project(held(), default_plane(held()))
+        add(workspace, table, "b.csv")
+        assert (held() is not None) == both_stay
+        assert workspace.sample(first).n_events == rows
+
+
+def test_a_late_save_does_not_undo_a_later_one(workspace):
+    workspace.visit()
+    workspace.views.save("a" * 16, 2, {"step": "later"})
+    workspace.views.save("a" * 16, 1, {"step": "earlier"})
+    assert workspace.views.latest().state == {"step": "later"}
+
+
+def test_a_newer_format_is_refused_and_left_alone(workspace):
+    workspace.visit()
+    record = workspace.folder / "workspace.json"
+    record.write_text('{"version": 2}')
+    with pytest.raises(FlowvizError, match="format 2, from a newer flowviz"):
+        add(workspace, tube())
+    assert record.read_text() == '{"version": 2}'
+
+
+def test_a_view_stored_in_format_1_opens_whole(tmp_path):
+    stored = Path(__file__).with_name("view-format-1.json")
+    user = User(create_app(tmp_path).server).begin()
+    (tmp_path / "workspaces" / "local" / "views").mkdir()
+    shutil.copy(stored, tmp_path / "workspaces" / "local" / "views" / f"{'a' * 16}.json")
+    user.state = user.stored_view()["state"]
+    assert user.state == json.loads(stored.read_text())["state"]
+    request = live.Request(Workspace(tmp_path), user.state)
+    for name, defaults in live._sections.items():
+        request.section(name, type(defaults))
+    assert request.matrix_of(request.choice).rows[0][1] == 0.2
+    assert request.view.plane.matrix == request.matrix_of(request.choice)
+    assert request.view.smoothing.factor == 2
+    kinds = [gate.shape.kind for gate in request.view.plane.selection.gates.gates]
+    assert kinds == ["rectangle", "polygon", "ellipsoid", "quadrants"]
+    assert user.run("maps")["plots"]
+    assert "not in this sample" not in user.ask("populations").text
+
+
+def test_only_an_expiry_deletes_and_it_counts_from_when_it_was_set(tmp_path, monkeypatch):
+    data, now = DataDir(tmp_path), time.time()
+    data.prepare()
+    idle, busy, own = (Workspace(data.workspaces / name) for name in ("idle", "busy", "local"))
+    for workspace in (idle, busy, own):
+        add(workspace, tube())
+        os.utime(workspace.folder / "workspace.json", (now - 1000 * DAY,) * 2)
+
+    def left_on(day, expire_days):
+        monkeypatch.setattr(time, "time", lambda: now + day * DAY)
+        tidy(data, Config(password=PASSWORD, expire_days=expire_days))
+        return sorted(path.name for path in data.workspaces.iterdir())
+
+    assert left_on(-40, 0) == left_on(-31, 30) == left_on(-2, 30) == ["busy", "idle", "local"]
+    busy.visit()
+    assert left_on(0, 30) == ["busy", "local"]
+    assert len(busy.stored_ids()) == 1
