@@ -16,6 +16,7 @@ from flowviz.density.spectrum import Cells, Widths
 STEPS_PER_WIDTH = 3  # differences taken any closer would magnify rounding
 FEW_EVENTS = 3.0  # under one kernel; with this many, half of the blur is taken out
 ROUNDING = 1e-5  # of the greatest height; lower down, curvature is lost in single precision
+BLOCK = 1 << 14  # cells at a time, to stay in the processor's cache
 
 Field = NDArray[np.floating]
 
@@ -27,44 +28,52 @@ def footprint(widths: Widths) -> float:
 
 def sharpen(blurred: Cells, widths: Widths, keep: float) -> Cells:
     """Sharpen a positive estimate made with `widths`, to no finer than about `keep` times them."""
-    slopes, curvatures, twist = _log_derivatives(blurred, widths)
-    # 1 + curvature is the variance of the events under the kernel, as a share of the kernel's own.
-    if twist is None:
-        sharpest = -curvatures[0]
-    else:
-        xx, yy = curvatures
-        sharpest = (np.sqrt(np.square(xx - yy) + np.square(2 * twist)) - xx - yy) / 2
     few = FEW_EVENTS / footprint(widths) + ROUNDING * float(blurred.max())
-    most = 1 - keep**2
-    amount = blurred / (blurred + few) * (most / np.maximum(sharpest, most))
-    variances = [1 + amount * curvature for curvature in curvatures]
-    if twist is None:
-        determinant, distance = variances[0], np.square(slopes[0])
-    else:
-        (x, y), (xx, yy), xy = slopes, variances, amount * twist
-        determinant, distance = xx * yy - xy * xy, x * (yy * x - 2 * xy * y) + xx * y * y
-    exponent = np.maximum(-0.5 * amount * distance / determinant, -30)
-    return np.asarray(blurred * np.exp(exponent) / np.sqrt(determinant), np.float32)
+    if blurred.ndim == 1:  # a curve is a surface that is level along its second axis
+        return _sharpen_surface(blurred[:, None], (widths[0], 1.0), keep, few)[:, 0]
+    return _sharpen_surface(blurred, widths, keep, few)
 
 
-def _log_derivatives(blurred: Cells, widths: Widths) -> tuple[list[Field], list[Field], Field | None]:
-    """Per axis the slope and the curvature of the logarithm, and its mixed derivative, in kernel widths."""
+def _sharpen_surface(blurred: Cells, widths: Widths, keep: float, few: float) -> Cells:
     steps = [min(max(round(width / STEPS_PER_WIDTH), 1), len(blurred)) for width in widths]
     scales = [min(width / step, 2.0 * STEPS_PER_WIDTH) for width, step in zip(widths, steps, strict=True)]
-    logs = np.pad(np.log(blurred), [(step, step) for step in steps], mode="symmetric")
+    padded = np.pad(blurred, [(steps[0] + 1,) * 2, (steps[1],) * 2], mode="symmetric")
+    rows, stride = len(blurred), padded.shape[1]
+    # Flat, so that a neighbour is a fixed offset away and every operand is one contiguous run.
+    heights, first = padded.ravel(), (steps[0] + 1) * stride
+    logs = np.log(heights)
+    sharpened = np.empty(rows * stride, np.float32)
+    for start in range(0, len(sharpened), BLOCK):
+        block = sharpened[start : start + BLOCK]
+        here = slice(first + start, first + start + len(block))
+        derivatives = _derivatives(logs, here, (steps[0] * stride, steps[1]), scales)
+        block[:] = _unblur(heights[here], derivatives, 1 - keep**2, few)
+    return sharpened.reshape(rows, stride)[:, steps[1] : -steps[1]].copy()
 
-    def moved(*by: int) -> Cells:
-        ends = zip(by, steps, logs.shape, strict=True)
-        return logs[tuple(slice((1 + b) * step, side - (1 - b) * step) for b, step, side in ends)]
 
-    twice = 2 * moved(*[0] * len(steps))
-    slopes: list[Field] = []
-    curvatures: list[Field] = []
-    for unit, scale in zip(np.eye(len(steps), dtype=int), scales, strict=True):
-        after, before = moved(*unit), moved(*-unit)
-        slopes.append((after - before) * (scale / 2))
-        curvatures.append((after + before - twice) * scale**2)
-    if len(steps) == 1:
-        return slopes, curvatures, None
-    twist = moved(1, 1) + moved(-1, -1) - moved(1, -1) - moved(-1, 1)
-    return slopes, curvatures, twist * (math.prod(scales) / 4)
+def _derivatives(logs: Field, here: slice, offsets: tuple[int, int], scales: list[float]) -> list[Field]:
+    """The slopes along x and y, the curvatures along them, and the mixed derivative, in kernel widths."""
+
+    def moved(x: int, y: int) -> Field:
+        offset = x * offsets[0] + y * offsets[1]
+        return logs[here.start + offset : here.stop + offset]
+
+    twice = 2 * moved(0, 0)
+    return [
+        (moved(1, 0) - moved(-1, 0)) * (scales[0] / 2),
+        (moved(0, 1) - moved(0, -1)) * (scales[1] / 2),
+        (moved(1, 0) + moved(-1, 0) - twice) * scales[0] ** 2,
+        (moved(0, 1) + moved(0, -1) - twice) * scales[1] ** 2,
+        (moved(1, 1) + moved(-1, -1) - moved(1, -1) - moved(-1, 1)) * (scales[0] * scales[1] / 4),
+    ]
+
+
+def _unblur(heights: Field, derivatives: list[Field], most: float, few: float) -> Field:
+    x, y, xx, yy, xy = derivatives
+    # 1 + curvature is the variance of the events under the kernel, as a share of the kernel's own.
+    sharpest = np.sqrt(np.square((xx - yy) / 2) + np.square(xy)) - (xx + yy) / 2
+    amount = heights * most / ((heights + few) * np.clip(sharpest, most, np.inf))
+    xx, yy, xy = 1 + amount * xx, 1 + amount * yy, amount * xy
+    determinant = xx * yy - xy * xy
+    distance = (x * (yy * x - 2 * xy * y) + xx * y * y) / determinant
+    return np.asarray(heights * np.exp(np.clip(-0.5 * amount * distance, -30, 0)) / np.sqrt(determinant))
