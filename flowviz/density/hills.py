@@ -67,11 +67,15 @@ def _passes(heights: NDArray[np.float32], summits: Indices) -> tuple[list[int], 
     """Each pair of neighbouring summits and the cell of the highest pass between them, highest first."""
     flat, size = heights.ravel(), len(heights)
     owners = np.where(flat > EMPTY, summits, -1).reshape(heights.shape)
-    down = np.flatnonzero(owners[1:] != owners[:-1])
-    across = np.flatnonzero(np.diff(owners, axis=1, append=owners[:, -1:]))
-    here, there = np.concatenate([down, across]), np.concatenate([down + size, across + 1])
+    walled = np.pad(owners, 1, constant_values=-1)
+    starts, ends = [], []
+    for i, j in ((0, 1), (1, -1), (1, 0), (1, 1)):
+        beside = walled[1 + i : 1 + i + size, 1 + j : 1 + j + size]
+        starts.append(np.flatnonzero((owners != beside) & (np.minimum(owners, beside) >= 0)))
+        ends.append(starts[-1] + i * size + j)
+    here, there = np.concatenate(starts), np.concatenate(ends)
     at = np.where(flat[here] < flat[there], here, there)
-    order = np.argsort(-flat[at])[: np.count_nonzero(flat[at] > EMPTY)]
+    order = np.argsort(-flat[at])
     one, other = summits[here[order]], summits[there[order]]
     first = np.sort(
         np.unique(np.minimum(one, other) * flat.size + np.maximum(one, other), return_index=True)[1]

@@ -15,7 +15,8 @@ from flowviz.density.estimate import Density
 from flowviz.density.hills import significant_hills
 from flowviz.errors import FlowvizError
 
-LOOKS = ((128, 1.0), (64, 1.0), (32, 1.0), (32, 2.0))  # cells per axis and the blur in those, sharpest first
+# Cells per axis and the blur in those cells, sharpest first. Less blur breaks a slanting ridge into beads.
+LOOKS = ((128, 1.3), (64, 1.3), (32, 1.3), (32, 2.4))
 FEWEST_EVENTS = 20
 SMALLEST_SHARE = 0.002
 REACH = 3.0  # times the radius of its core, beyond which events are background and not the population's

@@ -34,6 +34,14 @@ def test_noise_is_never_a_second_population(shape, n):
         assert len(populations(SHAPES[shape](np.random.default_rng(seed), n))) <= 1
 
 
+def test_a_thin_ridge_is_one_population_at_any_slant():
+    rng = np.random.default_rng(0)
+    for rise in np.linspace(0, 0.8, 33):
+        assert (
+            len(populations(rng.random((30_000, 1)) * [0.8, rise] + rng.normal(0.1, 0.002, (30_000, 2)))) == 1
+        )
+
+
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 @pytest.mark.parametrize("shape", ["gaussian", "skewed", "uniform", "piled"])
 def test_no_estimator_or_bandwidth_makes_one_population_look_missed(estimator, shape):

@@ -9,6 +9,8 @@ from flowviz.cytometry.simulated.karyotype import KARYOTYPE
 from flowviz.cytometry.simulated.monument import MONUMENT
 from flowviz.cytometry.simulated.spleen import SPLEEN
 
+__all__ = ["EXPERIMENTS", "LINEAGES", "SPLEEN", "T_CELLS", "simulated_sample"]
+
 EXPERIMENTS: dict[str, Experiment] = {
     "spleen": SPLEEN,
     "monument": MONUMENT,

@@ -8,7 +8,7 @@ MONUMENT = Experiment(
     seed=555,
     dyes={"CD69": "FITC-A", "CD25": "PE-A"},
     spills={("CD69", "CD25"): 0.11, ("CD25", "CD69"): 0.01},
-    detectors=Detectors(electronic_noise=22),
+    detectors=Detectors(electronic_noise=17, units_per_photon=1.2),
     populations=(
         Population("Negative", 0.5, {"CD69": (105, 0.18), "CD25": (100, 0.18)}),
         Population("Stained", 0.5, {"CD69": (6500, 1.0), "CD25": (5200, 1.05)}),

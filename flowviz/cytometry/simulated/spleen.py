@@ -11,8 +11,8 @@ SPLEEN = Experiment(
     n_events=60_000,
     seed=30,
     dyes={"IgM": "FITC-A", "IgD": "PE-A", "B220": "APC-A", "CD3": "BV421-A"},
-    spills={("IgM", "IgD"): 0.14, ("IgD", "IgM"): 0.012, ("IgD", "B220"): 0.004, ("CD3", "IgM"): 0.002},
-    detectors=Detectors(electronic_noise=22),
+    spills={("IgM", "IgD"): 0.08, ("IgD", "IgM"): 0.012, ("IgD", "B220"): 0.004, ("CD3", "IgM"): 0.002},
+    detectors=Detectors(electronic_noise=24, units_per_photon=1.2),
     populations=(
         Population("T cells", 0.39, {**_SMALL, **_NEGATIVE, "CD3": (9000, 0.45)}),
         Population(
@@ -28,7 +28,7 @@ SPLEEN = Experiment(
         Population(
             "Marginal-zone B cells",
             0.08,
-            {**_LARGER, "IgM": (36000, 0.5), "IgD": (620, 0.55), "B220": (13000, 0.45)},
+            {**_LARGER, "IgM": (32000, 0.58), "IgD": (620, 0.68), "B220": (13000, 0.45)},
         ),
         Population("NK cells", 0.05, {**_LARGER, **_NEGATIVE}),
         Population(
