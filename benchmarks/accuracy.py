@@ -8,7 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 import flowviz
-from benchmarks.mixtures import KINDS, UNIT_SQUARE, Floats, Mixture, random_mixture, reference_mixtures
+from benchmarks.mixtures import (
+    KINDS,
+    PLOT_FILLING,
+    UNIT_SQUARE,
+    Floats,
+    Mixture,
+    random_mixture,
+    reference_mixtures,
+)
 from benchmarks.peers import at_unit_centres, fast_kde, kde_diffusion
 from flowviz.density.estimators import ESTIMATORS
 
@@ -43,6 +51,13 @@ def summary(cases: list[Case], estimator: str) -> str:
     return f"{np.exp(np.log(ratios).mean()):.2f} | {ratios.max():.2f} | {np.count_nonzero(ratios > 1)}"
 
 
+def plot_filling() -> None:
+    rng = np.random.default_rng(0)
+    print("\n| Fills the plot | Events | Ratio | Ratio, no bounds |\n| --- | --- | --- | --- |")
+    for case in (measure(name, mixture, n, rng) for name, mixture in PLOT_FILLING.items() for n in SIZES):
+        print(f"| {case.name} | {case.n:,} | {case.ratio('adaptive'):.2f} | {case.ratio('no bounds'):.2f} |")
+
+
 def main() -> None:
     rng = np.random.default_rng(2024)
     known = reference_mixtures()
@@ -66,6 +81,7 @@ def main() -> None:
         ]
         overall = np.exp(np.mean([np.log(case.ratio(estimator)) for case in groups["all"]]))
         print(f"| {estimator} | " + "".join(f"{pair} | " for pair in pairs) + f"{overall:.2f} |")
+    plot_filling()
 
 
 if __name__ == "__main__":

@@ -65,6 +65,14 @@ class Mixture:
         return values / values.mean()
 
 
+PLOT_FILLING = {  # populations that reach the edges, where a mirrored kernel is at its worst
+    "beta(2, 5) × beta(3, 3)": Mixture(
+        (Population(1, (0, 0), (1, 1), laws=(stats.beta(2, 5), stats.beta(3, 3))),)
+    ),
+    "normal, σ = 0.16": Mixture((Population(1, (0.5, 0.5), (0.16, 0.16)),)),
+}
+
+
 def reference_mixtures() -> dict[str, Mixture]:
     """The four normal mixtures kept beside the checkout; none where that file is absent."""
     described = json.loads(REFERENCE.read_text(encoding="utf-8")) if REFERENCE.exists() else {}
