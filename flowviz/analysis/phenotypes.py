@@ -28,7 +28,7 @@ LARGEST_RANGE = 2.0**20  # a longer range adds room at the top, and no autofluor
 UNSTAINED_IONS = 7.0
 LARGEST_TRANSFORMED = 100.0
 MOSTLY = 0.3  # the quantile that must clear the cut for a full plus
-DIM = 8  # times dimmer than the sample's positive cells
+DIM = 5  # times dimmer than the sample's positive cells
 SPELLED_OUT = 6  # with more markers than this, a brief phenotype leaves the negative ones out
 
 

@@ -60,16 +60,19 @@ class Selection(Settings):
         return Selection(gates=self.gates.leading_to(self.population), population=self.population)
 
 
-class ModeSearch(Settings):
+class ModeOptions(Settings):
     """What `find_modes` is given. None means automatic."""
 
-    within: Selection = Selection()
-    compensation: Compensation = "file"
     channels: tuple[str | int, ...] | None = None
     rule: str = "dip"
     bins: int | None = None
     threshold: int | None = None
     top: int | None = None
+
+
+class ModeSearch(ModeOptions):
+    within: Selection = Selection()
+    compensation: Compensation = "file"
 
 
 class ModeChoice(Settings):

@@ -10,6 +10,7 @@ _DYE = re.compile(
     r"(?:PE|APC|PerCP)?[-/ ]?(?:Cy ?\d(?:[-.]?5)?|Texas[- ]?Red|Tx?Red|Dazzle ?\d*|(?:CF|Fire|Vio) ?\d{3})"
     r"|APC[-/ ]?(?:H7|R700)|FITC|PE|APC|PerCP|ECD|PC[57](?:\.5)?|AmCyan|Pac(?:ific)? ?(?:Blue|Orange)"
     r"|(?:BUV|BV|BB|BYG|RB|RY|SB[BV]?|AF|Ax|Alexa(?: ?Fluor)?|eF(?:luor)?|Q(?:dot|D)|PB|KO|V) ?\d{3}"
+    r"|(?:L/D|Zombie|Ghost) (?:Aqua|NIR|Violet|Blue|Yellow|Green|Red)(?= - )"
     r"|FL(?: ?\d+)?|(?-i:\d{2,3}[A-Z][a-z]?(?=[-_ ]|$)|[A-Z][a-z]?\d{2,3}D[id])"
     r")(?:-[AH])?(?![a-z0-9])",
     re.IGNORECASE,

@@ -21,7 +21,7 @@ COLOURS = (
     *("#1f6fb2", "#c4510a", "#1b7f4f", "#8b47b8", "#b3265e", "#0b7c8a"),
     *("#8a6a00", "#4a54c4", "#7a4a2b", "#5c7a12", "#a8329f", "#44546a"),
 )
-MOST_DRAWN = 30  # the largest; the published rules can find hundreds
+MOST_DRAWN = 24  # the largest; the published rules can find hundreds
 STEP_HEADINGS = ("Channels", "Variables", "Modes", "Bins", "% non-empty")
 
 
@@ -110,10 +110,9 @@ def step_rows(summary: Summary, steps: Sequence[ModeTableRow]) -> list[list[str]
     """The table of modes and bins as channels are added, under `STEP_HEADINGS`."""
     rows, before = [], 0
     for step in [*steps, summary.bins]:
-        new = [shortened(marker, 20) for marker in summary.markers[before : step.variables]]
-        added = new[0] if len(new) == 1 else f"{new[0]} … {new[-1]}"
+        lead = "up to " if step.variables > before + 1 else "+ " if before else ""
         numbers = [str(step.variables), f"{step.modes:,}", _large(step.total_bins), _tiny(step)]
-        rows.append([f"+ {added}" if before else added, *numbers])
+        rows.append([lead + summary.markers[step.variables - 1], *numbers])
         before = step.variables
     return rows
 

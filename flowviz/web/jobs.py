@@ -34,6 +34,7 @@ MOST_AT_ONCE = 2  # in one server process, and never two for one workspace
 ABANDONED_AFTER = 15.0  # seconds without a poll
 DEAD_AFTER = 8.0  # seconds without a sign of life from the worker
 BEAT = 0.1
+NICER = 5  # on a busy server, a request gets three times a worker's share of a core
 KEPT = 24  # results in a workspace; older ones are worked out again if they are wanted
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -129,7 +130,7 @@ class Job:
         try:
             with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as worker:
                 if sys.platform != "win32":
-                    os.setpriority(os.PRIO_PROCESS, worker.pid, max(os.nice(0), 10))
+                    os.setpriority(os.PRIO_PROCESS, worker.pid, os.nice(0) + NICER)
                 worker.communicate(order)
         except OSError:
             return False

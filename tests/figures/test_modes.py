@@ -14,10 +14,10 @@ def test_the_table_of_bins_gives_the_published_figures_and_never_overflows():
     summary = Summary(markers, (), 9, 0, ModeTableRow(200, 1, 1000**200, 9), "")
     steps = [ModeTableRow(3, 3, 125, 49), ModeTableRow(6, 5, 15625, 406), ModeTableRow(12, 9, 5**12, 3662)]
     assert step_rows(summary, steps) == [
-        ["M1 … M3", "3", "3", "125", "39.2"],
-        ["+ M4 … M6", "6", "5", "15,625", "2.6"],
-        ["+ M7 … M12", "12", "9", "244,140,625", "0.0015"],
-        ["+ M13 … M200", "200", "1", "1.0 × 10⁶⁰⁰", "9.0 × 10⁻⁵⁹⁸"],
+        ["up to M3", "3", "3", "125", "39.2"],
+        ["up to M6", "6", "5", "15,625", "2.6"],
+        ["up to M12", "12", "9", "244,140,625", "0.0015"],
+        ["up to M200", "200", "1", "1.0 × 10⁶⁰⁰", "9.0 × 10⁻⁵⁹⁸"],
     ]
 
 

@@ -8,6 +8,7 @@ from flowviz.analysis.settings import AxisSettings, Selection
 from flowviz.cytometry.gates import Dimension, Gate, GateSet, Rectangle
 from flowviz.web.live import Request
 from flowviz.web.pages.modes.marks import mode_marks
+from flowviz.web.pages.modes.progress import follow_search
 from flowviz.web.pages.modes.results import choose_mode
 from flowviz.web.pages.modes.searches import fetch_mode_on_show, job_for, search_of
 from flowviz.web.workspace import Workspace
@@ -69,6 +70,13 @@ def test_results_of_another_sample_population_or_compensation_mark_nothing(searc
     assert marks(searched(compensated=False)) == ()
     assert marks(searched(add(searched().workspace, tmp_path / "other.fcs", seed=1))) == ()
     assert len(list(searched().workspace.folder.glob("jobs/*"))) == 1
+
+
+def test_a_mistyped_option_is_told_on_the_modes_page_and_spares_the_maps(searched):
+    request = searched()
+    request.state["modes"]["options"] = {"bins": 2.5}
+    assert marks(request) == ()
+    assert "“bins” is not usable" in follow_search(request).html["modes-status"][0].children
 
 
 def test_a_process_that_never_searched_shows_a_chosen_mode_from_the_record(searched):

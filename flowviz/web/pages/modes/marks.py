@@ -2,6 +2,7 @@
 
 from flowviz.analysis.modes import Summary
 from flowviz.analysis.projection import Projection, window_of
+from flowviz.errors import FlowvizError
 from flowviz.figures.description import Mark
 from flowviz.figures.modes import MOST_DRAWN, describe_marks
 from flowviz.web.live import Request
@@ -15,7 +16,10 @@ def mode_marks(request: Request, projection: Projection) -> tuple[Mark, ...]:
     state = state_of(request)
     if not (state.found and state.marked):
         return ()
-    search = search_of(request)
+    try:
+        search = search_of(request)
+    except FlowvizError:  # the Modes page says what is wrong with its options
+        return ()
     if (found := known_findings(request, search)) is None:
         return ()
     chosen = chosen_index(request, search, found)

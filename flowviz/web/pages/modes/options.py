@@ -5,13 +5,14 @@ from dash.development.base_component import Component
 
 from flowviz.analysis.channel_choice import key_of
 from flowviz.analysis.mode_channels import in_reading_order, marker_names, stained_channels
+from flowviz.analysis.settings import ModeOptions
 from flowviz.cytometry.roles import title_of
 from flowviz.cytometry.sample import Channel
 from flowviz.density.modes import RULES
 from flowviz.figures.description import shortened
 from flowviz.web import live
 from flowviz.web.live import Request, Update
-from flowviz.web.pages.modes.searches import Options, search_of
+from flowviz.web.pages.modes.searches import search_of
 from flowviz.web.widgets import button, dialog, field, number, options, row
 
 _ALL_CELLS = {"view.plane.mode": None}  # another search numbers its modes afresh
@@ -63,7 +64,7 @@ def dialog_layout() -> html.Dialog:
             button(
                 "Reset to defaults",
                 look="link",
-                **live.sets({**_ALL_CELLS, "modes.options": Options().model_dump()}),
+                **live.sets({**_ALL_CELLS, "modes.options": ModeOptions().model_dump()}),
             ),
             button("Find modes", look="primary", id="find-modes", **live.runs("find-modes")),
         ),

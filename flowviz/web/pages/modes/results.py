@@ -57,6 +57,7 @@ def list_modes(request: Request) -> Update:
     more = len(summary.modes) > described.MOST_DRAWN
     return Update(
         html={"mode-table": _table(summary, chosen)},
+        props={"modes-heat": {"style": {"visibility": "visible" if summary.modes else "hidden"}}},
         plots={"mode-heat-map": heat_map_figure(described.describe_heat_map(summary, chosen))},
         text={"mode-heat-note": f"Medians of the {described.MOST_DRAWN} largest" if more else "Medians"},
     )

@@ -6,7 +6,7 @@ from flowviz.analysis.cache import recall, supply
 from flowviz.analysis.mode_records import FORMAT_VERSION, read_findings
 from flowviz.analysis.modes import Findings, findings
 from flowviz.analysis.populations import population_name
-from flowviz.analysis.settings import ModeSearch, Settings
+from flowviz.analysis.settings import ModeOptions, ModeSearch, Settings
 from flowviz.errors import FlowvizError
 from flowviz.web import live
 from flowviz.web.jobs import Job
@@ -19,16 +19,9 @@ SEARCH_WATCHES = [
 ]
 
 
-class Options(Settings):
-    channels: tuple[str | int, ...] | None = None
-    rule: str = "dip"
-    bins: int | None = None
-    threshold: int | None = None
-    top: int | None = None
-
-
 class ModesState(Settings):
-    options: Options = Options()
+    # Parsed apart, so that a mistyped number stops only the search.
+    options: live.Json = ModeOptions().model_dump()
     marked: bool = True  # on the Maps page
     stopped: str | None = None  # the key of a job that the user cancelled
     job: str | None = None  # the key of the job that this tab is following
@@ -44,7 +37,7 @@ def state_of(request: Request) -> ModesState:
 
 def search_of(request: Request) -> ModeSearch:
     """Channels that were chosen for another panel give way to this one's stains."""
-    options, plane = state_of(request).options, request.view.plane
+    options, plane = ModeOptions.parse(state_of(request).options), request.view.plane
     if options.channels:
         offered = {key for channel in request.sample.channels for key in (channel.name, channel.index)}
         if not offered.issuperset(options.channels):
