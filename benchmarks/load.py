@@ -10,6 +10,7 @@ import argparse
 import http.client
 import itertools
 import json
+import math
 import os
 import random
 import tempfile
@@ -34,7 +35,7 @@ from tests.server.lab import PASSWORD, Server, User
 N_EVENTS = 1_000_000
 LARGE_BYTES = 2 * 10**9
 REST, HEARTBEAT = 0.22, 2.0  # seconds, as in the page
-LONGEST_CHORE = 180  # seconds
+LONGEST_IDLE, LONGEST_CHORE = 60, 180  # seconds
 CONTROLS = ["bandwidth"] * 6 + ["rule", "step", "style", "channel"]
 
 
@@ -67,6 +68,7 @@ class Tally:
     moves: list[float] = field(default_factory=list)
     requests: list[float] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    overtaken: list[float] = field(default_factory=list)
 
 
 class Person(User):
@@ -77,22 +79,23 @@ class Person(User):
         self.begin()
         self.port, self.tube, self.random = server.port, tube, random.Random(seed)
         self.cookie = "; ".join(f"{cookie.name}={cookie.value}" for cookie in self.session.cookies)
-        self.idle: list[http.client.HTTPConnection] = []
+        self.idle: list[tuple[http.client.HTTPConnection, float]] = []
         self.pool, self.revisions = ThreadPoolExecutor(6), itertools.count(1)
         self.shown: dict[str, str] = {}
         self.asking: dict[str, Future[None]] = {}
 
     def send(self, path: str, pieces: list[bytes]) -> bytes:
-        try:
-            connection = self.idle.pop()
-        except IndexError:
+        connection, last_used = None, -math.inf
+        with suppress(IndexError):
+            connection, last_used = self.idle.pop()
+        if time.monotonic() - last_used > LONGEST_IDLE:  # the server closes those it no longer hears from
             connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=LONGEST_CHORE)
         size = str(sum(map(len, pieces)))
         headers = {"Cookie": self.cookie, "Content-Type": "application/json", "Content-Length": size}
         connection.request("POST", f"/{path}", pieces, headers)
         response = connection.getresponse()
         answer = response.read()
-        self.idle.append(connection)
+        self.idle.append((connection, time.monotonic()))
         if response.status != 200 or answer.startswith(b'{"refusal"'):
             raise RuntimeError(f"{path}: {response.status} {answer[:200]!r}")
         return answer
@@ -167,7 +170,7 @@ class Person(User):
             tally.moves.append(arrived - due)
             due += 1
             while due + 1 < arrived:  # overtaken by a later move: it is answered no sooner than now
-                tally.moves.append(arrived - due)
+                tally.overtaken.append(arrived - due)
                 due += 1
             if arrived + REST < due:
                 time.sleep(REST)
@@ -202,12 +205,21 @@ def memory(server: Server) -> np.ndarray:
     return total
 
 
+def cpu_seconds(server: Server) -> float:
+    """Of its processes, with the searches that they have run. Unlike a wait, it holds on a busy machine."""
+    total = 0.0
+    for process in family(server):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
 def measure(
     case: str, server: Server, people: list[Person], seconds: float, chore: Callable[[], None]
 ) -> None:
     """Lasts for `seconds`, or until the chore is done."""
     tally, peak, over = Tally(), np.zeros(2), threading.Event()
-    started = time.perf_counter()
+    started, cpu_before = time.perf_counter(), cpu_seconds(server)
     with ThreadPoolExecutor(len(people) + 1) as pool:
         working = [pool.submit(person.work, tally, over.is_set) for person in people]
         doing = pool.submit(chore)
@@ -221,10 +233,13 @@ def measure(
             each.result()
         if error := doing.exception():
             tally.errors.append(repr(error))
-    median, high = 1000 * np.percentile(tally.moves, [50, 95])
+    cpu = 1000 * (cpu_seconds(server) - cpu_before) / len(tally.moves)
+    moves = tally.moves + tally.overtaken
+    median, high = 1000 * np.percentile(moves, [50, 95])
     print(
-        f"| {case} | {elapsed:.0f} | {len(tally.moves)} | {len(tally.errors)} | {median:.0f} | {high:.0f} "
-        f"| {1000 * np.percentile(tally.requests, 95):.0f} | {peak[0] / 1e6:.0f} | {peak[1] / 1e6:.0f} |",
+        f"| {case} | {elapsed:.0f} | {len(moves)} | {len(tally.errors)} | {median:.0f} | {high:.0f} "
+        f"| {1000 * np.percentile(tally.requests, 95):.0f} | {peak[0] / 1e6:.0f} | {peak[1] / 1e6:.0f} "
+        f"| {cpu:.0f} |",
         *tally.errors[:1],
         flush=True,
     )
@@ -235,6 +250,7 @@ def main() -> None:
     parser.add_argument("--users", type=int, default=20, choices=range(1, 41), metavar="1..40")
     parser.add_argument("--seconds", type=int, default=20, choices=range(3, 121), metavar="3..120")
     parser.add_argument("--workers", default="", help="default: the server's own")
+    parser.add_argument("--quick", action="store_true", help="leave out the upload and the search")
     options = parser.parse_args(None if __name__ == "__main__" else [])
     tube = Tube()
     with (
@@ -251,15 +267,16 @@ def main() -> None:
             f"{options.users} users, each with {N_EVENTS:,} × {len(tube.names)} simulated events; "
             f"{os.cpu_count()} cores, shared with the load itself\n\n"
             "| Case | Seconds | Moves | Errors | Maps, median, ms | Maps, 95th percentile, ms "
-            "| All requests, 95th percentile, ms | Peak resident, MB | Without mapped files, MB |\n"
-            f"| --- |{' ---: |' * 8}"
+            "| All requests, 95th percentile, ms | Peak resident, MB | Without mapped files, MB "
+            "| Server CPU for each move answered, ms |\n"
+            f"| --- |{' ---: |' * 9}"
         )
         repeats = -(-LARGE_BYTES // len(tube.events))
         for case, seconds, chore in [
             ("Moving controls", options.seconds, lambda: None),
             ("While another uploads 2 GB and opens it", 3, lambda: uploader.load(repeats)),
             ("While another finds modes", 3, searcher.find_modes),
-        ]:
+        ][: 1 if options.quick else None]:
             measure(case, server, people, seconds, chore)
 
 

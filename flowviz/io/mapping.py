@@ -1,6 +1,8 @@
 """A stretch of a file, seen as an array without being read."""
 
 import mmap
+import threading
+import weakref
 from typing import IO
 
 import numpy as np
@@ -10,6 +12,18 @@ from flowviz.errors import FlowvizError
 
 # A map holds a file descriptor, and a plate of small wells would use them all up.
 SMALLEST_MAP = 2 * 2**20
+
+_maps: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
+_turn = threading.Lock()
+
+
+def release_pages() -> None:
+    """Hand what has been read back to the system's file cache, or a process grows by every file it opens."""
+    with _turn:
+        maps = list(_maps)
+    if hasattr(mmap, "MADV_DONTNEED"):  # not on Windows, which trims a process by itself
+        for each in maps:
+            each.madvise(mmap.MADV_DONTNEED)
 
 
 class Mapped:
@@ -26,6 +40,8 @@ class Mapped:
             skip = start % mmap.ALLOCATIONGRANULARITY
             self._map = mmap.mmap(file.fileno(), skip + length, access=mmap.ACCESS_READ, offset=start - skip)
             self._bytes = np.frombuffer(self._map, dtype=np.uint8, offset=skip)
+            with _turn:
+                _maps.add(self._map)
 
     def bytes(self) -> NDArray[np.uint8]:
         # Touching a page that the file no longer has would kill the process.

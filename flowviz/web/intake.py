@@ -6,10 +6,12 @@ body is never stored, and an upload goes straight into its workspace, so it is w
 
 import json
 import logging
+from contextlib import suppress
 from http import HTTPStatus
 from io import BytesIO
 from typing import Any
 
+from waitress import wasyncore
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.receiver import FixedStreamReceiver
@@ -22,6 +24,7 @@ from flowviz.web.access.gate import HOW_TO_SHARE, Gate
 from flowviz.web.access.local_user import is_another_user
 from flowviz.web.access.protection import explain
 from flowviz.web.access.sign_in import LARGEST_FORM
+from flowviz.web.handover import Handover
 from flowviz.web.live import LARGEST_REQUEST
 from flowviz.web.storage.incoming import Incoming
 from flowviz.web.uploads import UPLOAD_PATH
@@ -119,8 +122,17 @@ class _Parser(HTTPRequestParser):
 class Channel(HTTPChannel):
     """One connection."""
 
-    def __init__(self, gate: Gate, server: Any, sock: Any, addr: Any, adj: Any, map: Any = None) -> None:
-        self.gate = gate
+    def __init__(
+        self,
+        gate: Gate,
+        handover: Handover | None,
+        server: Any,
+        sock: Any,
+        addr: Any,
+        adj: Any,
+        map: Any = None,
+    ) -> None:
+        self.gate, self._handover = gate, handover
         self.from_another_user = not gate.config.shared and is_another_user(
             addr[1], int(server.effective_port)
         )
@@ -129,7 +141,32 @@ class Channel(HTTPChannel):
     def parser_class(self, _: object) -> _Parser:  # type: ignore[override]
         return _Parser(self)
 
+    def handle_read(self) -> None:
+        if self._handover and self.socket and self.request is None and self._handover.pass_on(self.socket):
+            self.handle_close()
+        else:
+            super().handle_read()
+
     def handle_close(self) -> None:
         if self.request is not None:  # cut off half way
             self.request.close()
         super().handle_close()
+
+
+class Inbox(wasyncore.dispatcher):
+    """Takes the connections that other workers hand over."""
+
+    def __init__(self, handover: Handover, server: Any) -> None:
+        super().__init__(map=server._map)
+        self._handover, self._server = handover, server
+        self.set_socket(handover.inbox)
+        self.connected = True
+
+    def writable(self) -> bool:
+        return False
+
+    def handle_read(self) -> None:
+        server = self._server
+        with suppress(OSError):  # the client may have gone meanwhile
+            for connection in self._handover.take():
+                server.channel_class(server, connection, connection.getpeername(), server.adj, server._map)

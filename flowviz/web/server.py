@@ -12,14 +12,15 @@ from contextlib import suppress
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from typing import Any
 
 from flowviz.errors import FlowvizError
 from flowviz.web.access.credentials import Credentials
 from flowviz.web.config import USUAL_PORT, Config, DataDir
+from flowviz.web.handover import Handover
 
 _SPARE_PORTS = 20
 _STOP_SECONDS = 8  # Docker kills a container after 10
-_SHORTEST_LIFE = 5  # a worker that exits sooner would only do so again
 
 
 def serve(data_dir: Path, config: Config, open_browser: bool) -> None:
@@ -73,13 +74,13 @@ def _stop_on_signal() -> None:
         signal.signal(name, stop)
 
 
-def _work(listener: socket.socket, data: DataDir, config: Config) -> None:
+def _work(listener: socket.socket, data: DataDir, config: Config, handover: Handover | None = None) -> None:
     from flowviz.web.worker import work  # late, so that a supervisor never loads Dash
 
-    work(listener, data, config)
+    work(listener, data, config, handover)
 
 
-def _work_for_supervisor(listener: socket.socket, data: DataDir, config: Config) -> None:
+def _work_for_supervisor(*arguments: Any) -> None:
     def follow_supervisor() -> None:
         if supervisor := multiprocessing.parent_process():
             supervisor.join()
@@ -88,29 +89,37 @@ def _work_for_supervisor(listener: socket.socket, data: DataDir, config: Config)
     threading.Thread(target=follow_supervisor, daemon=True).start()
     with suppress(KeyboardInterrupt):
         _stop_on_signal()
-        _work(listener, data, config)
+        _work(*arguments)
 
 
 def _supervise(listener: socket.socket, data: DataDir, config: Config) -> None:
     """Keep the workers running, all accepting from one socket."""
-    started: dict[BaseProcess, float] = {}
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc keeps each thread's freed arrays for it alone
+    handover = Handover.between(config.processes)
+    workers: list[BaseProcess] = []
+
+    def start(number: int) -> BaseProcess:
+        arguments = (listener, data, config, handover and handover.for_worker(number))
+        worker = multiprocessing.get_context("spawn").Process(target=_work_for_supervisor, args=arguments)
+        worker.start()
+        return worker
+
     try:
+        workers.extend(map(start, range(config.processes)))
         while True:
-            while len(started) < config.processes:
-                worker: BaseProcess = multiprocessing.get_context("spawn").Process(
-                    target=_work_for_supervisor, args=(listener, data, config)
-                )
-                worker.start()
-                started[worker] = time.monotonic()
-            wait([worker.sentinel for worker in started], timeout=1)
-            for worker in [worker for worker in started if not worker.is_alive()]:
-                if time.monotonic() - started.pop(worker) < _SHORTEST_LIFE and worker.exitcode == 1:
-                    raise FlowvizError("A worker could not start. The lines above say why.")
-                print(f"A worker stopped with status {worker.exitcode}. Starting another.", file=sys.stderr)
+            wait([worker.sentinel for worker in workers], timeout=1)
+            for number, worker in enumerate(workers):
+                if worker.exitcode == 1:  # its own fault, which another would only repeat
+                    raise FlowvizError("A worker failed. The lines above say why.")
+                if worker.exitcode is not None:
+                    print(
+                        f"A worker stopped with status {worker.exitcode}. Starting another.", file=sys.stderr
+                    )
+                    workers[number] = start(number)
     finally:
         deadline = time.monotonic() + _STOP_SECONDS
-        for worker in started:
+        for worker in workers:
             worker.terminate()
-        for worker in started:
+        for worker in workers:
             worker.join(max(deadline - time.monotonic(), 0))
             worker.kill()

@@ -15,15 +15,18 @@ from waitress.server import create_server
 
 from flowviz.analysis import cache
 from flowviz.io.limits import MAX_FILE_BYTES
+from flowviz.io.mapping import release_pages
 from flowviz.web.access.gate import Gate
 from flowviz.web.app import create_app
 from flowviz.web.config import Config, DataDir
-from flowviz.web.intake import Channel
+from flowviz.web.handover import Handover
+from flowviz.web.intake import Channel, Inbox
 from flowviz.web.storage.housekeeping import tidy
 
 _THREADS = 16
 _CONNECTIONS = 480  # a browser opens six, and Windows can watch 512
 _FIRST_PAGE_SECONDS = 1.5
+_RELEASE_SECONDS = 0.25
 _TIDY_SECONDS = 60
 _SLOW_IMPORTS = ("pandas", "fcsparser.api")
 
@@ -43,7 +46,7 @@ class DiscreetFormatter(logging.Formatter):
         return f"{''.join(traceback.format_tb(trace))}{kind.__name__}{code}"
 
 
-def work(listener: socket.socket, data: DataDir, config: Config) -> None:
+def work(listener: socket.socket, data: DataDir, config: Config, handover: Handover | None) -> None:
     """Serve until interrupted."""
     handler = logging.StreamHandler()
     handler.setFormatter(DiscreetFormatter("%(asctime)s %(levelname)s %(message)s"))
@@ -64,11 +67,20 @@ def work(listener: socket.socket, data: DataDir, config: Config) -> None:
         clear_untrusted_proxy_headers=False,  # the gate reads them, to notice a proxy
         ident="flowviz",
     )
-    server.channel_class = partial(Channel, Gate(data, config))
+    server.channel_class = partial(Channel, Gate(data, config), handover)
+    if handover:
+        Inbox(handover, server)
+    threading.Thread(target=_keep_releasing_pages, daemon=True).start()
     threading.Thread(target=_do_chores, args=(data, config), daemon=True).start()
     server.run()
     for channel in list(server.active_channels.values()):
         channel.handle_close()
+
+
+def _keep_releasing_pages() -> None:
+    while True:
+        time.sleep(_RELEASE_SECONDS)
+        release_pages()
 
 
 def _do_chores(data: DataDir, config: Config) -> None:

@@ -143,6 +143,29 @@ def test_samples_views_and_sign_ins_survive_kill_9_of_two_workers(tmp_path):
         assert "Traceback" not in server.log
 
 
+def test_workers_divide_the_workspaces_and_a_killed_one_is_replaced(tmp_path):
+    def holders(sample_id):
+        return [p for p in supervisor.children() if any(sample_id in m.path for m in p.memory_maps())]
+
+    with Server(tmp_path / "data", password=PASSWORD, workers=2) as server:
+        supervisor = psutil.Process(server.process.pid)
+        users = [User(server.url, PASSWORD).begin() for _ in range(3)]
+        ids = [user.open(tube(200_000)) for user in users]
+        for user in users * 6:
+            user.session.close()  # so that either worker may accept the next request
+            user.run("title")
+        held = [holders(sample_id) for sample_id in ids]
+        assert [len(processes) for processes in held] == [1, 1, 1]
+        assert len({process.pid for [process] in held}) == 2
+        [worker] = held[0]
+        wait_until(lambda: not any(m.rss for m in worker.memory_maps() if ids[0] in m.path))
+        worker.kill()
+        wait_until(lambda: "Starting another" in server.log)
+        users[0].session.close()
+        assert users[0].run("maps")["plots"]
+    assert server.process.returncode == 0
+
+
 def has_ended(process):
     try:
         return process.status() == psutil.STATUS_ZOMBIE
