@@ -1,6 +1,7 @@
 """The dashboard in a browser, driven the way a user drives it."""
 
 import base64
+import time
 
 import numpy as np
 from selenium.webdriver import ActionChains
@@ -8,7 +9,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
-PATIENCE = 60  # seconds
+PATIENCE = 40  # seconds
 
 
 class Page:
@@ -74,6 +75,7 @@ class Page:
         box.click()
         self.js("arguments[0].select()", box)
         box.send_keys(text or Keys.BACKSPACE, Keys.ENTER)
+        time.sleep(0.45)  # number boxes wait for the typing to stop
         self.settle()
 
     def press(self, selector, *keys):

@@ -80,13 +80,21 @@
     frames.filter((frame) => !frame.settled && isStale(frame)).forEach(follow);
     clearTimeout(restTimer);
     const resting = !sliding && !frames.some((frame) => frame.busy && !frame.settled);
-    const waiting = () => frames.filter((frame) => frame.settled && isStale(frame));
-    if (resting && waiting().length) restTimer = setTimeout(() => waiting().forEach(follow), REST_MS);
+    if (resting) restTimer = setTimeout(rest, REST_MS);
+    showBusy();
+  }
+
+  // Slow painting goes a piece at a time, so that a control that moves again gets in between.
+  function rest() {
+    if (flowviz.hasPreviews()) {
+      flowviz.finishOnePreview();
+      restTimer = setTimeout(rest);
+    } else frames.filter((frame) => frame.settled && isStale(frame)).forEach(follow);
     showBusy();
   }
 
   function showBusy() {
-    const busy = actionsPending > 0 || frames.some((frame) => frame.busy || isStale(frame));
+    const busy = actionsPending > 0 || flowviz.hasPreviews() || frames.some((frame) => frame.busy || isStale(frame));
     document.body.setAttribute("aria-busy", busy);
   }
 
@@ -124,7 +132,7 @@
       reader.onload = () => flowviz.run(name, reader.result.split("base64,")[1] ?? "");
       reader.readAsDataURL(file);
     };
-    picker.oncancel = () => picker.remove();
+    document.querySelector(".small-file")?.remove(); // from a time when no file was picked
     document.body.append(picker);
     picker.click();
   }

@@ -3,29 +3,49 @@
   const flowviz = (window.flowviz ??= {});
   const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: false };
 
+  const newPlotListeners = [];
+  const previewed = new Map(); // graph: the figure that Plotly has yet to be given
+
   const resizer = new ResizeObserver((entries) => {
     for (const { target: graph, contentRect: box } of entries) {
       const drawn = graph._fullLayout;
       if (box.width && drawn && Math.abs(drawn.width - box.width) + Math.abs(drawn.height - box.height) > 2) {
-        Plotly.relayout(graph, { width: box.width, height: box.height });
+        draw(graph, previewed.get(graph) ?? { data: graph.data, layout: { ...graph.layout } });
       }
     }
   });
 
-  const newPlotListeners = [];
+  function draw(graph, { data, layout }) {
+    previewed.delete(graph);
+    flowviz.endPreview(graph);
+    if (graph.clientWidth) Object.assign(layout, { width: graph.clientWidth, height: graph.clientHeight });
+    return Plotly.react(graph, data, layout, { ...CONFIG, scrollZoom: "gl3d" });
+  }
+
+  const catchUp = (graph) => previewed.has(graph) && draw(graph, previewed.get(graph));
+
   flowviz.onPlot = (listener) => newPlotListeners.push(listener);
   flowviz.graphOf = (id) => document.getElementById(id).firstElementChild;
+  flowviz.hasPreviews = () => previewed.size > 0;
+  flowviz.finishOnePreview = () => catchUp(previewed.keys().next().value);
 
-  flowviz.paint = async (id, { data, layout }) => {
+  flowviz.paint = async (id, figure) => {
     const holder = document.getElementById(id);
     const isNew = !holder.firstElementChild;
     if (isNew) holder.append(flowviz.element("div"));
     const graph = holder.firstElementChild;
-    if (graph.clientWidth) Object.assign(layout, { width: graph.clientWidth, height: graph.clientHeight });
-    if (layout.scene) keepCamera(graph, layout.scene);
-    await Plotly.react(graph, data, layout, { ...CONFIG, scrollZoom: "gl3d" });
+    const frame = flowviz.frameOf(figure);
+    if (frame && frame === graph.frame && graph.querySelector(".scatterlayer")) {
+      previewed.set(graph, figure);
+      return flowviz.preview(graph, figure);
+    }
+    graph.frame = frame;
+    if (figure.layout.scene) keepCamera(graph, figure.layout.scene);
+    await draw(graph, figure);
     if (!isNew) return;
     resizer.observe(graph);
+    graph.on("plotly_relayout", () => (graph.frame = null));
+    holder.addEventListener("pointerover", ({ buttons }) => buttons || catchUp(graph)); // before any hover
     if (holder.matches(".map")) shareZoom(holder, graph);
     if (holder.matches(".surface")) holder.addEventListener("keydown", (event) => turn(graph, event));
     if (id === "surface") graph.on("plotly_relayout", () => rememberEye(graph));

@@ -219,4 +219,7 @@ def _logicle(channel: Channel, values: Floats, settings: AxisSettings) -> Logicl
 def _biexponential_bounds(scale: Scale, channel: Channel, values: Floats) -> Interval:
     lowest, zero, high = scale.forward([_quantile(values, 0.002), 0, _upper_limit(channel, values)]).tolist()
     margin = (0.09 if lowest < zero else 0.04) * (high - zero)
-    return max(min(lowest, zero) - margin, zero - 0.7 * (high - zero)), high
+    low, last = min(lowest, zero) - margin, float(scale.forward(values[0]))
+    if low - margin / 2 < last < low:  # not worth piling up
+        low = last - margin / 10
+    return max(low, zero - 0.7 * (high - zero)), high

@@ -64,6 +64,6 @@ def smooth(sample: Sample, plane: Plane, smoothing: Smoothing, only: str | None 
 def map_under(rule: str, density: Density, view: View) -> ContourMap:
     chosen = rule_named(rule)
     parameters = chosen.complete(view.parameters.get(rule, {}))
-    return ContourMap(
-        rule, chosen.title, chosen.caption(**parameters), contour_map(density, rule, **parameters)
-    )
+    contours = contour_map(density, rule, **parameters)
+    caveat = chosen.caveat([contour.share for contour in contours], **parameters)
+    return ContourMap(rule, chosen.title, chosen.caption(**parameters) + caveat, contours)

@@ -9,7 +9,7 @@ from flowviz.density.binning import Binned
 from flowviz.errors import FlowvizError
 
 SLACK = 3e-4  # share of the events by which a level may shift to pass between two of them
-CLEARANCE = 1e-10  # relative gap in height below which two events count as tied
+CLEARANCE = 3e-7  # relative gap in height that rounding in single precision can make
 BLOCK = 1 << 13  # positions at a time, to stay in the processor's cache
 STRAYS = 40  # events left outside the support, within the limits below
 STRAY_SHARES = (0.002, 0.05)
@@ -100,12 +100,15 @@ class Relief:
         if not 0 < below < n:
             return None
         slack = int(SLACK * n)
+        clearance = CLEARANCE * min(
+            10 * (1 - heights[n // 10] / heights[-1]) + 1e-3, 1
+        )  # less on a nearly level surface
         window = heights[max(below - slack, 1) - 1 : below + slack + 1]
         widest = int(np.argmax(np.diff(window)))
         under, over = window[widest : widest + 2]
-        if over - under > CLEARANCE * over:
+        if over - under > clearance * over:
             return float(under + over) / 2
-        gaps = np.flatnonzero(np.diff(heights) > CLEARANCE * heights[1:])
+        gaps = np.flatnonzero(np.diff(heights) > clearance * heights[1:])
         if len(gaps) == 0:
             return None
         nearest = gaps[np.argmin(np.abs(gaps + 1 - below))]

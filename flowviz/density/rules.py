@@ -51,6 +51,7 @@ class Rule:
     levels: Callable[..., Sequence[float]]  # (relief, **parameters)
     caption: Callable[..., str]  # (**parameters): what the lines mean, in one line
     parameters: tuple[Parameter, ...]
+    caveat: Callable[..., str] = lambda shares, **parameters: ""  # what the caption must add for these lines
 
     def complete(self, given: Mapping[str, Value]) -> dict[str, Value]:
         """Every parameter's value: the given one, checked, or its default."""
@@ -112,6 +113,12 @@ def equal_probability(relief: Relief, step: float) -> list[float]:
     return [level for level in levels if level is not None]
 
 
+def _uneven_steps(shares: Sequence[float], step: float) -> str:
+    wanted = _multiples_below_one(step)[::-1]
+    even = len(shares) == len(wanted) and np.allclose(shares, wanted, rtol=0, atol=0.005)
+    return "" if even else ", ties allowing"
+
+
 RULES: dict[str, Rule] = {
     "density": Rule(
         "Equal density",
@@ -145,6 +152,7 @@ RULES: dict[str, Rule] = {
         equal_probability,
         lambda step: f"{_percent(step)} of cells between neighbouring lines",
         (Parameter("step", "Step", 0.05, 1 / MOST_LEVELS, 0.5, presets=(0.02, 0.05, 0.1)),),
+        _uneven_steps,
     ),
 }
 

@@ -48,7 +48,7 @@ def describe_curve(smoothed: Smoothed) -> CurveFigure:
 
 
 def _dots(smoothed: Smoothed, levels: list[float], style: Style) -> Dots | None:
-    if style == "lines":
+    if style == "lines" and levels:  # with no line to draw, dots are better than nothing
         return None
     occupied, peak = smoothed.projection.occupied, smoothed.density.peak
     if style != "pseudocolour":

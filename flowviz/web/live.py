@@ -87,9 +87,7 @@ class Update:
     plots: dict[str, Json] = field(default_factory=dict)
     text: dict[str, str] = field(default_factory=dict)
     props: dict[str, Json] = field(default_factory=dict)  # of Dash components
-    html: dict[str, Sequence[Component | Json | str]] = field(
-        default_factory=dict
-    )  # plain `html` ones, as children
+    html: dict[str, Sequence[Component | Json | str]] = field(default_factory=dict)  # plain elements
     state: Json = field(default_factory=dict)  # by dotted path
     data: Json = field(default_factory=dict)  # for scripts that listen with `flowviz.onData`
     again_in: float = 0.0  # seconds after which to ask for this frame again, to follow long work

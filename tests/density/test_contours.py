@@ -46,6 +46,19 @@ def test_shares_are_of_all_events_when_some_lie_beyond_the_bounds():
     assert [counted(points, c) for c in contours] == pytest.approx(np.arange(8, 0, -1) / 10, abs=0.002)
 
 
+@pytest.mark.parametrize("bandwidth", [0.01, 0.05, 0.2])
+def test_steps_are_reached_on_a_nearly_level_surface(bandwidth):
+    points = np.random.default_rng(5).random((200_000, 2))
+    shares = [contour.share for contour in contour_map(estimate(points, "gaussian", bandwidth, UNIT))]
+    assert shares == pytest.approx(np.arange(19, 0, -1) / 20, abs=0.002)
+
+
+def test_no_line_cuts_through_the_flat_top_of_a_bin():
+    density = estimate(tight_beside_broad(200), "histogram", 0.11, UNIT)
+    for contour in contour_map(density):
+        assert np.abs(density.values / contour.level - 1).min() > 1e-6
+
+
 def test_lines_close_at_the_border_and_stay_within_it():
     points = np.abs(np.random.default_rng(3).normal(0, 0.3, (5000, 2))).clip(0, 1)
     rings = [ring for contour in contour_map(estimate(points, bounds=UNIT)) for ring in contour.lines]
