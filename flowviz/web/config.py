@@ -34,7 +34,7 @@ class Config:
     quota_gb: float | None = None  # 0 for no quota
     expire_days: float = 0  # 0 for never
     workers: int | None = None
-    cache_mb: int = 1024
+    cache_mb: int = 896
 
     def __post_init__(self) -> None:
         for name, value, low, high in [

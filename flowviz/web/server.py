@@ -1,5 +1,6 @@
 """Starts the server: its socket, its processes, and what it tells the person who started it."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -75,6 +76,7 @@ def _stop_on_signal() -> None:
 
 
 def _work(listener: socket.socket, data: DataDir, config: Config, handover: Handover | None = None) -> None:
+    gc.disable()  # importing makes many objects and no garbage; `work` turns it on again
     from flowviz.web.worker import work  # late, so that a supervisor never loads Dash
 
     work(listener, data, config, handover)

@@ -1,5 +1,6 @@
 """One process of the server: the dashboard under waitress, with its chores in the background."""
 
+import gc
 import logging
 import socket
 import tempfile
@@ -72,6 +73,8 @@ def work(listener: socket.socket, data: DataDir, config: Config, handover: Hando
         Inbox(handover, server)
     threading.Thread(target=_keep_releasing_pages, daemon=True).start()
     threading.Thread(target=_do_chores, args=(data, config), daemon=True).start()
+    gc.freeze()
+    gc.enable()
     server.run()
     for channel in list(server.active_channels.values()):
         channel.handle_close()

@@ -140,6 +140,8 @@ def test_a_private_link_needs_the_password_and_keeps_the_workspace_it_replaces(l
     assert away.samples() == [second]
     away.post("sign-out")
     assert away.post("heartbeat", json={}).status_code == 401
+    away.post("sign-in", data={"password": PASSWORD})
+    assert away.samples() == [first]  # only the one that was in use is forgotten
     for path in tmp_path.rglob("*"):
         assert key not in path.name
         assert path.is_dir() or key.encode() not in path.read_bytes()

@@ -82,8 +82,10 @@ class Gate:
         keys = list(dict.fromkeys(keys))[:_MOST_KEYS] or [secrets.token_urlsafe(24)]
         self._set_cookies(response, {"pass": self._pass, "workspaces": ".".join(keys)}, _COOKIE_AGE)
 
-    def dismiss(self, response: Response) -> None:
-        self._set_cookies(response, {"pass": "", "workspaces": ""}, 0)
+    def dismiss(self, response: Response, keys: list[str]) -> None:
+        """Forget the workspace in use. The others stay: on a borrowed computer they are its owner's."""
+        self._set_cookies(response, {"pass": ""}, 0)
+        self._set_cookies(response, {"workspaces": ".".join(keys[1:])}, _COOKIE_AGE if keys[1:] else 0)
 
     @property
     def _pass(self) -> str:

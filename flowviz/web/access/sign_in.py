@@ -67,7 +67,7 @@ def switch() -> Response:
 @sign_in.post("/sign-out")
 def leave() -> Response:
     response = flask.jsonify({})
-    flask.g.gate.dismiss(response)
+    flask.g.gate.dismiss(response, flask.g.gate.keys(flask.request))
     return response
 
 
