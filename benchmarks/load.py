@@ -233,13 +233,13 @@ def measure(
             each.result()
         if error := doing.exception():
             tally.errors.append(repr(error))
-    cpu = 1000 * (cpu_seconds(server) - cpu_before) / len(tally.moves)
+    cpu = cpu_seconds(server) - cpu_before
     moves = tally.moves + tally.overtaken
     median, high = 1000 * np.percentile(moves, [50, 95])
     print(
         f"| {case} | {elapsed:.0f} | {len(moves)} | {len(tally.errors)} | {median:.0f} | {high:.0f} "
         f"| {1000 * np.percentile(tally.requests, 95):.0f} | {peak[0] / 1e6:.0f} | {peak[1] / 1e6:.0f} "
-        f"| {cpu:.0f} |",
+        f"| {1000 * cpu / len(tally.moves):.0f} | {cpu / elapsed:.1f} |",
         *tally.errors[:1],
         flush=True,
     )
@@ -268,8 +268,8 @@ def main() -> None:
             f"{os.cpu_count()} cores, shared with the load itself\n\n"
             "| Case | Seconds | Moves | Errors | Maps, median, ms | Maps, 95th percentile, ms "
             "| All requests, 95th percentile, ms | Peak resident, MB | Without mapped files, MB "
-            "| Server CPU for each move answered, ms |\n"
-            f"| --- |{' ---: |' * 9}"
+            "| Server CPU for each move answered, ms | Cores that it used |\n"
+            f"| --- |{' ---: |' * 10}"
         )
         repeats = -(-LARGE_BYTES // len(tube.events))
         for case, seconds, chore in [
