@@ -8,6 +8,7 @@ SPEED = ["page", "controls", "estimates", "figures", "gating", "reading", "start
 
 # One thread, as in the server, so that a ratio does not depend on who uses the other cores.
 environment = os.environ | dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
+environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
 failed = False
 for name in sys.argv[1:] or SPEED:
     print(f"\n## {name}", flush=True)

@@ -39,7 +39,8 @@ addEventListener("keydown", ({ timeStamp }) => {
       if (!changes.some(isLine)) return;
       observer.disconnect();
       waiting.delete(id);
-      if (!waiting.size) requestAnimationFrame(() => setTimeout(() => (took = performance.now() - timeStamp)));
+      const stop = () => (took = performance.now() - timeStamp);
+      if (!waiting.size) requestAnimationFrame(() => setTimeout(stop));
     }).observe(document.getElementById(id), { subtree: true, childList: true, attributeFilter: ["d"] });
   }
 }, { capture: true, once: true });

@@ -11,6 +11,7 @@ import requests
 from benchmarks.report import milliseconds, table
 from tests.server.lab import ROOT, free_port
 
+USUAL = "from flowviz import read, estimate, contour_map"
 EMPTY_APP = """
 import sys
 from dash import Dash, html
@@ -48,6 +49,12 @@ def main() -> None:
         )
     cases = [
         ("`import flowviz`", importing, "`import numpy, scipy`", partial(python, "import numpy, scipy")),
+        (
+            f"`{USUAL}`",
+            milliseconds(partial(python, USUAL), 9),
+            "The same",
+            partial(python, "import numpy, scipy"),
+        ),
         ("Start to first page", starting, "An empty Dash app", partial(until_first_page, "-c", EMPTY_APP)),
     ]
     rows = (

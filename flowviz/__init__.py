@@ -1,23 +1,43 @@
 """Density surfaces and contour maps that show flow-cytometry data truthfully."""
 
-from flowviz.cytometry.sample import Channel, Sample
-from flowviz.density.contours import Contour, contour_map
-from flowviz.density.estimate import Density, estimate
-from flowviz.density.modes import find_modes
-from flowviz.errors import FlowvizError
-from flowviz.io import read, read_all
-from flowviz.io.gatingml import read_gates
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Channel",
-    "Contour",
-    "Density",
-    "FlowvizError",
-    "Sample",
-    "contour_map",
-    "estimate",
-    "find_modes",
-    "read",
-    "read_all",
-    "read_gates",
-]
+from flowviz.errors import FlowvizError
+
+if TYPE_CHECKING:
+    from flowviz.cytometry.sample import Channel as Channel
+    from flowviz.cytometry.sample import Sample as Sample
+    from flowviz.density.contours import Contour as Contour
+    from flowviz.density.contours import contour_map as contour_map
+    from flowviz.density.estimate import Density as Density
+    from flowviz.density.estimate import estimate as estimate
+    from flowviz.density.modes import find_modes as find_modes
+    from flowviz.io import read as read
+    from flowviz.io import read_all as read_all
+    from flowviz.io.gatingml import read_gates as read_gates
+
+# Each is imported when it is first used, so that a program pays only for the parts that it needs.
+_HOMES = {
+    "Channel": "cytometry.sample",
+    "Sample": "cytometry.sample",
+    "Contour": "density.contours",
+    "contour_map": "density.contours",
+    "Density": "density.estimate",
+    "estimate": "density.estimate",
+    "find_modes": "density.modes",
+    "read": "io",
+    "read_all": "io",
+    "read_gates": "io.gatingml",
+}
+__all__ = ["FlowvizError", *_HOMES]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'flowviz' has no attribute {name!r}")
+    return getattr(import_module(f"flowviz.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_HOMES]

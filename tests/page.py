@@ -63,7 +63,9 @@ class Page:
         """Click the first visible match or, with `text`, the first whose text starts with it."""
         find = """return [...document.querySelectorAll(arguments[0])].find(
             (n) => n.checkVisibility() && n.textContent.startsWith(arguments[1]))"""
-        self.until(lambda: self.js(find, selector, text or "")).click()
+        element = self.until(lambda: self.js(find, selector, text or ""))
+        self.js("arguments[0].scrollIntoView({ block: 'center' })", element)
+        element.click()
         self.settle()
 
     def choose(self, menu_id, text):

@@ -49,5 +49,7 @@ def test_an_installed_copy_serves_the_whole_page_and_draws(source, tab, tmp_path
 
 
 def test_importing_the_library_loads_no_heavy_package():
-    loaded = run(sys.executable, "-c", "import sys, flowviz; print(*sys.modules)", cwd=ROOT).split()
+    loaded = run(
+        sys.executable, "-c", "import sys; from flowviz import *; print(*sys.modules)", cwd=ROOT
+    ).split()
     assert {"dash", "flask", "matplotlib", "pandas", "plotly"}.isdisjoint(loaded)

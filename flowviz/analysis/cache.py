@@ -11,7 +11,7 @@ import numpy as np
 from cachetools.keys import hashkey
 
 BUDGET = 768 << 20
-OVERHEAD = 1 << 20  # per entry: covers what results attach to themselves later, and bounds their number
+OVERHEAD = 1 << 17  # per entry: covers small objects, and bounds their number
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -21,7 +21,7 @@ def _array_bytes(value: object) -> int:
     if isinstance(value, np.ndarray):
         return int(value.nbytes)
     if is_dataclass(value):
-        return sum(map(_array_bytes, vars(value).values()))
+        return sum(map(_array_bytes, vars(value).values()), getattr(value, "later_bytes", 0))
     return sum(map(_array_bytes, value)) if isinstance(value, tuple) else 0
 
 

@@ -21,9 +21,11 @@ class Smoothed:
     density: Density
 
     @cached_property
-    def dot_heights(self) -> NDArray[np.float32]:
+    def dot_heights(self) -> NDArray[np.floating]:
         """The density, as a fraction of its peak, at the centre of each pixel of `projection.occupied`."""
-        heights = np.maximum(self.density.values / self.density.peak, 1e-20).astype(np.float32)
+        heights: NDArray[np.floating] = np.maximum(self.density.values / self.density.peak, 1e-20).astype(
+            np.float32
+        )
         for _ in range(2):  # each pass halves the columns' cells, and turns them into rows
             padded = np.pad(heights.T, ((1, 1), (0, 0)), mode="edge") / 4
             own = 3 * padded[1:-1]
@@ -50,14 +52,17 @@ def smooth(sample: Sample, plane: Plane, smoothing: Smoothing, only: str | None 
     """The density on a plane or, with `only` as "x" or "y", along that one axis."""
     plane = plane.essential()
     projection = project(sample, plane, only)
-    automatic = _automatic(sample, plane, only, smoothing.estimator, smoothing.width_rule)
-    density = estimate_binned(
-        projection.binned,
-        smoothing.estimator,
-        [width * smoothing.factor for width in automatic],
-        sensitivity=smoothing.sensitivity,
-        pilot=smoothing.pilot,
-    )
+    if (density := projection.latest.get(smoothing)) is None:
+        automatic = _automatic(sample, plane, only, smoothing.estimator, smoothing.width_rule)
+        density = estimate_binned(
+            projection.binned,
+            smoothing.estimator,
+            [width * smoothing.factor for width in automatic],
+            sensitivity=smoothing.sensitivity,
+            pilot=smoothing.pilot,
+        )
+        projection.latest.clear()
+        projection.latest[smoothing] = density
     return Smoothed(projection, density)
 
 

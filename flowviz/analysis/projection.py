@@ -1,6 +1,6 @@
 """A sample's events laid on two axes and counted: the only step that reads events."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from flowviz.analysis.axes import Axis, in_float32, resolve_axis
 from flowviz.analysis.cache import remembered
 from flowviz.analysis.populations import events_on_show
-from flowviz.analysis.settings import AxisSettings, Interval, Plane
+from flowviz.analysis.settings import AxisSettings, Interval, Plane, Smoothing
 from flowviz.cytometry.matrix_choice import Compensation, under
 from flowviz.cytometry.roles import Role, role_of
 from flowviz.cytometry.sample import Sample
 from flowviz.density.binning import Binned, bin_events
+from flowviz.density.estimate import Density
 from flowviz.density.piles import Pile
 from flowviz.errors import FlowvizError
 
@@ -40,6 +41,13 @@ class Projection:
     piles: tuple[Pile, ...]
     constant_axes: tuple[Axis, ...]
     compensation: str  # its state in a word or two; empty where it cannot matter
+    # The last estimate made from it, which the surface, the rules and the styles then share.
+    latest: dict[Smoothing, Density] = field(default_factory=dict)
+
+    @property
+    def later_bytes(self) -> int:
+        """For the cache: about what the estimate, the stand-ins and the finer counts will add."""
+        return 80 * self.binned.counts.size
 
     @property
     def share_in_view(self) -> float:

@@ -18,7 +18,7 @@ WIDTH_RANGE = (40, 600)
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:

@@ -78,7 +78,7 @@ def _outputs(names: list[str], given: Path | None, file_format: str, several: bo
     start = Path() if given is None else given.parent
     paths: dict[str, Path] = {}
     for name in names:
-        stem = wanted = "-".join(filter(None, [given and given.stem, file_stem(name)]))
+        stem = wanted = f"{given.stem}-{file_stem(name)}" if given else file_stem(name)
         for copy in itertools.count(2):
             if stem.casefold() not in paths:
                 break

@@ -1,6 +1,7 @@
 """Axis scales: from a channel's values to positions along an axis, and back."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import ClassVar, Protocol
@@ -15,7 +16,7 @@ Floats = NDArray[np.float64]
 FEWEST_NEGATIVES = 25
 
 
-class Scale(Protocol):
+class Scale(Hashable, Protocol):
     name: ClassVar[str]
 
     def forward(self, values: ArrayLike) -> Floats: ...

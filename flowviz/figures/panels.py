@@ -14,7 +14,15 @@ from flowviz.density.estimate import estimator_named
 from flowviz.errors import FlowvizError
 from flowviz.figures import palette
 from flowviz.figures.captions import brief_remark, smoothing_note
-from flowviz.figures.description import Blank, CurveFigure, MapFigure, Overlay, SurfaceFigure, shortened
+from flowviz.figures.description import (
+    LONGEST_TITLE,
+    Blank,
+    CurveFigure,
+    MapFigure,
+    Overlay,
+    SurfaceFigure,
+    shortened,
+)
 from flowviz.figures.gates import describe_gates
 from flowviz.figures.maps import describe_curve, describe_map
 from flowviz.figures.surfaces import describe_surface
@@ -85,24 +93,33 @@ def tube_map(tube: Tube, view: View) -> MapFigure | Blank:
 def overlaid(
     tubes: Sequence[Tube], view: View
 ) -> tuple[MapFigure, tuple[CurveFigure, ...], tuple[CurveFigure, ...], list[str]]:
-    """The tubes' contours on one map, their curves along X and along Y, and why any are left out."""
+    """The tubes' contours on one map, their curves along X and along Y, and what a reader must know."""
     if len(tubes) > len(palette.CATEGORIES):
         most = len(palette.CATEGORIES)
         raise FlowvizError(f"An overlay takes up to {most} samples. Untick some, or use the grid.")
-    maps, overlays, curves, refusals = [], [], [], []
+    maps, overlays, curves, notes = [], [], [], []
     for tube, colour in zip(tubes, palette.CATEGORIES, strict=False):
         try:
             own = view.but(plane=tube.on(view.plane), style="lines")
             maps += rule_maps(smooth(tube.sample, own.plane, own.smoothing), own, [own.rule])
         except FlowvizError as refusal:
             named = tube.sample.name in str(refusal)
-            refusals.append(str(refusal) if named else f"{tube.sample.name}: {refusal}")
+            notes.append(str(refusal) if named else f"{tube.sample.name}: {refusal}")
             continue
         overlays.append(
             Overlay(f"{shortened(tube.sample.name, 40)} ({maps[-1].note})", colour, maps[-1].contours)
         )
         curves.append([replace(curve, colour=colour) for curve in channel_curves(tube.sample, own)])
     if not maps:
-        raise FlowvizError(" ".join(refusals) or "Tick the samples to compare.")
+        raise FlowvizError(" ".join(notes) or "Tick the samples to compare.")
     figure = replace(maps[0], contours=[], overlays=tuple(overlays), note="", share_in_view=1)
-    return figure, tuple(x for x, _ in curves), tuple(y for _, y in curves), refusals
+    along = []
+    for own, settings in zip(zip(*curves, strict=True), (view.plane.x, view.plane.y), strict=True):
+        titles = list(dict.fromkeys(curve.axis.title for curve in own))
+        axis = own[0].axis
+        if len(titles) > 1:  # one tube's marker would misname the others' cells
+            axis = replace(axis, title=shortened(str(settings.channel), LONGEST_TITLE))
+            notes.append(f"The samples label one channel differently: {', '.join(titles)}.")
+        along.append(tuple(replace(curve, axis=axis) for curve in own))
+    x, y = along
+    return replace(figure, x=x[0].axis, y=y[0].axis), x, y, notes

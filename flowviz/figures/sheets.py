@@ -126,9 +126,9 @@ def _grid(subject: Subject) -> Sheet:
 
 def _overlay(subject: Subject) -> Sheet:
     view = subject.locked_view()
-    figure, x, y, refusals = panels.overlaid(subject.tubes, view)
+    figure, x, y, notes = panels.overlaid(subject.tubes, view)
     legend = write_legend(subject.sample, view, [view.rule], one_estimate=False)
-    return Sheet(population_name(view.plane), [figure, x, y], 3, _sentences(_LOCKED, legend, *refusals))
+    return Sheet(population_name(view.plane), [figure, x, y], 3, _sentences(_LOCKED, legend, *notes))
 
 
 def _square(count: int) -> int:

@@ -39,7 +39,8 @@ def rows_of(content):
 
 
 def test_the_four_maps_are_vectors_with_editable_text(tube, tmp_path):
-    assert plot(tube, "-o", svg := tmp_path / "maps.svg") == 0
+    svg = tmp_path / "maps.svg"
+    assert plot(tube, "-o", svg) == 0
     words = texts(svg)
     assert {"Equal density", "Logarithmic", "Equal area", "Equal probability", "10⁴"} <= set(words)
     assert words.count("$CD4$ <b>& FITC-A") == words.count("3,000 events · compensated") == 4

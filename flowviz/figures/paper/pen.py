@@ -1,6 +1,7 @@
 """How a sheet is inked: its colours, and the size of its type."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import to_rgba
@@ -25,7 +26,7 @@ class Pen:
         grey = float(np.dot(to_rgba(colour)[:3], (0.299, 0.587, 0.114)))
         return (grey, grey, grey) if self.black_and_white else colour
 
-    def series(self, colour: str) -> dict[str, object]:
+    def series(self, colour: str) -> dict[str, Any]:
         """For one of several samples' lines, which without colour differ in their dashes."""
         if not self.black_and_white:
             return {"color": colour}

@@ -91,7 +91,11 @@ def render(sheet: Sheet, choice: FigureChoice, display: Display) -> bytes:
         if keys:
             lines = [Line2D([], [], label=key.name, lw=1.2, **pen.series(key.colour)) for key in keys]
             # Labels are given apart: Matplotlib leaves out a line whose own label starts with "_".
-            key_box = {"loc": "upper left", "bbox_to_anchor": canvas.place(em, keys_top), "borderaxespad": 0}
+            key_box: dict[str, Any] = {
+                "loc": "upper left",
+                "bbox_to_anchor": canvas.place(em, keys_top),
+                "borderaxespad": 0,
+            }
             canvas.figure.legend(lines, [key.name for key in keys], frameon=False, borderpad=0, **key_box)
         canvas.write(em, legend_top, "\n".join(legend), 0.82, linespacing=LINE)
         saved = io.BytesIO()

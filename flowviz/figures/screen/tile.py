@@ -25,7 +25,7 @@ def tile(figure: MapFigure) -> Json:
         return "".join(f"M{' '.join(map(str, ring))}" for ring in whole if ring)
 
     lines = strokes(figure.contours, figure.x.bounds, figure.y.bounds)
-    whole_plot = {"width": SIDE, "height": SIDE}
+    whole_plot: Json = {"width": SIDE, "height": SIDE}
     content = []
     if figure.dots:
         content.append(
@@ -77,7 +77,7 @@ def _axis(axis: DrawnAxis, upright: bool) -> list[Json]:
 
 def _label(label: GateLabel) -> list[Json]:
     base = (1 - label.y) * SIDE + (0.9 if label.up else -1.3) * TYPE
-    look = {"fill": palette.ALERT, "stroke": "#fff", "stroke_width": 30, "paint_order": "stroke"}
+    look: Json = {"fill": palette.ALERT, "stroke": "#fff", "stroke_width": 30, "paint_order": "stroke"}
     anchor = ("start", "middle", "end")[round(2 * label.across)]
     return [
         _node("text", text, x=label.x * SIDE, y=base + row * 1.1 * TYPE, text_anchor=anchor, **look)

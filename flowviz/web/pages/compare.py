@@ -109,7 +109,7 @@ def lay_out_grid(request: Request) -> Update:
 
 @live.action("tiles")
 def draw_tiles(request: Request) -> Update:
-    batch, tiles = Batch.parse(request.argument), {}
+    batch, update = Batch.parse(request.argument), Update()
     for sample_id in batch.ids:
         figure = tube_map(_tube(request, sample_id), request.view.but(plane=batch.plane))
         parts: list[Any] = [html.H3(figure.title, title=figure.title)]
@@ -121,14 +121,14 @@ def draw_tiles(request: Request) -> Update:
                 tile(figure),
                 html.P(figure.caption, className="note"),
             ]
-        tiles[f"tile-{sample_id}"] = parts
-    return Update(html=tiles)
+        update.html[f"tile-{sample_id}"] = parts
+    return update
 
 
 @live.frame("overlay", _WATCHES, "page=compare & compare.shown_as=overlay", "overlay")
 def draw_overlay(request: Request) -> Update:
     tubes = compared_tubes(request)
-    figure, x, y, refusals = overlaid(
+    figure, x, y, notes = overlaid(
         tubes, request.view.but(plane=locked(request.view.plane, request.sample, tubes))
     )
     key = [html.P([html.I(style={"background": each.colour}), each.name]) for each in figure.overlays]
@@ -139,5 +139,5 @@ def draw_overlay(request: Request) -> Update:
             "overlay-y": curve_figure(*y),
         },
         text={"overlay-caption": f"{figure.title}: {figure.caption}"},
-        html={"overlay-key": [*key, *(html.P(reason, className="note") for reason in refusals)]},
+        html={"overlay-key": [*key, *(html.P(note, className="note") for note in notes)]},
     )
