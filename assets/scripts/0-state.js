@@ -64,9 +64,10 @@
 
   flowviz.reflect = () => {
     for (const [id, { path, codec, options }] of bindings) {
-      const shown = codecs[codec][1](flowviz.get(path));
-      const onOffer = !options || [shown].flat().every((v) => v === null || options.some((o) => o.value === v));
-      if (!onOffer || same(shown, inControl.get(id))) continue;
+      const wanted = codecs[codec][1](flowviz.get(path));
+      const onOffer = !options || Array.isArray(wanted) || options.some(({ value }) => value === wanted);
+      const shown = onOffer ? wanted : null;
+      if (same(shown, inControl.get(id))) continue;
       inControl.set(id, shown);
       window.dash_clientside.set_props(id, { value: shown });
     }

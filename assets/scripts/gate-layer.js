@@ -35,7 +35,7 @@
       const points = toPixels(layer, gate.handles);
       const kind = `gate ${gate.tool ?? ""} ${isSelected(gate) ? "selected" : ""}`;
       const outline = svg("g", { class: kind }, svg("path", { d, class: "grip" }), svg("path", { d }));
-      const labels = gate.labels.map((label) => labelNode(label, box));
+      const labels = gate.labels.map((label) => labelNode(label, box, gate.tool));
       const moved = (to, from) => points.map((point) => point.map((at, i) => at + to[i] - from[i]));
       [outline, ...labels].forEach((node, i) => {
         const { population } = gate.labels[Math.max(i - 1, 0)] ?? {};
@@ -60,11 +60,11 @@
     layer.node.replaceChildren(...parts);
   }
 
-  function labelNode({ name, percent, x, y, across, up }, [[left, top], [right, bottom]]) {
+  function labelNode({ name, percent, x, y, across, up }, [[left, top], [right, bottom]], tool) {
     const [at, base] = [left + x * (right - left), bottom - y * (bottom - top) + (up ? 10 : -14)];
     const anchor = ["start", "middle", "end"][2 * across];
     const lines = [name, percent].map((text, row) => svg("tspan", { x: at, y: base + 12 * row }, text));
-    return svg("text", { "text-anchor": anchor, class: "gate-label" }, ...lines);
+    return svg("text", { "text-anchor": anchor, class: `gate-label ${tool}` }, ...lines);
   }
 
   const renderAll = () => layers.forEach(render);

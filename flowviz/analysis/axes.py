@@ -222,4 +222,4 @@ def _biexponential_bounds(scale: Scale, channel: Channel, values: Floats) -> Int
     low, last = min(lowest, zero) - margin, float(scale.forward(values[0]))
     if low - margin / 2 < last < low:  # not worth piling up
         low = last - margin / 10
-    return max(low, zero - 0.7 * (high - zero)), high
+    return max(low, zero - (high - zero)), high

@@ -114,12 +114,12 @@ def overlaid(
         raise FlowvizError(" ".join(notes) or "Tick the samples to compare.")
     figure = replace(maps[0], contours=[], overlays=tuple(overlays), note="", share_in_view=1)
     along = []
-    for own, settings in zip(zip(*curves, strict=True), (view.plane.x, view.plane.y), strict=True):
-        titles = list(dict.fromkeys(curve.axis.title for curve in own))
-        axis = own[0].axis
+    for drawn, settings in zip(zip(*curves, strict=True), (view.plane.x, view.plane.y), strict=True):
+        titles = list(dict.fromkeys(curve.axis.title for curve in drawn))
+        axis = drawn[0].axis
         if len(titles) > 1:  # one tube's marker would misname the others' cells
             axis = replace(axis, title=shortened(str(settings.channel), LONGEST_TITLE))
             notes.append(f"The samples label one channel differently: {', '.join(titles)}.")
-        along.append(tuple(replace(curve, axis=axis) for curve in own))
+        along.append(tuple(replace(curve, axis=axis) for curve in drawn))
     x, y = along
     return replace(figure, x=x[0].axis, y=y[0].axis), x, y, notes

@@ -156,3 +156,12 @@ def test_samples_are_compared_and_an_analysis_is_restored(page, tmp_path):
     assert counts(page).keys() == drawn.keys()
     assert counts(page)["All events"] == 3000
     assert page.texts(f"#{MAP} .xtitle") == ["CD4 FITC-A"]
+
+    page.click("#sample-list .line", "other.fcs")
+    page.click("#export-maps")
+    page.give_file("#load-analysis", saved)
+    assert "no channel 'FITC-A'" in page.text("#maps-refusal")
+    page.choose("x-channel", "FSC-A")
+    page.choose("y-channel", "SSC-A")
+    assert page.text("#maps-refusal") == ""
+    assert page.texts("#populations .lacking") == ["not in this sample"] * 4

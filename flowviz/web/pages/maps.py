@@ -49,6 +49,7 @@ def _card(rule: str) -> html.Section:
     shrink = {**live.sets({"maps.enlarged": False}), **live.shown_when("maps.enlarged")}
     header = [
         html.H3(button(title, look="quiet", **live.sets({"view.rule": rule}))),
+        html.P(id=f"missed-{rule}", className="missed"),
         button("⤢", f"Enlarge the {title.lower()} map", "quiet", id=f"enlarge-{rule}", **enlarge),
         button("Show all four", look="link", id=f"shrink-{rule}", **shrink),
     ]
@@ -62,7 +63,6 @@ def _card(rule: str) -> html.Section:
             html.Header(header),
             html.P(id=f"caption-{rule}", className="caption"),
             plot(f"map-{rule}", title, "map"),
-            html.P(id=f"missed-{rule}", className="caption missed"),
             html.Div(bands, className="bands"),
         ],
         className="card",

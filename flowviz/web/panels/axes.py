@@ -1,5 +1,7 @@
 """Channels, scales and ranges."""
 
+from contextlib import suppress
+
 from dash import html
 from dash.development.base_component import Component
 
@@ -8,6 +10,7 @@ from flowviz.analysis.channel_choice import key_of
 from flowviz.analysis.settings import AxisSettings
 from flowviz.cytometry.roles import title_of
 from flowviz.cytometry.scales import SCALE_NAMES, Arcsinh, Logicle
+from flowviz.errors import FlowvizError
 from flowviz.web import live
 from flowviz.web.live import Request, Update
 from flowviz.web.panels import compensation
@@ -67,28 +70,37 @@ def describe_axes(request: Request) -> Update:
         channels[key] = (
             title_of(channel) if key == channel.name else f"{title_of(channel)} ({channel.index + 1})"
         )
-    props: dict[str, live.Json] = {f"{axis}-channel": {"options": options(channels)} for axis in "xy"}
+    props: dict[str, live.Json] = {}
     for name, settings in (("x", plane.x), ("y", plane.y)):
-        automatic = resolve_axis(sample, AxisSettings(channel=settings.channel), plane.compensation)
-        axis = resolve_axis(
-            sample, AxisSettings(channel=settings.channel, scale=settings.scale), plane.compensation
-        )
-        # The automatic scale is listed under its own name.
-        scales = {"auto" if s == automatic.scale.name != settings.scale else s: t for s, t in _SCALES.items()}
-        props[f"{name}-scale"] = {"options": options(scales)}
-        values = {
-            "low": axis.limits[0],
-            "high": axis.limits[1],
-            "width": axis.scale.width if isinstance(axis.scale, Logicle) else None,
-            "cofactor": axis.scale.cofactor if isinstance(axis.scale, Arcsinh) else None,
-        }
-        for part, value in values.items():
-            props[f"{name}-{part}-field"] = {"hidden": value is None}
-            if value is not None:
-                props[f"{name}-{part}"] = {
-                    "placeholder": f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
-                }
+        props[f"{name}-channel"] = {"options": options(channels)}
+        with suppress(FlowvizError):  # the maps say why, and the menu lets the user choose another channel
+            props |= _automatic_values(request, name, settings)
     return Update(props=props)
+
+
+def _automatic_values(request: Request, name: str, settings: AxisSettings) -> dict[str, live.Json]:
+    automatic, axis = (
+        resolve_axis(
+            request.sample,
+            AxisSettings(channel=settings.channel, scale=scale),
+            request.view.plane.compensation,
+        )
+        for scale in (None, settings.scale)
+    )
+    # The automatic scale is listed under its own name.
+    scales = {"auto" if s == automatic.scale.name != settings.scale else s: t for s, t in _SCALES.items()}
+    props: dict[str, live.Json] = {f"{name}-scale": {"options": options(scales)}}
+    values = {
+        "low": axis.limits[0],
+        "high": axis.limits[1],
+        "width": axis.scale.width if isinstance(axis.scale, Logicle) else None,
+        "cofactor": axis.scale.cofactor if isinstance(axis.scale, Arcsinh) else None,
+    }
+    for part, value in values.items():
+        props[f"{name}-{part}-field"] = {"hidden": value is None}
+        if value is not None:
+            props[f"{name}-{part}"] = {"placeholder": f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"}
+    return props
 
 
 @live.action("swap-axes")

@@ -79,9 +79,10 @@ def _analysis(request: Request) -> Analysis:
 
 def _sheet(request: Request) -> Sheet:
     analysis = _analysis(request)
-    tubes = compared_tubes(request) if content_named(analysis.figure.content).compares else []
+    if content_named(analysis.figure.content).compares:
+        return describe_sheet(Subject(request.sample, analysis, compared_tubes(request)))
     marks = mode_marks(request, project(request.sample, analysis.view.plane))
-    return describe_sheet(Subject(request.sample, analysis, tubes, marks))
+    return describe_sheet(Subject(request.sample, analysis, marks=marks))
 
 
 def _named(request: Request, ending: str) -> str:

@@ -40,6 +40,16 @@ class ContourClick(Settings):
     whole_level: bool = False
 
 
+class Reshaping(Settings):
+    id: str
+    sketch: Sketch
+
+
+class Renaming(Settings):
+    id: str
+    name: str
+
+
 live.section("gating", Gating())
 
 
@@ -156,18 +166,18 @@ def _added(request: Request, gate: Gate) -> Update:
 
 @live.action("reshape-gate")
 def reshape_gate(request: Request) -> Update:
-    plane, sketch = request.view.plane, Sketch.parse(request.argument["sketch"])
+    plane, edit = request.view.plane, Reshaping.parse(request.argument)
     known = plane.selection.gates
-    gate = reshaped(request.sample, plane, known.gate(str(request.argument["id"])), sketch)
+    gate = reshaped(request.sample, plane, known.gate(edit.id), edit.sketch)
     return _with_gates(request, known.replace(gate))
 
 
 @live.action("rename-gate")
 def rename_gate(request: Request) -> Update:
-    key, name = str(request.argument["id"]), str(request.argument["name"]).strip()
-    if not name:
+    edit = Renaming.parse(request.argument)
+    if not (name := edit.name.strip()):
         raise FlowvizError("A population needs a name.")
-    return _with_gates(request, request.view.plane.selection.gates.rename(key, name))
+    return _with_gates(request, request.view.plane.selection.gates.rename(edit.id, name))
 
 
 @live.action("delete-gate")
