@@ -22,6 +22,7 @@ from flowviz.density.estimators import ESTIMATORS
 
 SIZES = (3_000, 30_000)
 SEEDS = range(1000, 1016)
+DRAWS = 4  # at each size, from each population that fills the plot
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,24 @@ def summary(cases: list[Case], estimator: str) -> str:
     return f"{np.exp(np.log(ratios).mean()):.2f} | {ratios.max():.2f} | {np.count_nonzero(ratios > 1)}"
 
 
+def print_ratios(title: str, groups: dict[str, list[Case]]) -> None:
+    print(f"| {title} | Cases | Ratio | Worst | Cases lost | Ratio, no bounds | Worst | Cases lost |")
+    print("| --- " * 8 + "|")
+    for name, cases in groups.items():
+        if cases:
+            print(f"| {name} | {len(cases)} | {summary(cases, 'adaptive')} | {summary(cases, 'no bounds')} |")
+
+
 def plot_filling() -> None:
-    rng = np.random.default_rng(0)
-    print("\n| Fills the plot | Events | Ratio | Ratio, no bounds |\n| --- | --- | --- | --- |")
-    for case in (measure(name, mixture, n, rng) for name, mixture in PLOT_FILLING.items() for n in SIZES):
-        print(f"| {case.name} | {case.n:,} | {case.ratio('adaptive'):.2f} | {case.ratio('no bounds'):.2f} |")
+    rng = np.random.default_rng(2025)
+    print()
+    print_ratios(
+        "Fills the plot",
+        {
+            name: [measure(name, mixture, n, rng) for n in SIZES for _ in range(DRAWS)]
+            for name, mixture in PLOT_FILLING.items()
+        },
+    )
 
 
 def main() -> None:
@@ -66,11 +80,7 @@ def main() -> None:
         groups[kind] = [measure(kind, random_mixture(kind, seed), n, rng) for seed in SEEDS for n in SIZES]
     groups["all"] = [case for cases in groups.values() for case in cases]
 
-    print("| Mixtures | Cases | Ratio | Worst | Cases lost | Ratio, no bounds | Worst | Cases lost |")
-    print("| --- " * 8 + "|")
-    for name, cases in groups.items():
-        if cases:
-            print(f"| {name} | {len(cases)} | {summary(cases, 'adaptive')} | {summary(cases, 'no bounds')} |")
+    print_ratios("Mixtures", groups)
 
     print("\n| Estimator | " + "".join(f"{name} | " for name in known) + "Ratio, all cases |")
     print("| --- " * (len(known) + 2) + "|")

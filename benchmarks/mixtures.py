@@ -65,11 +65,19 @@ class Mixture:
         return values / values.mean()
 
 
-PLOT_FILLING = {  # populations that reach the edges, where a mirrored kernel is at its worst
+PLOT_FILLING = {  # populations that reach the edges
     "beta(2, 5) × beta(3, 3)": Mixture(
         (Population(1, (0, 0), (1, 1), laws=(stats.beta(2, 5), stats.beta(3, 3))),)
     ),
+    "beta(3, 2) × beta(5, 4)": Mixture(
+        (Population(1, (0, 0), (1, 1), laws=(stats.beta(3, 2), stats.beta(5, 4))),)
+    ),
     "normal, σ = 0.16": Mixture((Population(1, (0.5, 0.5), (0.16, 0.16)),)),
+    "tilted normal, σ = 0.25 and 0.18": Mixture((Population(1, (0.6, 0.45), (0.25, 0.18), -0.4),)),
+    "gamma × logistic": Mixture(
+        (Population(1, (0, 0.55), (0.11, 0.12), laws=(stats.gamma(3), stats.logistic())),)
+    ),
+    "normal in a corner": Mixture((Population(1, (0.0, 0.95), (0.2, 0.15)),)),
 }
 
 

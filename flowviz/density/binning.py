@@ -120,7 +120,7 @@ def bin_events(
     grid = Grid.over([generous_bounds(c) for c in columns] if bounds is None else bounds, size)
     if grid.ndim != len(columns):
         raise FlowvizError(f"The points have {len(columns)} axes, but the bounds have {grid.ndim}.")
-    positions, n_missing = _locate(columns, grid)
+    positions, extents, n_missing = _locate(columns, grid)
     if positions.shape[1] == 0:
         raise FlowvizError(
             "No event has a finite value on every axis."
@@ -128,7 +128,7 @@ def bin_events(
             else "No event lies within the bounds."
         )
     if bounds is None:
-        grid = tighten(grid, positions)
+        grid = tighten(grid, positions, extents)
     counts = count_cells(positions, size)
     piles, piled = find_piles(positions, counts)
     piled_counts = count_cells(positions[:, piled], size)
@@ -157,19 +157,25 @@ def count_cells(positions: NDArray[np.float32], size: int, split: int = 1) -> ND
     return counts.reshape((size,) * ndim)
 
 
-def _locate(columns: Sequence[NDArray[np.floating]], grid: Grid) -> tuple[NDArray[np.float32], int]:
-    """Grid positions of the events within bounds, and the number that are not finite."""
+def _locate(
+    columns: Sequence[NDArray[np.floating]], grid: Grid
+) -> tuple[NDArray[np.float32], list[Interval], int]:
+    """Grid positions of the events within bounds, their range per axis, and the number not finite."""
     n = len(columns[0])
     positions = np.empty((grid.ndim, n), np.float32)
     last = np.nextafter(np.float32(grid.size), np.float32(0))
+    lowest, highest = np.full(grid.ndim, last), np.zeros(grid.ndim, np.float32)
     kept = n_missing = 0
     for start in range(0, n, CHUNK):
         chunk = [column[start : start + CHUNK] for column in columns]
         block = positions[:, kept : kept + len(chunk[0])]
         with np.errstate(over="ignore", invalid="ignore"):
             for row, values, (low, _), cell in zip(block, chunk, grid.bounds, grid.cell_widths, strict=True):
-                np.multiply(values - low, 1 / cell, out=row, casting="same_kind")
-        if not (block.min() > 0 and block.max() < grid.size - ROUNDING):
+                moved = values - low
+                moved *= 1 / cell
+                row[:] = moved
+        lows, highs = block.min(axis=1), block.max(axis=1)
+        if not (lows.min() > 0 and highs.max() < grid.size - ROUNDING):
             limits = zip(chunk, grid.bounds, strict=True)
             inside = np.logical_and.reduce([(v >= low) & (v <= high) for v, (low, high) in limits])
             if not inside.all():
@@ -179,5 +185,7 @@ def _locate(columns: Sequence[NDArray[np.floating]], grid: Grid) -> tuple[NDArra
                     row[: len(row) - len(rest)] = row[inside]
                 block = block[:, : -len(rest)]
             np.clip(block, 0, last, out=block)
+            lows, highs = block.min(axis=1, initial=last), block.max(axis=1, initial=0)
+        lowest, highest = np.minimum(lowest, lows), np.maximum(highest, highs)
         kept += block.shape[1]
-    return positions[:, :kept], n_missing
+    return positions[:, :kept], list(zip(lowest.tolist(), highest.tolist(), strict=True)), n_missing

@@ -42,14 +42,14 @@ def _sorted_finite(values: NDArray[np.floating]) -> NDArray[np.floating]:
     return values.compress(np.isfinite(values))
 
 
-def tighten(grid: Grid, positions: NDArray[np.float32]) -> Grid:
-    """The grid cut down to the `(d, n)` positions and a margin. The positions are moved onto it, in place.
+def tighten(grid: Grid, positions: NDArray[np.float32], extents: list[Interval]) -> Grid:
+    """The grid cut down to the `(d, n)` positions' extents and a margin. They are moved onto it, in place.
 
     Placing events on generous bounds and tightening them afterwards saves a pass over the points.
     """
     bounds = []
-    for row, (origin, _), cell in zip(positions, grid.bounds, grid.cell_widths, strict=True):
-        low, high = float(row.min()), float(row.max())
+    axes = zip(positions, extents, grid.bounds, grid.cell_widths, strict=True)
+    for row, (low, high), (origin, _), cell in axes:
         margin = MARGIN * (high - low) or grid.size
         low, high = max(low - margin, 0), min(high + margin, grid.size)
         row -= low

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from flowviz.density.spectrum import Cells, Widths, along_axes, cosines, frequencies
+from flowviz.density.spectrum import Cells, Widths, along_axes
 
 GAUSSIAN_REACH = 6.0  # standard deviations; cutting the tail here also keeps slow subnormal floats out
 BAND_ROWS = 32
-WIDE = 5.5  # cells; from here on a Gaussian keeps so few waves that it is cheaper to apply to them
 
 Shape = Callable[[NDArray[np.float64]], NDArray[np.float64]]
 
@@ -40,45 +40,58 @@ def kernel_matrix(shape: Shape, reach: float, size: int, sources: int) -> Cells:
     return direct[sources - 1 :: -split][:size] + mirrored[::split]
 
 
-class Blur:
-    """Gaussian smoothing by one standard deviation per axis, in cells, to apply to several grids.
-
-    Rounding may leave ripples of either sign, about 1e-7 of the greatest height.
-    """
-
-    def __init__(self, size: int, widths: Widths) -> None:
-        self.widths = widths
-        self._on_waves = min(widths) >= WIDE
-        self._reaches = [math.ceil(GAUSSIAN_REACH * width) + 1 for width in widths]
-        self._matrices = [
-            _damped_waves(size, width)
-            if self._on_waves
-            else kernel_matrix(bell, GAUSSIAN_REACH * width, size, size)
-            for width in widths
-        ]
-
-    def __call__(self, cells: Cells) -> Cells:
-        if self._on_waves:
-            return along_axes([waves.T for waves in self._matrices], along_axes(self._matrices, cells))
-        for axis, (matrix, reach) in enumerate(zip(self._matrices, self._reaches, strict=True)):
-            source, cells = cells, np.empty_like(cells)
-            for start in range(0, len(cells), BAND_ROWS):  # only the band about the diagonal is not zero
-                rows = slice(start, start + BAND_ROWS)
-                band = slice(max(start - reach, 0), start + BAND_ROWS + reach)
-                if axis == 0:
-                    np.matmul(matrix[rows, band], source[band], out=cells[rows])
-                else:
-                    np.matmul(source[:, band], matrix[band, rows], out=cells[:, rows])
-        return cells
+def mirrored(indices: NDArray[np.intp], size: int) -> NDArray[np.intp]:
+    """Indices beyond either end, folded back."""
+    indices = indices % (2 * size)
+    return np.minimum(indices, 2 * size - 1 - indices)
 
 
-def _damped_waves(size: int, width: float) -> Cells:
-    """The waves that outlast the smoothing, each damped half-way, since they are applied twice."""
-    exponents = (frequencies(size) * width) ** 2 / 2
-    exponents = exponents[exponents < GAUSSIAN_REACH**2 / 2]
-    return cosines(size)[: len(exponents)] * np.exp(-exponents / 2).astype(np.float32)[:, None]
+def mirror_rows(cells: Cells, rim: int) -> Cells:
+    """A copy with `rim` mirrored rows at each end."""
+    return cells.take(mirrored(np.arange(-rim, len(cells) + rim), len(cells)), axis=0)
+
+
+def reach_of(width: float) -> int:
+    """How many cells a Gaussian reaches each way."""
+    return int(GAUSSIAN_REACH * width + 0.5)
+
+
+def cells_under(width: float) -> float:
+    """How many cells a Gaussian averages over along one axis, in effect."""
+    return max(2 * math.sqrt(math.pi) * width, 1.0)
+
+
+def blur_rows(padded: Cells, width: float) -> Cells:
+    """Smooth along the first axis, using up the Gaussian's reach at each end. The result is transposed."""
+    band = _band(width)
+    extra = band.shape[0] - BAND_ROWS
+    blurred = np.empty((padded.shape[1], len(padded) - extra), np.float32)
+    for start in range(0, blurred.shape[1], BAND_ROWS):
+        source = padded[start : start + BAND_ROWS + extra]
+        target = blurred[:, start : start + BAND_ROWS]
+        np.matmul(source.T, band[: len(source), : target.shape[1]], out=target)
+    return blurred
+
+
+@lru_cache(maxsize=16)
+def _band(width: float) -> Cells:
+    """A stretch of the smoothing matrix's diagonal, which is the same all along."""
+    reach = reach_of(width)
+    weights = np.zeros(2 * reach + BAND_ROWS + 1, np.float32)
+    weights[: 2 * reach + 1] = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
+    weights /= weights.sum()
+    # Rows one shorter than the repeat shift the weights along by one each.
+    return np.tile(weights, BAND_ROWS)[:-BAND_ROWS].reshape(BAND_ROWS, -1).T.copy()
+
+
+def blur(cells: Cells, widths: Widths) -> Cells:
+    """Smooth a surface by one standard deviation per axis, in cells. Quick for narrow kernels."""
+    for width in widths:
+        cells = blur_rows(mirror_rows(cells, reach_of(width)), width)
+    return cells
 
 
 def smooth_gaussian(counts: Cells, widths: Sequence[float]) -> Cells:
-    """Smooth by one standard deviation per axis, in cells."""
-    return np.maximum(Blur(len(counts), tuple(widths))(counts), 0)
+    """Smooth by one standard deviation per axis, in cells, at the same cost for any width."""
+    size = len(counts)
+    return along_axes([kernel_matrix(bell, GAUSSIAN_REACH * width, size, size) for width in widths], counts)

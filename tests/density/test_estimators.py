@@ -7,9 +7,10 @@ from scipy.stats import multivariate_normal
 
 from flowviz import estimate
 from flowviz.density.estimators.equal_count import split
+from flowviz.density.levels import Level, resample
 from flowviz.density.polynomial import polynomial_histogram
-from flowviz.density.sharpening import sharpen
-from flowviz.density.smoothing import Blur
+from flowviz.density.sharpening import sharpened_log
+from flowviz.density.smoothing import blur, smooth_gaussian
 
 BOUNDS = ((-1.0, 3.0), (10.0, 30.0))
 LOW, SPAN = np.array([-1.0, 10.0]), np.array([4.0, 20.0])
@@ -101,9 +102,18 @@ def test_each_level_patch_of_the_equal_count_estimate_holds_the_same_share():
 
 
 @pytest.mark.parametrize("widths", [(0.8, 2.0), (3.0, 9.0), (7.0, 12.0)])
-def test_blur_is_a_mirrored_gaussian_filter(widths):
+@pytest.mark.parametrize("smooth", [blur, smooth_gaussian])
+def test_blur_is_a_mirrored_gaussian_filter(smooth, widths):
     counts = np.random.default_rng(0).poisson(0.3, (100, 100)).astype(np.float32)
-    assert gap(Blur(100, widths)(counts), gaussian_filter(counts, widths, truncate=6)) < 1e-4
+    assert gap(smooth(counts, widths), gaussian_filter(counts, widths, truncate=6)) < 1e-4
+
+
+@pytest.mark.parametrize("widths", [(1.5, 6.0), (6.0, 1.5), (7.0, 12.0)])
+def test_a_coarse_level_gives_the_full_grids_estimate(widths):
+    counts = np.histogramdd(lopsided(5000, 2), 200, BOUNDS)[0].astype(np.float32)
+    level = Level(counts, widths)
+    assert np.prod(level.shape) < counts.size / 2
+    assert gap(resample(level.observed(), counts.shape), gaussian_filter(counts, widths, truncate=6)) < 0.01
 
 
 def test_sharpening_recovers_a_tilted_normal_population():
@@ -112,4 +122,5 @@ def test_sharpening_recovers_a_tilted_normal_population():
         1e7 * multivariate_normal([100, 95], shape + extra).pdf(cells) for extra in (0, np.diag([64, 100]))
     )
     assert gap(blurred, truth) > 0.5
-    assert gap(sharpen(np.maximum(blurred, 1e-3).astype(np.float32), (8.0, 10.0), 0.1), truth) < 0.005
+    logs = sharpened_log(np.maximum(blurred, 1e-3).astype(np.float32), (8.0, 10.0), 0.1, 1000.0)
+    assert gap(np.exp(logs), truth[1:-1, 1:-1]) < 0.005
