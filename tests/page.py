@@ -22,6 +22,14 @@ class Page:
         self.settle()
         return self
 
+    def without_surface(self):
+        """For tests that are not about it: with no graphics card, it takes most of their time."""
+        skip = """{ const send = fetch;
+            window.fetch = async (to, ...rest) =>
+              to === "live/surface" ? Response.json({}) : send(to, ...rest); }"""
+        self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": skip})
+        return self
+
     def resize(self, width, height):
         metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
@@ -64,7 +72,7 @@ class Page:
         find = """return [...document.querySelectorAll(arguments[0])].find(
             (n) => n.checkVisibility() && n.textContent.startsWith(arguments[1]))"""
         element = self.until(lambda: self.js(find, selector, text or ""))
-        self.js("arguments[0].scrollIntoView({ block: 'center' })", element)
+        self.js("arguments[0].scrollIntoView({ block: 'center', behavior: 'instant' })", element)
         element.click()
         self.settle()
 

@@ -40,7 +40,7 @@ def test_an_installed_copy_serves_the_whole_page_and_draws(source, tab, tmp_path
     serving = [command, "--port", "0", "--no-browser", "--data-dir", "data"]
     with subprocess.Popen(serving, stdout=subprocess.PIPE, text=True, **away) as server:
         try:
-            page = Page(tab).open(re.search(r"http\S+", server.stdout.readline())[0])
+            page = Page(tab).without_surface().open(re.search(r"http\S+", server.stdout.readline())[0])
             assert len(page.trace("map-probability", "contours")["x"]) > 500
             assert page.find("#sidebar").rect["width"] == 300  # so the styles came too
             assert page.errors() == []

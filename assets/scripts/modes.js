@@ -21,7 +21,9 @@
   // A search that was left on another page is taken up again on coming back, whatever became of it.
   flowviz.onChange((changes) => changes.page === "modes" && flowviz.refresh("mode-search"));
 
-  addEventListener("click", ({ target, clientY }) => {
+  // On the press: a click is lost if the plot is redrawn before the release.
+  addEventListener("pointerdown", ({ target, clientY, button }) => {
+    if (button !== 0) return;
     const mark = target.closest?.("#mode-map .annotation-text-g")?.textContent;
     if (/^\d+$/.test(mark)) flowviz.run("choose-mode", mark - 1);
     if (!target.closest?.("#mode-heat-map")) return;

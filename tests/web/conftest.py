@@ -12,8 +12,9 @@ def url(dash_thread_server, tmp_path):
 
 
 @pytest.fixture
-def page(url, tab):
+def page(url, tab, request):
     """The dashboard, freshly opened at 1440 × 900. Any error in the browser's console fails the test."""
-    opened = Page(tab).open(url)
+    opened = Page(tab) if request.node.get_closest_marker("surface") else Page(tab).without_surface()
+    opened.open(url)
     yield opened
     assert opened.errors() == []

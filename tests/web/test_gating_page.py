@@ -51,6 +51,7 @@ def shown_scale(page, axis):
 
 
 @needs_reference_data
+@pytest.mark.surface
 def test_from_a_tube_to_a_finished_figure(page, tmp_path):
     truth = json.loads((DATA / "workflow.json").read_text())
     page.upload(DATA / truth["file"])

@@ -18,6 +18,7 @@ def drawn_rings(page, plot_id):
     return rings_by_share(trace["x"], trace["y"], trace["customdata"])
 
 
+@pytest.mark.surface
 def test_the_first_screen_is_a_picture_that_needs_no_scrolling_and_no_other_host(page, url):
     assert page.text("#sample-title") == "Spleen (simulated)"
     for width, height in ((1440, 900), (1280, 720)):
@@ -76,6 +77,7 @@ def test_a_dropped_file_opens(page):
     assert page.texts("#map-area .annotation-text")[0].startswith("3 events")
 
 
+@pytest.mark.surface
 def test_the_controls_redraw_the_maps_and_leave_the_camera(page):
     page.press("#surface", Keys.ARROW_LEFT, Keys.ARROW_UP)
     eye = page.js(CAMERA)["eye"]
@@ -116,6 +118,7 @@ def test_zoom_is_shared_and_the_chosen_map_enlarges_with_marginals(page):
     assert len(page.trace("map-log", "curve")["x"]) > 200
 
 
+@pytest.mark.surface
 def test_a_drag_shows_frames_throughout_and_never_queues(page):
     page.js(
         """window.seen = { flying: 0, most: 0, maps: 0, surfaces: 0, painted: 0 };
