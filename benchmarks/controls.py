@@ -1,10 +1,11 @@
 """What each control costs on a real server, from request to whole answer over loopback, at three sizes."""
 
 import itertools
+import statistics
 import tempfile
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psutil
@@ -23,54 +24,59 @@ def answered(user: User, *frames: str) -> None:
         assert b'"refusal"' not in user.ask(frame).content[:20]
 
 
-def moving(user: User, path: str, values, repeats: int, frames: tuple[str, ...] = ("maps",)) -> float:
-    values = itertools.cycle(values)
-    return milliseconds(lambda: (user.change({path: next(values)}), answered(user, *frames)), repeats)
-
-
 def upload(user: User, path: Path) -> str:
     with path.open("rb") as file:
         return user.upload(file)["added"][0]
 
 
-def costs(folder: Path, n_events: int) -> dict[str, float]:
-    with Server(folder / f"data-{n_events}") as server:
-        user = User(server.url).begin()
-        user.run("open-sample", upload(user, write_tube(folder / "tube.fcs", n_events, seed=7)))
-        answered(user, "maps")
-        factors = [2 ** (step / 10) for step in range(-5, 6)]
-        found = {"Bandwidth move": moving(user, "view.smoothing.factor", factors, 44)}
-        user.change({"view.smoothing.factor": 1})
-        found["Rule move"] = moving(user, "view.rule", RULES, 20)
-        found["Surface, on release"] = moving(user, "view.rule", RULES, 8, ("surface",))
-        plane = user.state["view"]["plane"]
-        shown = plane["x"]["channel"]
-        menu = user.read(user.ask("axes"))["props"]["x-channel"]["options"]
-        fresh = [each["value"] for each in menu[2:] if each["value"] not in (shown, plane["y"]["channel"])]
-        found["Change to an unread channel"] = moving(
-            user, "view.plane.x.channel", fresh, 7, ("axes", "maps")
-        )
-        user.change({"view.plane.x.channel": shown})
-        found["Zoom"] = moving(
-            user, "view.plane.zoom", [[[0.1 + i / 99, 0.9], [0.1, 0.9]] for i in range(5)], 5
-        )
-        user.change({"view.plane.zoom": None})
+def controls(user: User):
+    """Yields each control's name, its number of repeats, and a function that moves it once."""
 
-        user.run("draw-gate", {"tool": "polygon", "points": POLYGON})
-        user.change({"view.plane.selection.population": "gate1"})
-        answered(user, "maps")
-        shifts = itertools.count(1)
+    def moving(path: str, values, *frames: str):
+        values = itertools.cycle(values)
+        return lambda: (user.change({path: next(values)}), answered(user, *frames))
 
-        def edit_gate() -> None:
-            shift = next(shifts) / 200
-            sketch = {"tool": "polygon", "points": [(x + shift, y) for x, y in POLYGON]}
-            user.run("reshape-gate", {"id": "gate1", "sketch": sketch})
-            answered(user, "populations", "gates", "maps")
+    answered(user, "maps")
+    yield "Bandwidth move", 88, moving("view.smoothing.factor", [2 ** (i / 10) for i in range(-5, 6)], "maps")
+    user.change({"view.smoothing.factor": 1})
+    yield "Rule move", 40, moving("view.rule", RULES, "maps")
+    yield "Surface, on release", 20, moving("view.rule", RULES, "surface")
+    shown = [user.state["view"]["plane"][axis]["channel"] for axis in "xy"]
+    menu = user.read(user.ask("axes"))["props"]["x-channel"]["options"]
+    unread = [each["value"] for each in menu[2:] if each["value"] not in shown]
+    yield "Change to an unread channel", 9, moving("view.plane.x.channel", unread, "axes", "maps")
+    user.change({"view.plane.x.channel": shown[0]})
+    answered(user, "maps")
+    yield "Zoom", 7, moving("view.plane.zoom", [[[0.1 + i / 99, 0.9], [0.1, 0.9]] for i in range(7)], "maps")
+    user.change({"view.plane.zoom": None})
 
-        found["Gate edit, with counts and the gated maps"] = milliseconds(edit_gate)
-        found["Export the four maps as PDF"] = milliseconds(lambda: answered(user, "save-figure"), 3)
-        found["Statistics table"] = milliseconds(lambda: answered(user, "statistics"), 1)
-    return found
+    user.run("draw-gate", {"tool": "polygon", "points": POLYGON})
+    user.change({"view.plane.selection.population": "gate1"})
+    answered(user, "maps")
+    shifts = itertools.count(1)
+
+    def edit_gate() -> None:
+        shift = next(shifts) / 200
+        sketch = {"tool": "polygon", "points": [(x + shift, y) for x, y in POLYGON]}
+        user.run("reshape-gate", {"id": "gate1", "sketch": sketch})
+        answered(user, "populations", "gates", "maps")
+
+    yield "Gate edit, with counts and the gated maps", 7, edit_gate
+    yield "Export the four maps as PDF", 3, lambda: answered(user, "save-figure")
+    yield "Statistics table", 1, lambda: answered(user, "statistics")
+
+
+def costs(folder: Path):
+    """The sizes take turns, so that whatever else the machine does falls on all alike."""
+    with ExitStack() as servers:
+        users = [User(servers.enter_context(Server(folder / f"data-{n}")).url).begin() for n in SIZES]
+        for user, size in zip(users, SIZES, strict=True):
+            user.run("open-sample", upload(user, write_tube(folder / "tube.fcs", size, seed=7)))
+        for same in zip(*map(controls, users), strict=True):
+            name, repeats, _ = same[0]
+            rounds = [[milliseconds(move, 1) for _, _, move in same] for _ in range(repeats)]
+            small, middle, large = map(statistics.median, zip(*rounds, strict=True))
+            yield name, small, middle, large, large / small, large / middle
 
 
 @contextmanager
@@ -120,9 +126,7 @@ def first_picture(folder: Path):
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        small, middle, large = (costs(Path(folder), size) for size in SIZES)
-        rows = ((n, small[n], middle[n], large[n], large[n] / small[n], large[n] / middle[n]) for n in small)
-        table(["Control, ms", "10,000", "1 M", "10 M", "10 M ÷ 10,000", "10 M ÷ 1 M"], rows)
+        table(["Control, ms", "10,000", "1 M", "10 M", "10 M ÷ 10,000", "10 M ÷ 1 M"], costs(Path(folder)))
         header = ["End of upload to first picture, 10 M × 30, ms", "Of that, storing", "One plain read, ms"]
         table([*header, "Ratio", "Most private memory, MB"], [first_picture(Path(folder))])
 

@@ -1,5 +1,6 @@
 """In Chromium: a slider key to four maps painted, beside plain Plotly; and a plate of 96 samples."""
 
+import logging
 import statistics
 import tempfile
 import threading
@@ -84,6 +85,7 @@ def plain_plotly(path: Path) -> Dash:
 
 
 def main() -> None:
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as scratch, webdriver.Chrome(chromium_options()) as driver:
         folder, page = Path(scratch), Page(driver)
         sizes = {"10,000": 10_000, "1 M": 1_000_000, "10 M": 10_000_000}

@@ -26,5 +26,5 @@ def rings_by_share(x, y, percents):
     """A Plotly trace's rings, which NaN parts, grouped by the percentage that hovering them tells."""
     ends, found = np.flatnonzero(np.isnan(x)), {}
     for start, stop in zip([0, *(ends + 1)], ends, strict=False):
-        found.setdefault(float(percents[start]), []).append(np.column_stack([x[start:stop], y[start:stop]]))
+        found.setdefault(float(percents[start]), []).append(np.array([x[start:stop], y[start:stop]], float).T)
     return found

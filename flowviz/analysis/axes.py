@@ -11,7 +11,7 @@ from flowviz.analysis.cache import remembered
 from flowviz.analysis.settings import AxisSettings, Interval, ScaleName
 from flowviz.cytometry.matrix_choice import Compensation, under
 from flowviz.cytometry.roles import Role, is_stain, role_of, title_of
-from flowviz.cytometry.sample import Channel, Sample
+from flowviz.cytometry.sample import Channel, Rows, Sample
 from flowviz.cytometry.scales import (
     Arcsinh,
     Floats,
@@ -52,17 +52,17 @@ class Axis:
         low, high = self.scale.inverse(self.bounds).tolist()
         return low, high
 
-    def place(self, values: Floats) -> NDArray[np.float32]:
+    def place(self, values: NDArray[np.floating]) -> NDArray[np.float32]:
         """Positions in single precision. Off-scale values are on the ends, and missing ones NaN."""
         with np.errstate(over="ignore", invalid="ignore"):
             positions = quick_forward(self.scale, values.astype(np.float32))
         return positions.clip(*self.bounds, out=positions)
 
 
-def spread_rows(n_events: int, most: int) -> np.ndarray:
+def spread_rows(n_events: int, most: int) -> Rows:
     """At most so many rows, in runs spread over the file, so that few of its pages are read."""
     if n_events <= most:
-        return np.arange(n_events)
+        return slice(None)
     runs = 200
     starts = np.linspace(0, n_events - most // runs, runs).astype(np.intp)
     return (starts[:, None] + np.arange(most // runs)).ravel()
@@ -72,7 +72,8 @@ def spread_rows(n_events: int, most: int) -> np.ndarray:
 def resolve_axis(sample: Sample, settings: AxisSettings, compensation: Compensation) -> Axis:
     """Fill in whatever the settings leave automatic."""
     channel = sample.channel(settings.channel)
-    values = under(sample, compensation).values(channel, rows=spread_rows(sample.n_events, LOOK))
+    rows = slice(0) if settings.is_complete else spread_rows(sample.n_events, LOOK)
+    values = under(sample, compensation).values(channel, rows=rows)
     values = np.sort(values[np.isfinite(values)])
     if len(values) == 0:
         values = np.zeros(1)

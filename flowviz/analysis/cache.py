@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import is_dataclass
 from functools import partial
 from typing import Any, ParamSpec, TypeVar, cast
@@ -54,7 +55,7 @@ def recall(function: Callable[..., R], *arguments: Hashable) -> R | None:
 
 def supply(function: Callable[..., R], result: R, *arguments: Hashable) -> None:
     """Give a remembered function a result that was worked out elsewhere."""
-    with _turn:
+    with _turn, suppress(ValueError):  # one larger than the whole cache is not kept
         _results[hashkey(function.__qualname__, *arguments)] = result
 
 

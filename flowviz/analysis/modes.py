@@ -144,7 +144,7 @@ def scaled_events(
     for start in range(0, len(rows), CHUNK):
         progress(start / len(rows))
         part = slice(start, start + CHUNK)
-        values = source.columns(indices, rows=part if mask is None else rows[part]).T
+        values = source.quick_columns(indices, part if mask is None else rows[part]).T
         points[part] = np.transpose([axis.place(column) for axis, column in zip(axes, values, strict=True)])
     if (missing := np.isnan(points)).any(axis=1).all():
         emptiest = axes[int(missing.sum(axis=0).argmax())].title

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flowviz.analysis.axes import Axis, in_float32, resolve_axis
-from flowviz.analysis.cache import remembered
+from flowviz.analysis.cache import recall, remembered, supply
 from flowviz.analysis.populations import events_on_show
 from flowviz.analysis.settings import AxisSettings, Interval, Plane, Smoothing
 from flowviz.cytometry.matrix_choice import Compensation, under
@@ -20,7 +20,7 @@ from flowviz.errors import FlowvizError
 
 GRID = 256
 DOTS_PER_CELL = 2
-CHUNK = 1 << 16
+CHUNK = 1 << 14  # events at a time, so that they stay in the processor's cache
 DEEPEST_ZOOM = 1e-4  # of an axis; closer than this, float32 positions would show as a lattice
 
 
@@ -47,7 +47,7 @@ class Projection:
     @property
     def later_bytes(self) -> int:
         """For the cache: about what the estimate, the stand-ins and the finer counts will add."""
-        return 80 * self.binned.counts.size
+        return 130 * self.binned.counts.size
 
     @property
     def share_in_view(self) -> float:
@@ -66,13 +66,29 @@ class Projection:
 
 @remembered
 def place(sample: Sample, settings: AxisSettings, compensation: Compensation) -> Placed:
-    axis = resolve_axis(sample, settings, compensation)
+    return _place_together(sample, [settings], compensation)[0]
+
+
+def _place_together(sample: Sample, wanted: list[AxisSettings], compensation: Compensation) -> list[Placed]:
+    """In one pass over the file."""
+    axes = [resolve_axis(sample, settings, compensation) for settings in wanted]
+    placed = [Placed(axis, np.empty(sample.n_events, np.float32)) for axis in axes]
     source = under(sample, compensation)
-    positions = np.empty(sample.n_events, np.float32)
     for start in range(0, sample.n_events, CHUNK):
         rows = slice(start, start + CHUNK)
-        positions[rows] = axis.place(source.values(axis.channel, rows=rows))
-    return Placed(axis, positions)
+        for each, values in zip(placed, source.quick_columns([a.channel for a in axes], rows).T, strict=True):
+            each.positions[rows] = each.axis.place(values)
+    return placed
+
+
+def _place_both(sample: Sample, plane: Plane) -> list[Placed]:
+    both = [plane.x, plane.y]
+    if any(recall(place, sample, settings, plane.compensation) for settings in both):
+        return [place(sample, settings, plane.compensation) for settings in both]
+    placed = _place_together(sample, both, plane.compensation)
+    for settings, each in zip(both, placed, strict=True):
+        supply(place, each, sample, settings, plane.compensation)
+    return placed
 
 
 def project(sample: Sample, plane: Plane, only: str | None = None) -> Projection:
@@ -84,7 +100,7 @@ def project(sample: Sample, plane: Plane, only: str | None = None) -> Projection
 def _project(sample: Sample, plane: Plane, only: str | None) -> Projection:
     if sample.n_events == 0:
         raise FlowvizError(f"{sample.name} holds no events, so there is nothing to draw.")
-    placed = [place(sample, settings, plane.compensation) for settings in (plane.x, plane.y)]
+    placed = _place_both(sample, plane)
     columns = [each.positions for each in placed]
     if (shown_events := events_on_show(sample, plane)) is not None:
         rows = np.flatnonzero(shown_events)

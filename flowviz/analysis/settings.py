@@ -48,6 +48,12 @@ class AxisSettings(Settings):
     decades: Annotated[float, Field(gt=0, le=20)] | None = None  # logicle
     cofactor: float | None = None  # arcsinh
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether nothing is left for the events to decide."""
+        own = {"logicle": (self.width, self.top, self.decades), "arcsinh": (self.cofactor,)}
+        return None not in (self.scale, self.low, self.high, *own.get(self.scale or "", ()))
+
 
 class Selection(Settings):
     """A gated population, or all events."""

@@ -49,8 +49,8 @@ class Events(Protocol):
 
     def __len__(self) -> int: ...
 
-    def read(self, positions: Sequence[int], rows: Rows) -> NDArray[np.float64]:
-        """Scale values before compensation, indexed [channel, event]."""
+    def read(self, positions: Sequence[int], rows: Rows) -> NDArray[np.floating]:
+        """Scale values before compensation, indexed [channel, event]. It may be a view of the store."""
 
 
 @dataclass(frozen=True)
@@ -158,20 +158,37 @@ class Sample:
         An event's value is the same to the last bit whichever rows and channels are read with it, so
         a gate never counts it differently. That is why the sums are not left to a matrix product.
         """
-        spillover = self.spillover if compensated else None
-        positions = [self.channel(key).index for key in keys]
-        sums = [spillover.weights(position) if spillover else {position: 1.0} for position in positions]
-        sources = sorted({source for weights in sums for source in weights})
+        sums, sources = self._sums(keys, compensated)
         terms = [(_places(list(weights), sources), np.array(list(weights.values()))) for weights in sums]
         selected = self._select(rows)
         result = np.empty((len(sums), len(selected)))
         with np.errstate(invalid="ignore", over="ignore"):  # files may hold NaN and infinity
             for start in range(0, len(selected), _CHUNK_EVENTS):
                 chunk = slice(start, start + _CHUNK_EVENTS)
-                recorded = self.events.read(sources, _index(selected[chunk]))
+                recorded = np.ascontiguousarray(
+                    self.events.read(sources, _index(selected[chunk])), np.float64
+                )
                 for total, (places, weights) in zip(result[:, chunk], terms, strict=True):
                     total[:] = _weighted_sum(weights, recorded[places])
         return result.T
+
+    def quick_columns(self, keys: Sequence[int | str | Channel], rows: Rows) -> NDArray[np.floating]:
+        """Compensated `columns` for drawing: several times faster, and true to single precision."""
+        sums, sources = self._sums(keys, compensated=True)
+        matrix = np.array([[weights.get(source, 0) for source in sources] for weights in sums], np.float32)
+        with np.errstate(invalid="ignore", over="ignore"):
+            product = self.events.read(sources, rows).T.astype(np.float32, copy=False) @ matrix.T
+        # In a product, a missing value would spoil the channels that it does not spill into.
+        return product if np.isfinite(product).all() else self.columns(keys, rows=rows)
+
+    def _sums(
+        self, keys: Sequence[int | str | Channel], compensated: bool
+    ) -> tuple[list[dict[int, float]], list[int]]:
+        """Each channel as weights on the recorded ones, and all the recorded ones that are needed."""
+        spillover = self.spillover if compensated else None
+        positions = [self.channel(key).index for key in keys]
+        sums = [spillover.weights(position) if spillover else {position: 1.0} for position in positions]
+        return sums, sorted({source for weights in sums for source in weights})
 
     def with_spillover(self, spillover: Spillover | None) -> Sample:
         """The same events under another matrix, or under none. Nothing is compensated twice."""

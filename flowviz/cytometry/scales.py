@@ -103,7 +103,7 @@ class Logicle:
         """Logicle is nearly linear in an arcsinh, so a small table and one Newton step give all digits."""
         values = _floats(values)
         size = np.abs(values)
-        starts, slopes = self._table
+        starts, slopes = self._table()
         steps = np.arcsinh(size / self._knee) * TABLE_STEPS_PER_UNIT
         whole = np.floor(np.fmin(steps, len(slopes) - 1))
         index = whole.astype(np.intp)
@@ -138,7 +138,7 @@ class Logicle:
         a, b, c, d = self._terms
         return (a * b + c * d) / b
 
-    @cached_property
+    @lru_cache(maxsize=64)  # noqa: B019 (equal scales are meant to share it)
     def _table(self) -> tuple[Floats, Floats]:
         a, b, _, _ = self._terms
         sizes = self._knee * np.sinh(np.arange(TABLE_UNITS * TABLE_STEPS_PER_UNIT + 1) / TABLE_STEPS_PER_UNIT)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from flowviz.density.binning import Binned
+from flowviz.density.tracing import Tracer
 from flowviz.errors import FlowvizError
 
 SLACK = 3e-4  # share of the events by which a level may shift to pass between two of them
@@ -30,23 +31,13 @@ class Relief:
         self.binned = binned
 
     @cached_property
-    def nodes(self) -> list[NDArray[np.float64]]:
-        """Where the rows and the columns of `walled` lie, in the points' units."""
-        grid = self.binned.grid
-        return [
-            np.concatenate([[low - cell, low], centres, [high, high + cell]])
-            for (low, high), cell, centres in zip(grid.bounds, grid.cell_widths, grid.centres, strict=True)
-        ]
-
-    @cached_property
     def walled(self) -> NDArray[np.float64]:
         """The values carried out to the border and then dropped below zero, so that every line closes."""
         return np.pad(np.pad(self.values, 1, mode="edge"), 1, constant_values=-self.peak)
 
     @cached_property
-    def skylines(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The greatest height in each row, and in each column, of `walled`."""
-        return self.walled.max(axis=1), self.walled.max(axis=0)
+    def tracer(self) -> Tracer:
+        return Tracer(self.walled, self.binned.grid)
 
     def heights_at(self, positions: NDArray[np.float32]) -> NDArray[np.float64]:
         """Heights at `(2, n)` grid positions."""

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-MOST_STAND_INS = 1 << 17
+MOST_STAND_INS = 1 << 16
 CURVE_BITS = 9  # per axis
 BATCH = 1 << (32 - 2 * CURVE_BITS)  # an event's place on the curve and its index share one 32-bit key
 

@@ -15,7 +15,8 @@ STYLE_TITLES = dict(zip(get_args(Style), ("Lines", "Lines + dots", "Filled", "Ps
 SHADES = 64
 
 
-def describe_map(smoothed: Smoothed, contour_map: ContourMap, style: Style) -> MapFigure:
+def describe_map(smoothed: Smoothed, contour_map: ContourMap, style: Style, small: bool = False) -> MapFigure:
+    """A `small` map has about a pixel for each cell of the grid, so its dots need be no finer."""
     projection, contours = smoothed.projection, contour_map.contours
     levels = [contour.level for contour in contours]
     coloured = style in ("filled", "pseudocolour")
@@ -32,7 +33,7 @@ def describe_map(smoothed: Smoothed, contour_map: ContourMap, style: Style) -> M
         fills=palette.hex_colours(palette.BLUES, np.linspace(0, 1, len(levels)))
         if style == "filled"
         else None,
-        dots=_dots(smoothed, levels, style),
+        dots=_dots(smoothed, levels, style, small),
     )
 
 
@@ -47,15 +48,19 @@ def describe_curve(smoothed: Smoothed) -> CurveFigure:
     )
 
 
-def _dots(smoothed: Smoothed, levels: list[float], style: Style) -> Dots | None:
+def _dots(smoothed: Smoothed, levels: list[float], style: Style, small: bool) -> Dots | None:
     if style == "lines" and levels:  # with no line to draw, dots are better than nothing
         return None
-    occupied, peak = smoothed.projection.occupied, smoothed.density.peak
+    density, split = smoothed.density, 1 if small else DOTS_PER_CELL
+    occupied = (
+        density.binned.counts + density.binned.piled_counts > 0 if small else smoothed.projection.occupied
+    )
     if style != "pseudocolour":
-        outside = occupied & (smoothed.dot_heights < min(levels, default=np.inf) / peak)
-        return Dots(outside.view(np.uint8), palette.sample_scale([palette.INK], [0]))
+        last = min(levels, default=np.inf)
+        outside = density.values < last if small else smoothed.dot_heights < last / density.peak
+        return Dots((occupied & outside).view(np.uint8), palette.sample_scale([palette.INK], [0]))
     # Colour advances evenly from line to line, so each rule colours the cells in its own way.
-    steps = [0.0, *levels, max([peak, *levels])]
-    cells = np.interp(smoothed.density.values, steps, np.linspace(1, SHADES, len(steps))).astype(np.uint8)
-    shades = cells.repeat(DOTS_PER_CELL, axis=1).repeat(DOTS_PER_CELL, axis=0) * occupied
+    steps = [0.0, *levels, max([density.peak, *levels])]
+    cells = np.interp(density.values, steps, np.linspace(1, SHADES, len(steps))).astype(np.uint8)
+    shades = cells.repeat(split, axis=1).repeat(split, axis=0) * occupied
     return Dots(shades, palette.sample_scale(palette.VIRIDIS, np.linspace(0, 1, SHADES)))

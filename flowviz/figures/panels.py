@@ -28,8 +28,10 @@ from flowviz.figures.maps import describe_curve, describe_map
 from flowviz.figures.surfaces import describe_surface
 
 
-def rule_maps(smoothed: Smoothed, view: View, rules: Iterable[str]) -> list[MapFigure]:
-    return [describe_map(smoothed, map_under(rule, smoothed.density, view), view.style) for rule in rules]
+def rule_maps(smoothed: Smoothed, view: View, rules: Iterable[str], small: bool = False) -> list[MapFigure]:
+    return [
+        describe_map(smoothed, map_under(rule, smoothed.density, view), view.style, small) for rule in rules
+    ]
 
 
 def channel_curves(sample: Sample, view: View) -> tuple[CurveFigure, CurveFigure]:
@@ -43,10 +45,10 @@ def ringed_surface(smoothed: Smoothed, view: View, height: str) -> SurfaceFigure
     return replace(figure, caption=f"{figure.caption}; rings at {rings.title.lower()} levels")
 
 
-def gated_map(sample: Sample, view: View, title: str) -> MapFigure:
+def gated_map(sample: Sample, view: View, title: str, small: bool = False) -> MapFigure:
     """The chosen rule's map with its gates, captioned with whatever a reader must know about it."""
     smoothed = smooth(sample, view.plane, view.smoothing)
-    (figure,) = rule_maps(smoothed, view, [view.rule])
+    (figure,) = rule_maps(smoothed, view, [view.rule], small)
     caption = brief_remark(smoothed.projection)
     return replace(figure, title=title, caption=caption, gates=describe_gates(sample, view.plane))
 
@@ -82,10 +84,10 @@ def estimator_panels(
     return panels
 
 
-def tube_map(tube: Tube, view: View) -> MapFigure | Blank:
+def tube_map(tube: Tube, view: View, small: bool = False) -> MapFigure | Blank:
     """One tube of a comparison. `view.plane` must be locked."""
     try:
-        return gated_map(tube.sample, view.but(plane=tube.on(view.plane)), tube.sample.name)
+        return gated_map(tube.sample, view.but(plane=tube.on(view.plane)), tube.sample.name, small)
     except FlowvizError as refusal:
         return Blank(tube.sample.name, str(refusal))
 

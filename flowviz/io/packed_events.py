@@ -60,15 +60,15 @@ class PackedEvents:
     def __len__(self) -> int:
         return self._shape[0]
 
-    def read(self, positions: Sequence[int], rows: Rows) -> NDArray[np.float64]:
+    def read(self, positions: Sequence[int], rows: Rows) -> NDArray[np.floating]:
         events = self._data.bytes().reshape(self._shape)[rows]
-        values = np.empty((len(positions), len(events)))
         first, last = min(positions, default=0), max(positions, default=0)
-        if self._float_type and list(positions) == list(range(first, last + 1)):  # a whole panel in one go
-            values[:] = events.view(self._float_type)[:, first : last + 1].T
-        else:
-            for column, position in zip(values, positions, strict=True):
-                column[:] = self._fields[position].stored(events)
-        for column, position in zip(values, positions, strict=True):
-            self._fields[position].to_scale(column)
+        fields = [self._fields[position] for position in positions]
+        is_run = list(positions) == list(range(first, last + 1))
+        if self._float_type and is_run and all(field.gain == 1 and not field.decades for field in fields):
+            return events.view(self._float_type)[:, first : last + 1].T  # a whole panel, as it lies
+        values = np.empty((len(positions), len(events)))
+        for column, field in zip(values, fields, strict=True):
+            column[:] = field.stored(events)
+            field.to_scale(column)
         return values

@@ -42,7 +42,7 @@ def test_events_are_searched_where_the_maps_put_them(tube, compensation):
     search = ModeSearch(within=HELPERS, compensation=compensation)
     rows, _, points = scaled_events(tube, search, tube.channels, lambda _: None)
     on_maps = [place(tube, AxisSettings(channel=c.index), compensation).positions for c in tube.channels]
-    np.testing.assert_array_equal(points, np.column_stack(on_maps)[rows])
+    np.testing.assert_allclose(points, np.column_stack(on_maps)[rows], rtol=0, atol=1e-6)  # float32 sums
 
 
 def test_the_order_of_the_channels_changes_only_the_words(tube):

@@ -6,7 +6,9 @@ import pytest
 from flowviz.cytometry.compensation import Spillover
 from flowviz.cytometry.sample import Sample, names_time
 from flowviz.errors import FlowvizError
-from tests.fcs_writer import write_fcs
+from flowviz.io import read
+from tests.fcs_writer import spillover_keyword, write_fcs
+from tests.samples import NAMES, SPILL, t_cell_events
 
 MATRIX = [[1, 0.2], [0.05, 1]]
 
@@ -125,3 +127,15 @@ def test_compensated_channels_are_never_compensated_again():
 def test_time_is_told_from_names_that_contain_the_word():
     assert all(map(names_time, ["Time", "TIME2", "Time MSW", "HDR-T"]))
     assert not any(map(names_time, ["Lifetime", "Timer-A", "Time of flight"]))
+
+
+@pytest.mark.parametrize("big_endian", [False, True])
+def test_quick_columns_match_the_exact_ones_and_keep_missing_values_apart(tmp_path, big_endian):
+    events = t_cell_events(500)
+    events[7, 0] = np.nan
+    keywords = {"$SPILLOVER": spillover_keyword(NAMES[2:], SPILL)}
+    sample = read(write_fcs(tmp_path / "tube.fcs", events, NAMES, keywords=keywords, big_endian=big_endian))
+    for keys in ([3], [2, 3], [0, 3], [3, 1, 0]):
+        for rows in (slice(0, 100), slice(100, None), np.array([400, 3])):
+            expected = sample.columns(keys, rows=rows)
+            np.testing.assert_allclose(sample.quick_columns(keys, rows), expected, rtol=1e-6, atol=0.01)

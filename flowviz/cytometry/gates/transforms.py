@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -16,8 +15,6 @@ Column = NDArray[np.float64]
 
 LN10 = math.log(10)
 MAX_DECADES = 100
-
-_logicle = lru_cache(maxsize=64)(Logicle)  # each one builds a table
 
 
 def _doubles(values: ArrayLike) -> Column:
@@ -158,7 +155,7 @@ class LogicleTransform:
         return _doubles(self._scale().inverse(positions))
 
     def _scale(self) -> Logicle:
-        return _logicle(self.top, self.width, self.decades, self.extra_negative)
+        return Logicle(self.top, self.width, self.decades, self.extra_negative)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """Maps and curves for Plotly."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from flowviz.density.contours import Contour
 from flowviz.figures import palette
-from flowviz.figures.description import CurveFigure, MapFigure, Mark
+from flowviz.figures.description import CurveFigure, DrawnAxis, MapFigure, Mark
 from flowviz.figures.screen.parts import LAYOUT, Json, dots_image, flat_axis, plain, share_hover, typed
 from flowviz.figures.thinning import Strokes, strokes
 
@@ -14,7 +15,7 @@ PIXELS_PER_POINT = 4 / 3
 MAIN_DOMAIN, MARGINAL_DOMAIN = (0, 0.85), (0.86, 1)
 
 
-def map_figure(figure: MapFigure, small: bool = False) -> Json:
+def map_figure(figure: MapFigure) -> Json:
     data = _contours(figure, figure.contours, figure.line_colour)
     for overlay in figure.overlays:
         data += _contours(figure, overlay.contours, overlay.colour)
@@ -28,7 +29,7 @@ def map_figure(figure: MapFigure, small: bool = False) -> Json:
         "hovermode": "closest",
         "hoverdistance": 14,
         "dragmode": "zoom",
-        "images": [dots_image(figure.dots, figure.x, figure.y, small)] if figure.dots else [],
+        "images": [dots_image(figure.dots, figure.x, figure.y)] if figure.dots else [],
         "annotations": [{**note, **corner}, *map(_mark, figure.marks)],
     }
     if figure.marginals:
@@ -49,12 +50,20 @@ def _contours(figure: MapFigure, contours: list[Contour], colour: str) -> list[J
         "type": "scatter",
         "mode": "lines",
         "name": "contours",
-        "x": typed(lines.x, "f8"),  # float32 would pull the lines that close outside the border onto it
-        "y": typed(lines.y, "f8"),
+        "x": typed(_single(lines.x, figure.x)),
+        "y": typed(_single(lines.y, figure.y)),
         "line": {"color": colour, "width": figure.line_width * PIXELS_PER_POINT, "simplify": False},
         **share_hover(shares[lines.contour], figure.share_in_view),
     }
     return [*_fills(lines, figure.fills or []), outline]
+
+
+def _single(positions: NDArray[np.float64], axis: DrawnAxis) -> NDArray[np.float32]:
+    """Rounding must not pull a line that closes just outside the border onto the events that lie on it."""
+    rounded = positions.astype(np.float32)
+    for end, outside, away in zip(axis.bounds, (np.less, np.greater), (-1, 1), strict=True):
+        rounded[outside(positions, end)] = end + away * 2e-7 * max(map(abs, axis.bounds))
+    return rounded
 
 
 def curve_figure(*curves: CurveFigure) -> Json:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from flowviz.analysis.projection import GRID
 from flowviz.cytometry.ticks import SUPERSCRIPTS
 from flowviz.figures import palette
 from flowviz.figures.description import Dots, DrawnAxis
@@ -98,12 +99,13 @@ def flat_axis(axis: DrawnAxis) -> Json:
     }
 
 
-def dots_image(dots: Dots, x: DrawnAxis, y: DrawnAxis, small: bool) -> Json:
+def dots_image(dots: Dots, x: DrawnAxis, y: DrawnAxis) -> Json:
     """Any number of dots as one PNG under the lines, which costs the browser next to nothing."""
-    # A dot is two of its pixels a side. A small plot cannot place it more finely than that.
-    step, shades = (2, dots.shades) if small else (1, np.pad(dots.shades, (1, 0)))
-    for _ in range(2):
-        shades = np.maximum(shades[:-1:step], shades[1::step]).T
+    shades = dots.shades
+    if len(shades) > GRID:  # a dot is as large as a cell, however finely it is placed
+        shades = np.pad(shades, (1, 0))
+        for _ in range(2):
+            shades = np.maximum(shades[:-1], shades[1:]).T
     image = Image.fromarray(shades.T[::-1])
     image.putpalette(b"\0\0\0" + dots.colours.tobytes())
     encoded = io.BytesIO()

@@ -29,9 +29,7 @@ def tile(figure: MapFigure) -> Json:
     content = []
     if figure.dots:
         content.append(
-            _node(
-                "image", href=dots_image(figure.dots, figure.x, figure.y, small=True)["source"], **whole_plot
-            )
+            _node("image", href=dots_image(figure.dots, figure.x, figure.y)["source"], **whole_plot)
         )
     for i, fill in enumerate(figure.fills or []):
         content.append(

@@ -111,7 +111,7 @@ def lay_out_grid(request: Request) -> Update:
 def draw_tiles(request: Request) -> Update:
     batch, update = Batch.parse(request.argument), Update()
     for sample_id in batch.ids:
-        figure = tube_map(_tube(request, sample_id), request.view.but(plane=batch.plane))
+        figure = tube_map(_tube(request, sample_id), request.view.but(plane=batch.plane), small=True)
         parts: list[Any] = [html.H3(figure.title, title=figure.title)]
         if isinstance(figure, Blank):
             parts.append(html.P(figure.reason, className="note reason"))

@@ -119,11 +119,11 @@ def draw_maps(request: Request) -> Update:
     update = Update()
     update.text["remarks"] = " ".join(remarks(smoothed.projection))
     update.text["width-note"] = smoothing_note(smoothed, view.smoothing)
-    for rule, plain in zip(rules, rule_maps(smoothed, view, rules), strict=True):
+    for rule, plain in zip(rules, rule_maps(smoothed, view, rules, small=not display.enlarged), strict=True):
         figure, missed = point_out_missed(
             replace(plain, marks=marks, marginals=marginals), populations, smoothed.density
         )
-        update.plots[f"map-{rule}"] = map_figure(figure, small=not display.enlarged)
+        update.plots[f"map-{rule}"] = map_figure(figure)
         update.text |= {f"caption-{rule}": figure.caption, f"missed-{rule}": missed}
         update.html[f"bands-{rule}"] = band_bar(figure.contours)
     return update
