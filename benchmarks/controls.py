@@ -72,6 +72,7 @@ def costs(folder: Path):
         users = [User(servers.enter_context(Server(folder / f"data-{n}")).url).begin() for n in SIZES]
         for user, size in zip(users, SIZES, strict=True):
             user.run("open-sample", upload(user, write_tube(folder / "tube.fcs", size, seed=7)))
+        time.sleep(10)  # for the disk, and the servers' late imports
         for same in zip(*map(controls, users), strict=True):
             name, repeats, _ = same[0]
             rounds = [[milliseconds(move, 1) for _, _, move in same] for _ in range(repeats)]
@@ -120,15 +121,31 @@ def first_picture(folder: Path):
             user.run("open-sample", sample_id)
             answered(user, "maps")
             done = time.perf_counter()
-    ours, plain = 1000 * (done - sent[0]), milliseconds(path.read_bytes, 3)
-    return ours, 1000 * (stored - sent[0]), plain, ours / plain, max(seen)
+
+    def read_in_pieces() -> None:
+        with path.open("rb", buffering=0) as file:
+            buffer = bytearray(1 << 20)
+            while file.readinto(buffer):
+                pass
+
+    ours, whole, pieces = (
+        1000 * (done - sent[0]),
+        milliseconds(path.read_bytes, 3),
+        milliseconds(read_in_pieces),
+    )
+    return [
+        ("End of upload to first picture, ms", ours, ""),
+        ("Of that, flushing the file to disk and checking it, ms", 1000 * (stored - sent[0]), ""),
+        ("One plain read into memory, ms", whole, ours / whole),
+        ("One read through a 1 MB buffer, ms", pieces, ours / pieces),
+        ("The server's most private memory, MB", max(seen), ""),
+    ]
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         table(["Control, ms", "10,000", "1 M", "10 M", "10 M ÷ 10,000", "10 M ÷ 1 M"], costs(Path(folder)))
-        header = ["End of upload to first picture, 10 M × 30, ms", "Of that, storing", "One plain read, ms"]
-        table([*header, "Ratio", "Most private memory, MB"], [first_picture(Path(folder))])
+        table(["10 M events × 30 channels", "Measured", "Ours ÷ this"], first_picture(Path(folder)))
 
 
 if __name__ == "__main__":

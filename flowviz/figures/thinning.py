@@ -52,6 +52,6 @@ def strokes(contours: list[Contour], x_bounds: Interval, y_bounds: Interval) -> 
         keep = np.ones(len(x), bool)
         keep[1:-1:2] = ~(cross**2 < limits[1:-1:2] * (chord_x**2 + chord_y**2))
         kept = keep.nonzero()[0]
-        x, y, limits, left = (each.take(kept) for each in (x, y, limits, left))
+        x, y, limits, left = x.take(kept), y.take(kept), limits.take(kept), left.take(kept)
     points = points.take(left)
     return Strokes(points.real, points.imag, stops.searchsorted(left, "right"))
