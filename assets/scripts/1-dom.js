@@ -54,6 +54,12 @@
     (dialog ?? document.getElementById("notices")).append(notice);
   };
 
+  // A menu opens with the focus on its chosen option, where typing would not search.
+  addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {
+    if (key?.length !== 1 || key === " " || ctrlKey || metaKey) return;
+    target.closest?.(".dash-dropdown-content")?.querySelector(".dash-dropdown-search")?.focus();
+  }, true);
+
   // Dash leaves the parts that take the focus without a name.
   addEventListener("focusin", ({ target }) => {
     const label = target.closest?.(".field")?.querySelector(":scope > label");

@@ -58,7 +58,7 @@ def _dots(smoothed: Smoothed, levels: list[float], style: Style, small: bool) ->
     if style != "pseudocolour":
         last = min(levels, default=np.inf)
         outside = density.values < last if small else smoothed.dot_heights < last / density.peak
-        return Dots((occupied & outside).view(np.uint8), palette.sample_scale([palette.INK], [0]))
+        return Dots((occupied & outside).view(np.uint8), palette.sample_scale([palette.DOTS], [0]))
     # Colour advances evenly from line to line, so each rule colours the cells in its own way.
     steps = [0.0, *levels, max([density.peak, *levels])]
     cells = np.interp(density.values, steps, np.linspace(1, SHADES, len(steps))).astype(np.uint8)

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from plotly.colors import hex_to_rgb, sequential
 
 INK = "#1b2a41"
+DOTS = "#64768e"  # lighter than the lines, so that a crowd of dots does not swallow them
 MUTED = "#5b6778"
 RULED = "#dfe4ea"
 ACCENT = "#1f6fb2"

@@ -1,5 +1,6 @@
 """The plots of each page. The screen and the exports both take them from here, so they agree."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -26,6 +27,8 @@ from flowviz.figures.description import (
 from flowviz.figures.gates import describe_gates
 from flowviz.figures.maps import describe_curve, describe_map
 from flowviz.figures.surfaces import describe_surface
+
+MOST_OVERLAID_LINES = 20  # more, and the last sample hides the others
 
 
 def rule_maps(smoothed: Smoothed, view: View, rules: Iterable[str], small: bool = False) -> list[MapFigure]:
@@ -115,6 +118,10 @@ def overlaid(
     if not maps:
         raise FlowvizError(" ".join(notes) or "Tick the samples to compare.")
     figure = replace(maps[0], contours=[], overlays=tuple(overlays), note="", share_in_view=1)
+    if (stride := math.ceil(sum(len(each.contours) for each in overlays) / MOST_OVERLAID_LINES)) > 1:
+        figure = replace(figure, overlays=tuple(replace(o, contours=o.contours[::stride]) for o in overlays))
+        figure = replace(figure, caption=f"{figure.caption}; 1 in {stride} drawn")
+        notes.append(f"Of each sample’s lines, one in {stride} is drawn, starting from the outermost.")
     along = []
     for drawn, settings in zip(zip(*curves, strict=True), (view.plane.x, view.plane.y), strict=True):
         titles = list(dict.fromkeys(curve.axis.title for curve in drawn))

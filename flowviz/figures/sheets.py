@@ -17,7 +17,7 @@ from flowviz.figures.description import Mark, Sheet
 from flowviz.figures.gates import describe_gates
 from flowviz.figures.legend import style_sentence, write_legend
 
-_GATE_NUMBERS = "Numbers at gates are percentages of the plot’s events."
+_GATE_NUMBERS = "Numbers at gates are percentages of their parent population."
 _LOCKED = "All samples share the same axes and gates, and each is normalised to its own events."
 
 

@@ -26,4 +26,6 @@ def test_an_overlay_does_not_give_one_tubes_marker_to_another(tmp_path):
     tubes, view = [Tube(one), Tube(other)], view_of(one)
     figure, x, _, notes = overlaid(tubes, view.but(plane=locked(view.plane, one, tubes)))
     assert (figure.x.title, figure.y.title, x[1].axis.title) == ("FITC-A", "CD8 PE-A", "FITC-A")
-    assert notes == ["The samples label one channel differently: CD4 FITC-A, CD19 FITC-A."]
+    assert "The samples label one channel differently: CD4 FITC-A, CD19 FITC-A." in notes
+    assert [len(overlay.contours) for overlay in figure.overlays] == [10, 10]
+    assert figure.caption.endswith("1 in 2 drawn")

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
 import flowviz
@@ -65,6 +66,18 @@ def test_an_upload_opens_on_true_contours_and_bad_files_leave_it_usable(page, tm
     page.click("#sample-list .line", "<i>tube")
     assert page.text("#maps-refusal") == ""
     assert drawn_rings(page, "map-probability").keys() == rings.keys()
+
+
+def test_a_channel_is_found_and_the_bandwidth_moved_by_keyboard(page):
+    page.press("#x-channel", Keys.ENTER)
+    page.until(lambda: page.js("return document.activeElement.closest('.dash-dropdown-content')"))
+    ActionChains(page.driver).send_keys("b22").perform()
+    page.until(lambda: page.texts(".dash-dropdown-option") == ["B220 APC-A"])
+    ActionChains(page.driver).send_keys(Keys.ENTER).perform()
+    page.settle()
+    assert page.texts("#map-area .xtitle") == ["B220 APC-A"]
+    page.press("#bandwidth [role=slider]", Keys.END)
+    assert page.state("view.smoothing.factor") == 8
 
 
 def test_a_dropped_file_opens(page):

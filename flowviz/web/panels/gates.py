@@ -112,7 +112,9 @@ def _row(request: Request, population: Population | None) -> html.Div:
     indent = {"paddingLeft": f"{8 + 12 * min(population.depth + 1, 10) if population else 8}px"}
     parts = [html.Button(cells, id=f"population-{key or ''}", className="line", style=indent, **state)]
     if population:
-        parts.append(button("✎", f"Edit the gate of {name}", "quiet", **live.runs("edit-gate", key)))
+        parts.append(
+            button("✎", f"Edit the gate of {name}", "quiet", id=f"edit-{key}", **live.runs("edit-gate", key))
+        )
     return html.Div(parts, className="population")
 
 
