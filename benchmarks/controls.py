@@ -16,6 +16,7 @@ from flowviz.density.rules import RULES
 from tests.server.lab import Server, User
 
 SIZES = (10_000, 1_000_000, 10_000_000)
+FACTORS = [2 ** (step / 10) for step in range(-5, 6)]
 POLYGON = [(0.1, 0.1), (0.9, 0.1), (0.9, 0.6), (0.5, 0.8), (0.1, 0.6)]
 
 
@@ -37,9 +38,14 @@ def controls(user: User):
         return lambda: (user.change({path: next(values)}), answered(user, *frames))
 
     answered(user, "maps")
-    yield "Bandwidth move", 88, moving("view.smoothing.factor", [2 ** (i / 10) for i in range(-5, 6)], "maps")
+    yield "Bandwidth move", 88, moving("view.smoothing.factor", FACTORS, "maps")
     user.change({"view.smoothing.factor": 1})
     yield "Rule move", 40, moving("view.rule", RULES, "maps")
+    for name in ("gaussian", "histogram", "equal-count", "sophe"):
+        user.change({"view.smoothing.estimator": name})
+        answered(user, "maps")
+        yield f"Bandwidth move, {name}", 11, moving("view.smoothing.factor", FACTORS, "maps")
+    user.change({"view.smoothing.estimator": "adaptive", "view.smoothing.factor": 1})
     yield "Surface, on release", 20, moving("view.rule", RULES, "surface")
     shown = [user.state["view"]["plane"][axis]["channel"] for axis in "xy"]
     menu = user.read(user.ask("axes"))["props"]["x-channel"]["options"]

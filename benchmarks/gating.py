@@ -2,9 +2,6 @@
 
 import io
 import tempfile
-import time
-import timeit
-from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
@@ -13,6 +10,7 @@ import flowkit
 import numpy as np
 
 import flowviz.io
+from benchmarks.report import milliseconds
 from flowviz.cytometry.gates import (
     Dimension,
     Ellipsoid,
@@ -73,10 +71,6 @@ def write_tube(path: Path) -> None:
     keyword = ",".join(map(str, [len(DYES), *DYES, *spill.ravel()]))
     with path.open("wb") as file:
         flowio.create_fcs(file, events.ravel(), SCATTER + DYES, metadata_dict={"spillover": keyword})
-
-
-def milliseconds(job: Callable[[], object]) -> float:
-    return 1000 * min(timeit.repeat(job, timer=time.process_time, number=1, repeat=5))
 
 
 def after_an_edit(gates: GateSet, sample: Sample) -> float:

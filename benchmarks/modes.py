@@ -10,17 +10,12 @@ import tracemalloc
 
 import numpy as np
 
+from benchmarks.report import table
 from flowviz.density.modes import BACKGROUND, RULES, find_modes
 from tests.populations import CASES, mixture, one, recovered, stained_points
 from tests.reference import DATA
 
 SEEDS = range(1000, 1010)  # apart from the seeds that the constants were set on
-
-
-def table(header, rows):
-    for row in itertools.chain([header, ["---"] * len(header)], rows):
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
-    print()
 
 
 def span(counts):

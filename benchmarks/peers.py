@@ -1,4 +1,4 @@
-"""Other libraries' automatic estimates. Install them apart: pip install fastkde KDE-diffusion KDEpy"""
+"""Other libraries' automatic estimates."""
 
 import numpy as np
 from scipy.interpolate import RegularGridInterpolator

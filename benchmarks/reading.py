@@ -5,7 +5,6 @@ Needs `pip install flowio`. Run as `python -m benchmarks.reading`.
 
 import statistics
 import tempfile
-import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +13,7 @@ from pathlib import Path
 import flowio
 import numpy as np
 
+from benchmarks.report import milliseconds
 from flowviz.io import read
 from tests.fcs_writer import spillover_keyword, write_fcs
 
@@ -37,12 +37,6 @@ def with_flowio_buffer(path: Path) -> np.ndarray:
     return stored.reshape(-1, N_CHANNELS)[:, PAIR].astype(np.float64)
 
 
-def milliseconds(job: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    job()
-    return 1000 * (time.perf_counter() - started)
-
-
 def megabytes(job: Callable[[], object]) -> float:
     tracemalloc.start()
     job()
@@ -53,7 +47,7 @@ def megabytes(job: Callable[[], object]) -> float:
 
 def compare(case: str, ours: Callable[[], np.ndarray], theirs: Callable[[], np.ndarray]) -> None:
     np.testing.assert_allclose(ours(), theirs(), rtol=0, atol=1e-6)
-    turns = [(milliseconds(ours), milliseconds(theirs)) for _ in range(REPEATS)]
+    turns = [(milliseconds(ours, 1), milliseconds(theirs, 1)) for _ in range(REPEATS)]
     our_time, their_time = (statistics.median(times) for times in zip(*turns, strict=True))
     print(
         f"| {case} | {our_time:.0f} | {their_time:.0f} | {their_time / our_time:.1f} "
