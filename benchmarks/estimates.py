@@ -1,4 +1,4 @@
-"""Estimating from fresh points, beside KDEpy and KDE-diffusion, and what a slider move costs each estimator."""
+"""Estimating from fresh points, beside KDEpy and KDE-diffusion, and each estimator's slider move."""
 
 from functools import partial
 
