@@ -69,10 +69,12 @@ def spread_rows(n_events: int, most: int) -> Rows:
 
 
 @remembered
-def resolve_axis(sample: Sample, settings: AxisSettings, compensation: Compensation) -> Axis:
-    """Fill in whatever the settings leave automatic."""
+def resolve_axis(
+    sample: Sample, settings: AxisSettings, compensation: Compensation, look: int = LOOK
+) -> Axis:
+    """Fill in whatever the settings leave automatic, from a look at so many events."""
     channel = sample.channel(settings.channel)
-    rows = slice(0) if settings.is_complete else spread_rows(sample.n_events, LOOK)
+    rows = slice(0) if settings.is_complete else spread_rows(sample.n_events, look)
     values = under(sample, compensation).values(channel, rows=rows)
     values = np.sort(values[np.isfinite(values)])
     if len(values) == 0:

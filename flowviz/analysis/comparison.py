@@ -11,6 +11,8 @@ from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.scales import Arcsinh, Logicle
 from flowviz.errors import FlowvizError
 
+QUICK_LOOK = 5000  # events from each tube, to see whether it needs a wider range
+
 
 @dataclass(frozen=True)
 class Tube:
@@ -39,7 +41,9 @@ def locked(plane: Plane, reference: Sample, tubes: Sequence[Tube]) -> Plane:
         fixed, limits = _with_scale_of(axis, settings), [axis.limits]
         for tube in tubes:
             with suppress(FlowvizError):  # its own panel will say why
-                limits.append(resolve_axis(tube.sample, fixed, tube.on(plane).compensation).limits)
+                limits.append(
+                    resolve_axis(tube.sample, fixed, tube.on(plane).compensation, QUICK_LOOK).limits
+                )
         axes.append(fixed.but(low=min(low for low, _ in limits), high=max(high for _, high in limits)))
     return plane.but(x=axes[0], y=axes[1], mode=None)
 

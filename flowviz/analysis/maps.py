@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from flowviz.analysis.settings import Plane, Smoothing, View
 from flowviz.cytometry.sample import Sample
 from flowviz.density.contours import Contour, contour_map
 from flowviz.density.estimate import Density, automatic_bandwidth, estimate_binned
-from flowviz.density.rules import rule_named
+from flowviz.density.rules import Value, rule_named
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +67,17 @@ def smooth(sample: Sample, plane: Plane, smoothing: Smoothing, only: str | None 
     return Smoothed(projection, density)
 
 
+# Each rule's last lines on a density, so that one rule's control, or the style, traces nothing else again.
+_traced: WeakKeyDictionary[Density, dict[str, tuple[dict[str, Value], list[Contour]]]] = WeakKeyDictionary()
+
+
 def map_under(rule: str, density: Density, view: View) -> ContourMap:
     chosen = rule_named(rule)
     parameters = chosen.complete(view.parameters.get(rule, {}))
-    contours = contour_map(density, rule, **parameters)
+    latest = _traced.setdefault(density, {})
+    traced_with, contours = latest.get(rule, (None, []))
+    if traced_with != parameters:
+        contours = contour_map(density, rule, **parameters)
+        latest[rule] = parameters, contours
     caveat = chosen.caveat([contour.share for contour in contours], **parameters)
     return ContourMap(rule, chosen.title, chosen.caption(**parameters) + caveat, contours)

@@ -46,8 +46,8 @@ class Projection:
 
     @property
     def later_bytes(self) -> int:
-        """For the cache: about what the estimate, the stand-ins and the finer counts will add."""
-        return 130 * self.binned.counts.size
+        """For the cache: about what the estimate, its lines, the stand-ins and the finer counts will add."""
+        return 150 * self.binned.counts.size
 
     @property
     def share_in_view(self) -> float:

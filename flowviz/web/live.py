@@ -16,7 +16,7 @@ from urllib.parse import quote
 import flask
 from dash import Dash, Input
 from dash.development.base_component import Component
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json
 
 from flowviz.analysis.settings import Settings, View
 from flowviz.cytometry.matrix_choice import NamedMatrix
@@ -202,8 +202,6 @@ def _answer(name: str) -> flask.Response:
     if isinstance(answer, Download):
         named = {"X-File-Name": quote(answer.name)}
         return flask.Response(answer.chunks, headers=named, mimetype="application/octet-stream")
-    return flask.Response(json.dumps(vars(answer), default=_as_json), mimetype="application/json")
-
-
-def _as_json(value: object) -> Any:
-    return value.to_plotly_json() if isinstance(value, Component) else to_jsonable_python(value)
+    return flask.Response(
+        to_json(vars(answer), fallback=Component.to_plotly_json), mimetype="application/json"
+    )

@@ -6,6 +6,7 @@ import io
 import re
 import unicodedata
 import zlib
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,11 @@ def share_hover(shares: ArrayLike, share_in_view: float) -> Json:
 
 
 def flat_axis(axis: DrawnAxis) -> Json:
+    return dict(_flat_axis(axis))
+
+
+@lru_cache(maxsize=64)
+def _flat_axis(axis: DrawnAxis) -> Json:
     labels = [
         _EXPONENT.sub(lambda raised: f"<sup>{unicodedata.normalize('NFKC', raised[0])}</sup>", label)
         for label in axis.ticks.labels

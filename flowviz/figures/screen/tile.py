@@ -22,7 +22,7 @@ def tile(figure: MapFigure) -> Json:
         points = np.column_stack([figure.x.fractions(x), 1 - figure.y.fractions(y)]) * SIDE
         rings = np.split(points, np.flatnonzero(np.isnan(points[:, 0])))
         whole = (np.rint(ring[~np.isnan(ring[:, 0])]).astype(int).ravel().tolist() for ring in rings)
-        return "".join(f"M{' '.join(map(str, ring))}" for ring in whole if ring)
+        return "".join(f"M{str(ring)[1:-1]}" for ring in whole if ring)
 
     lines = strokes(figure.contours, figure.x.bounds, figure.y.bounds)
     whole_plot: Json = {"width": SIDE, "height": SIDE}
