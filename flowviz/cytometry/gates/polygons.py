@@ -18,7 +18,7 @@ Mask = NDArray[np.bool_]
 SIDE = 256  # cells; the outer two on each side are a margin that takes everything beyond the rings
 MARGIN = 2.5
 FEWEST_FOR_RASTER = 20_000
-OUTSIDE, INSIDE, ON_EDGE = 0, 1, 2
+ON_EDGE = 2  # a raster cell's state; 0 is outside and 1 inside
 
 
 def edges_of(rings: Sequence[Ring]) -> Column:
