@@ -3,6 +3,7 @@
 from flowviz.analysis.gating import Mask, selected
 from flowviz.analysis.modes import events_of
 from flowviz.analysis.settings import Plane
+from flowviz.cytometry.gates import GateSet
 from flowviz.cytometry.sample import Sample
 
 
@@ -13,7 +14,8 @@ def events_on_show(sample: Sample, plane: Plane) -> Mask | None:
 
 def population_name(plane: Plane) -> str:
     """The path of gates to the events on show; empty for all events."""
-    if plane.mode:
-        return plane.mode.name
-    path = plane.selection.gates.path(plane.selection.population)
-    return " / ".join(population.name for population in path)
+    return plane.mode.name if plane.mode else path_name(plane.selection.gates, plane.selection.population)
+
+
+def path_name(gates: GateSet, key: str | None) -> str:
+    return " / ".join(population.name for population in gates.path(key))

@@ -8,9 +8,8 @@ import numpy as np
 from flowviz.analysis.comparison import Tube
 from flowviz.analysis.gating import selected
 from flowviz.analysis.maps import map_under, smooth
-from flowviz.analysis.populations import events_on_show
+from flowviz.analysis.populations import events_on_show, path_name
 from flowviz.analysis.settings import Plane, View
-from flowviz.cytometry.gates import GateSet
 from flowviz.cytometry.matrix_choice import under
 from flowviz.cytometry.roles import Role, role_of, title_of
 from flowviz.cytometry.sample import Sample
@@ -45,7 +44,7 @@ def statistics_csv(tubes: Sequence[Tube], plane: Plane) -> bytes:
         for row in table.rows:
             record: dict[str, object] = {
                 "Sample": tube.sample.name,
-                "Population": _path(gates, row.id) or row.name,
+                "Population": path_name(gates, row.id) or row.name,
             }
             record |= {
                 "Count": row.count,
@@ -58,15 +57,11 @@ def statistics_csv(tubes: Sequence[Tube], plane: Plane) -> bytes:
                 record |= {f"Median {shown}": summary.median, f"Robust CV % {shown}": summary.robust_cv}
             records.append(record)
         records += [
-            {"Sample": tube.sample.name, "Population": _path(gates, key), "Note": reason}
+            {"Sample": tube.sample.name, "Population": path_name(gates, key), "Note": reason}
             for key, reason in refusals.items()
         ]
     headings = list(dict.fromkeys(heading for record in records for heading in record))
     return csv_bytes([headings, *([record.get(heading) for heading in headings] for record in records)])
-
-
-def _path(gates: GateSet, key: str | None) -> str:
-    return " / ".join(population.name for population in gates.path(key))
 
 
 def contours_csv(sample: Sample, view: View) -> bytes:

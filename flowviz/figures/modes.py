@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from flowviz.analysis.axes import Axis
 from flowviz.analysis.modes import Summary
+from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.density.modes import ModeTableRow
 from flowviz.figures.captions import events
 from flowviz.figures.description import Mark, shortened
@@ -85,7 +86,7 @@ def spreadsheet_rows(sample_name: str, population: str, summary: Summary) -> lis
     """A row for each mode, and one for the background."""
 
     def row(mode: object, words: str, count: int) -> dict[str, object]:
-        where = {"Sample": sample_name, "Population": population or "All events", "Mode": mode}
+        where = {"Sample": sample_name, "Population": population or ALL_EVENTS, "Mode": mode}
         share = round(100 * count / summary.n_events, 4)
         return {**where, "Phenotype": words, "Events": count, "Share (%)": share}
 

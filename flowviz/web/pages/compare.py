@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 from flowviz.analysis.comparison import Tube, locked
 from flowviz.analysis.populations import population_name
 from flowviz.analysis.settings import Plane, Settings
+from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.errors import FlowvizError
 from flowviz.figures.description import Blank
 from flowviz.figures.panels import overlaid, tube_map
@@ -87,7 +88,7 @@ def list_choices(request: Request) -> Update:
     for entry in request.workspace.entries():
         toggles = {"aria-pressed": str(entry.id in ticked).lower(), **live.runs("tick-sample", entry.id)}
         chips.append(button(entry.name, look="chip", id=f"tick-{entry.id}", **toggles))
-    title = population_name(request.view.plane.but(mode=None)) or "All events"
+    title = population_name(request.view.plane.but(mode=None)) or ALL_EVENTS
     return Update(html={"compare-chips": chips}, text={"compare-title": title})
 
 

@@ -12,6 +12,7 @@ from flowviz.analysis.gating import count
 from flowviz.analysis.maps import map_under, smooth
 from flowviz.analysis.settings import Selection, Settings
 from flowviz.cytometry.gates import Gate, GateSet, Population
+from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.errors import FlowvizError
 from flowviz.figures.gates import describe_gates, gate_percent
 from flowviz.figures.thinning import strokes
@@ -97,7 +98,7 @@ def list_populations(request: Request) -> Update:
 
 def _row(request: Request, population: Population | None) -> html.Div:
     plane = request.view.plane
-    key, name = (population.id, population.name) if population else (None, "All events")
+    key, name = (population.id, population.name) if population else (None, ALL_EVENTS)
     cells: list[Any] = [html.Span(name, className="name", title=name)]
     try:
         held = count(request.sample, plane.selection.but(population=key))
