@@ -9,6 +9,7 @@ from flowviz.analysis.cache import forget
 from flowviz.analysis.mode_channels import channel_named
 from flowviz.analysis.modes import Summary, as_channels_are_added, search_modes
 from flowviz.analysis.settings import ModeSearch
+from flowviz.cli.files import input_paths
 from flowviz.cytometry.sample import Sample
 from flowviz.density.modes import RULES
 from flowviz.errors import FlowvizError
@@ -19,7 +20,7 @@ from flowviz.io import read
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", type=Path, metavar="FILE")
+    add("files", nargs="+", metavar="FILE")
     add("-o", "--output", type=Path, metavar="modes.csv", help="also save the modes of all the files as CSV")
     add(
         "--channels",
@@ -39,23 +40,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.output and arguments.output.suffix.lower() != ".csv":
         raise FlowvizError(f"The output {arguments.output.name!r} must end in .csv.")
-    if arguments.output and arguments.output.resolve() in [path.resolve() for path in arguments.files]:
-        raise FlowvizError(
-            f"The output {arguments.output.name!r} is one of the inputs. Give it another name."
-        )
+    paths = input_paths(arguments.files, arguments.output)
     rows, failed = [], 0
-    for path in arguments.files:
+    for path in paths:
         try:
             rows += _report(read(path, arguments.dataset), arguments)
         except (FlowvizError, OSError) as error:
-            if len(arguments.files) == 1:
+            if len(paths) == 1:
                 raise
             failed += 1
             print(f"flowviz: {path.name}: {error}", file=sys.stderr)
     if arguments.output and rows:
         arguments.output.write_bytes(described.spreadsheet(rows))
     if failed:
-        raise FlowvizError(f"{failed} of {len(arguments.files)} files could not be searched.")
+        raise FlowvizError(f"{failed} of {len(paths)} files could not be searched.")
 
 
 def _report(sample: Sample, arguments: argparse.Namespace) -> list[dict[str, object]]:

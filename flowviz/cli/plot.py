@@ -1,7 +1,6 @@
 """`flowviz plot`: the dashboard's figures, without a browser."""
 
 import argparse
-import glob
 import itertools
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ from flowviz.analysis.comparison import Tube
 from flowviz.analysis.saved import load_analysis
 from flowviz.analysis.tables import statistics_csv
 from flowviz.cli import plot_options
+from flowviz.cli.files import input_paths
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.figures.description import file_stem
@@ -36,7 +36,8 @@ def run(arguments: argparse.Namespace) -> None:
     saved = load_analysis(arguments.analysis.read_bytes()) if arguments.analysis else None
     figure = plot_options.figure_choice(arguments, saved)
     failures: list[str] = []
-    samples = list(_samples(arguments.files, arguments.dataset, failures))
+    paths = input_paths(arguments.files, arguments.output, arguments.statistics)
+    samples = list(_samples(paths, arguments.dataset, failures))
     compares = content_named(figure.content).compares
     drawn = samples[:1] if compares else samples
     several = not compares and len(samples) + len(failures) > 1
@@ -60,15 +61,12 @@ def run(arguments: argparse.Namespace) -> None:
         raise FlowvizError("\n".join(failures))
 
 
-def _samples(patterns: list[str], dataset: int, failures: list[str]) -> Iterator[Sample]:
-    for pattern in patterns:
-        # Windows shells leave wildcards to the program.
-        matches = [] if Path(pattern).exists() else sorted(glob.glob(pattern))  # noqa: PTH207
-        for path in matches or [pattern]:
-            try:
-                yield from read_all(path) if is_archive(path) else [read(path, dataset)]
-            except FlowvizError as refusal:
-                failures.append(str(refusal))
+def _samples(paths: list[Path], dataset: int, failures: list[str]) -> Iterator[Sample]:
+    for path in paths:
+        try:
+            yield from read_all(path) if is_archive(path) else [read(path, dataset)]
+        except FlowvizError as refusal:
+            failures.append(str(refusal))
 
 
 def _outputs(names: list[str], given: Path | None, file_format: str, several: bool) -> list[Path]:

@@ -4,6 +4,7 @@ import argparse
 from typing import Any, get_args
 
 from flowviz.analysis.channel_choice import default_plane, key_of
+from flowviz.analysis.mode_channels import channel_named
 from flowviz.analysis.settings import FACTOR_RANGE, Analysis, FigureChoice, Style, View
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.scales import SCALE_NAMES
@@ -73,7 +74,7 @@ def analysis_for(sample: Sample, arguments: argparse.Namespace, saved: Analysis 
     plane, given = fields["view"]["plane"], vars(arguments)
     for axis in "xy":
         if (word := given[axis]) is not None:
-            plane |= {axis: {"channel": channel_key(sample, word)}, "zoom": None}
+            plane |= {axis: {"channel": key_of(sample, channel_named(sample, word))}, "zoom": None}
         if (limits := given[f"{axis}_range"]) is not None:
             plane[axis] |= {"low": limits[0], "high": limits[1]}
         if given[f"view.plane.{axis}.scale"] is not None:
@@ -88,12 +89,6 @@ def analysis_for(sample: Sample, arguments: argparse.Namespace, saved: Analysis 
                 part = part.setdefault(parent, {})
             part[name] = value
     return Analysis.parse(fields)
-
-
-def channel_key(sample: Sample, word: str) -> str | int:
-    """A number is a position, unless a channel has it as its name."""
-    is_position = word.isdecimal() and all(word not in (c.name, c.label) for c in sample.channels)
-    return key_of(sample, sample.channel(int(word) if is_position else word))
 
 
 def _population_id(saved: Analysis | None, name: str) -> str:

@@ -102,6 +102,20 @@ def test_a_saved_analysis_replays_in_batch_past_a_bad_file(tube, tmp_path, monke
     assert sum(bool(re.fullmatch(r"[\d.]+ %", text)) for text in texts("tube.svg")) == 4
 
 
+def test_statistics_never_replace_an_input_table(tmp_path, capsys):
+    table = tmp_path / "events.csv"
+    table.write_text("A,B\n1,2\n30,4\n500,60\n")
+    assert plot(table, "-o", tmp_path / "maps.svg", "--statistics", table) == 1
+    assert "is one of the inputs" in capsys.readouterr().err
+    assert table.read_text().startswith("A,B")
+
+
+def test_a_marker_is_found_in_a_label_that_also_names_its_dye(tmp_path):
+    tube = write_t_cells(tmp_path / "tube.fcs", 500, labels=["", "", "BV785 - CD3", "CD8"])
+    assert plot(tube, "-x", "CD3", "--rule", "area", "-o", tmp_path / "one.svg") == 0
+    assert "BV785 - CD3 FITC-A" in texts(tmp_path / "one.svg")
+
+
 def test_the_first_format_opens_whole():
     stored = json.loads(ANALYSIS.read_bytes())
     analysis = load_analysis(ANALYSIS.read_bytes())

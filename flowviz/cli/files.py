@@ -1,0 +1,18 @@
+"""The files that a command is given."""
+
+import glob
+from pathlib import Path
+
+from flowviz.errors import FlowvizError
+
+
+def input_paths(patterns: list[str], *outputs: Path | None) -> list[Path]:
+    """The inputs, none of which an output may replace. Windows shells leave wildcards to the program."""
+    paths = []
+    for pattern in patterns:
+        matches = [] if Path(pattern).exists() else sorted(glob.glob(pattern))  # noqa: PTH207
+        paths += [Path(each) for each in matches or [pattern]]
+    for output in filter(None, outputs):
+        if output.resolve() in [path.resolve() for path in paths]:
+            raise FlowvizError(f"The output {output.name!r} is one of the inputs. Give it another name.")
+    return paths
