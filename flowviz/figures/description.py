@@ -92,6 +92,7 @@ class Overlay:
     name: str
     colour: str
     contours: list[Contour]
+    share_in_view: float
 
 
 @dataclass(frozen=True, eq=False)

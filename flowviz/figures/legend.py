@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from flowviz.analysis.axes import Axis
+from flowviz.analysis.comparison import Tube
 from flowviz.analysis.maps import map_under, smooth
 from flowviz.analysis.populations import population_name
 from flowviz.analysis.projection import window_of
-from flowviz.analysis.settings import Smoothing, View
+from flowviz.analysis.settings import Plane, Smoothing, View
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.scales import Arcsinh, Logicle
 from flowviz.density.estimate import PILOT, SENSITIVITY, WIDTH_RULES, estimator_named
@@ -22,10 +23,20 @@ _STYLES = {
 
 
 def write_legend(
-    sample: Sample, view: View, rules: Sequence[str], one_estimate: bool = True, one_estimator: bool = True
+    sample: Sample,
+    view: View,
+    rules: Sequence[str],
+    one_estimate: bool = True,
+    one_estimator: bool = True,
+    tubes: Sequence[Tube] = (),
 ) -> str:
     """Without `one_estimate`, the figure has many: then no one count, width or level is quoted."""
-    parts = [_population(view), _compensation(sample, view)]
+    states = {
+        _compensation(tube.sample, view.plane.but(matrix=tube.matrix))
+        for tube in tubes or [Tube(sample, view.plane.matrix)]
+    }
+    differing = "Compensation differs between the samples, and is stated with each one’s event count."
+    parts = [_population(view), states.pop() if len(states) == 1 else differing]
     if one_estimate:
         smoothed = smooth(sample, view.plane, view.smoothing)
         note = smoothing_note(smoothed, view.smoothing)
@@ -57,12 +68,12 @@ def _population(view: View) -> str:
     return f"Gated on {name}." if name else "Ungated."
 
 
-def _compensation(sample: Sample, view: View) -> str:
+def _compensation(sample: Sample, plane: Plane) -> str:
     if sample.already_compensated:
         return "Compensated or unmixed before export from the instrument."
-    if not view.plane.compensated or (sample.spillover is None and view.plane.matrix is None):
+    if not plane.compensated or (sample.spillover is None and plane.matrix is None):
         return "No compensation applied."
-    return f"Compensated with {'a user-supplied' if view.plane.matrix else 'the file’s'} spillover matrix."
+    return f"Compensated with {'a user-supplied' if plane.matrix else 'the file’s'} spillover matrix."
 
 
 def _scale(axis: Axis) -> str:

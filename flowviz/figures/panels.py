@@ -112,12 +112,17 @@ def overlaid(
             notes.append(str(refusal) if named else f"{tube.sample.name}: {refusal}")
             continue
         overlays.append(
-            Overlay(f"{shortened(tube.sample.name, 40)} ({maps[-1].note})", colour, maps[-1].contours)
+            Overlay(
+                f"{shortened(tube.sample.name, 40)} ({maps[-1].note})",
+                colour,
+                maps[-1].contours,
+                maps[-1].share_in_view,
+            )
         )
         curves.append([replace(curve, colour=colour) for curve in channel_curves(tube.sample, own)])
     if not maps:
         raise FlowvizError(" ".join(notes) or "Tick the samples to compare.")
-    figure = replace(maps[0], contours=[], overlays=tuple(overlays), note="", share_in_view=1)
+    figure = replace(maps[0], contours=[], overlays=tuple(overlays), note="")
     if (stride := math.ceil(sum(len(each.contours) for each in overlays) / MOST_OVERLAID_LINES)) > 1:
         figure = replace(figure, overlays=tuple(replace(o, contours=o.contours[::stride]) for o in overlays))
         figure = replace(figure, caption=f"{figure.caption}; 1 in {stride} drawn")

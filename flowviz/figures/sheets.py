@@ -114,7 +114,7 @@ def _estimators(subject: Subject) -> Sheet:
 
 def _grid(subject: Subject) -> Sheet:
     view = subject.locked_view()
-    legend = write_legend(subject.sample, view, [view.rule], one_estimate=False)
+    legend = write_legend(subject.sample, view, [view.rule], one_estimate=False, tubes=subject.tubes)
     gated = _GATE_NUMBERS if view.plane.selection.gates.gates else ""
     return Sheet(
         population_name(view.plane),
@@ -127,7 +127,7 @@ def _grid(subject: Subject) -> Sheet:
 def _overlay(subject: Subject) -> Sheet:
     view = subject.locked_view()
     figure, x, y, notes = panels.overlaid(subject.tubes, view)
-    legend = write_legend(subject.sample, view, [view.rule], one_estimate=False)
+    legend = write_legend(subject.sample, view, [view.rule], one_estimate=False, tubes=subject.tubes)
     return Sheet(population_name(view.plane), [figure, x, y], 3, _sentences(_LOCKED, legend, *notes))
 
 

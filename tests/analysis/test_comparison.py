@@ -1,9 +1,13 @@
 import numpy as np
+import pytest
 
 import flowviz
 from flowviz.analysis.comparison import Tube, locked
 from flowviz.analysis.projection import project
+from flowviz.analysis.settings import Analysis, FigureChoice
 from flowviz.figures.panels import overlaid
+from flowviz.figures.screen.flat import map_figure
+from flowviz.figures.sheets import Subject, describe_sheet
 from tests.samples import sample_of, view_of, write_t_cells
 
 
@@ -29,3 +33,20 @@ def test_an_overlay_does_not_give_one_tubes_marker_to_another(tmp_path):
     assert "The samples label one channel differently: CD4 FITC-A, CD19 FITC-A." in notes
     assert [len(overlay.contours) for overlay in figure.overlays] == [10, 10]
     assert figure.caption.endswith("1 in 2 drawn")
+
+
+def test_a_zoomed_overlay_tells_shares_of_the_cells_in_view(tmp_path):
+    one, other = (flowviz.read(write_t_cells(tmp_path / f"{seed}.fcs", seed=seed)) for seed in (0, 1))
+    tubes, view = [Tube(one), Tube(other)], view_of(one)
+    plane = locked(view.plane.but(zoom=((0.5, 1), (0, 0.5))), one, tubes)
+    figure = overlaid(tubes, view.but(plane=plane))[0]
+    assert [overlay.share_in_view for overlay in figure.overlays] == pytest.approx([0.5, 0.5], abs=0.03)
+    assert all("in view" in trace["hovertemplate"] for trace in map_figure(figure)["data"])
+
+
+def test_a_comparisons_legend_does_not_claim_one_tubes_compensation_for_all(tmp_path):
+    one = flowviz.read(write_t_cells(tmp_path / "one.fcs"))
+    raw = flowviz.read(write_t_cells(tmp_path / "raw.fcs", keywords={"$SPILLOVER": None}))
+    analysis = Analysis(view=view_of(one), figure=FigureChoice(content="grid"))
+    assert "Compensated with the file’s" in describe_sheet(Subject(one, analysis, [Tube(one)] * 2)).legend
+    assert "Compensation differs" in describe_sheet(Subject(one, analysis, [Tube(one), Tube(raw)])).legend

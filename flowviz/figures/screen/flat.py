@@ -1,9 +1,10 @@
 """Maps and curves for Plotly."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.contours import Contour
 from flowviz.figures import palette
 from flowviz.figures.description import CurveFigure, DrawnAxis, MapFigure, Mark
 from flowviz.figures.screen.parts import LAYOUT, Json, dots_image, flat_axis, plain, share_hover, typed
@@ -16,9 +17,10 @@ MAIN_DOMAIN, MARGINAL_DOMAIN = (0, 0.85), (0.86, 1)
 
 
 def map_figure(figure: MapFigure) -> Json:
-    data = _contours(figure, figure.contours, figure.line_colour)
+    data = _contours(figure)
     for overlay in figure.overlays:
-        data += _contours(figure, overlay.contours, overlay.colour)
+        own = replace(figure, contours=overlay.contours, share_in_view=overlay.share_in_view)
+        data += _contours(replace(own, line_colour=overlay.colour))
     note = {"text": plain(figure.note), "font": {"size": 10.5, "color": palette.MUTED}, "showarrow": False}
     corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "xanchor": "right", "yanchor": "bottom"}
     layout: Json = {
@@ -42,17 +44,21 @@ def map_figure(figure: MapFigure) -> Json:
     return {"data": data, "layout": layout}
 
 
-def _contours(figure: MapFigure, contours: list[Contour], colour: str) -> list[Json]:
+def _contours(figure: MapFigure) -> list[Json]:
     """All the lines as one trace, after a trace for each fill."""
-    lines = strokes(contours, figure.x.bounds, figure.y.bounds)
-    shares = np.array([contour.share for contour in contours])
+    lines = strokes(figure.contours, figure.x.bounds, figure.y.bounds)
+    shares = np.array([contour.share for contour in figure.contours])
     outline = {
         "type": "scatter",
         "mode": "lines",
         "name": "contours",
         "x": typed(_single(lines.x, figure.x)),
         "y": typed(_single(lines.y, figure.y)),
-        "line": {"color": colour, "width": figure.line_width * PIXELS_PER_POINT, "simplify": False},
+        "line": {
+            "color": figure.line_colour,
+            "width": figure.line_width * PIXELS_PER_POINT,
+            "simplify": False,
+        },
         **share_hover(shares[lines.contour], figure.share_in_view),
     }
     return [*_fills(lines, figure.fills or []), outline]

@@ -101,11 +101,8 @@ def open_export(request: Request) -> Update:
 
 @live.frame("legend", ["sample", "view", "maps", "estimators", "figure.content"], "dialog=export")
 def show_legend(request: Request) -> Update:
-    analysis = _analysis(request)
     try:
-        # A comparison's legend does not depend on its tubes' maps, which are slow to make.
-        tubes = compared_tubes(request) if analysis.figure.content == "overlay" else [Tube(request.sample)]
-        legend = describe_sheet(Subject(request.sample, analysis, tubes)).legend
+        legend = _sheet(request).legend
     except FlowvizError as refusal:
         legend = str(refusal)
     return Update(text={"export-legend": legend})
