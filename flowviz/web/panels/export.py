@@ -99,7 +99,7 @@ def open_export(request: Request) -> Update:
     return Update(state={"dialog": "export", "figure.content": content})
 
 
-@live.frame("legend", ["sample", "view", "maps", "estimators", "figure.content"], "dialog=export")
+@live.frame("legend", ["sample", "view", "maps", "estimators", "compare", "figure.content"], "dialog=export")
 def show_legend(request: Request) -> Update:
     try:
         legend = _sheet(request).legend
