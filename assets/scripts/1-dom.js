@@ -37,7 +37,10 @@
   flowviz.setChildren = (id, children) => {
     const focused = document.activeElement.id;
     const holder = document.getElementById(id);
-    holder.replaceChildren(...children.map(build));
+    const fresh = holder.cloneNode();
+    fresh.append(...children.map(build));
+    if (fresh.isEqualNode(holder)) return; // replacing a button between press and release loses the click
+    holder.replaceChildren(...fresh.childNodes);
     holder.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
     if (focused) document.getElementById(focused)?.focus();
     if (holder.querySelector("[data-when], [data-mark]")) flowviz.reflect();
