@@ -78,6 +78,8 @@ class Page:
 
     def choose(self, menu_id, text):
         self.find(f"#{menu_id}").click()
+        # A frame after it opens, a menu scrolls to its chosen option and focuses it, moving the others.
+        self.until(lambda: self.js("return document.activeElement.closest('.dash-dropdown-content')"))
         self.click(".dash-dropdown-content .dash-dropdown-option", text)
 
     def type(self, selector, text):
