@@ -78,7 +78,9 @@
     layer.node.onpointermove = (move) => {
       dragged ||= distance(pointer(layer, move), from) > 3;
       if (!dragged || !start.tool) return;
-      draft = { ...start, layer, points: shaped(pointer(layer, move), from) };
+      const to = pointer(layer, move);
+      const along = Number(Math.abs(to[1] - from[1]) > Math.abs(to[0] - from[0])); // unless the gate has its own
+      draft = { along, ...start, layer, points: shaped(to, from) };
       render(layer);
     };
     layer.node.onlostpointercapture = () => {
@@ -102,8 +104,8 @@
     });
   }
 
-  async function send(layer, { id, tool }, points) {
-    const sketch = { tool, points: toScales(layer, points) };
+  async function send(layer, { id, tool, along }, points) {
+    const sketch = { tool, along, points: toScales(layer, points) };
     const accepted = await (id ? flowviz.run("reshape-gate", { id, sketch }) : flowviz.run("draw-gate", sketch));
     if (accepted && !id && tool !== "quadrant") flowviz.offerRename();
     flowviz.refresh("gates"); // which clears the draft, whatever came of it
@@ -114,8 +116,9 @@
     if (!(tool in flowviz.gateShapes) || event.button !== 0) return;
     if (tool === "polygon") return addCorner(layer, pointer(layer, event));
     const { drawn } = flowviz.gateShapes[tool];
-    follow(layer, event, { tool, along: 0 }, (to, from) => drawn(from, to), (dragged, at) => {
-      if (dragged || tool === "quadrant") send(layer, { tool }, dragged ? draft.points : [at]);
+    follow(layer, event, { tool }, (to, from) => drawn(from, to), (dragged, at) => {
+      if (dragged) send(layer, draft, draft.points);
+      else if (tool === "quadrant") send(layer, { tool }, [at]);
     });
   }
 

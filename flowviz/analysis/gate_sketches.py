@@ -34,6 +34,7 @@ class Sketch(Settings):
 
     tool: Tool
     points: Annotated[tuple[tuple[float, float], ...], Field(min_length=1)]
+    along: Literal[0, 1] = 0  # the axis that a new range limits
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,7 @@ def new_gate(sample: Sample, plane: Plane, sketch: Sketch, islands: tuple[Points
         across, up = (place.clamped(np.concatenate(rings)[:, place.along]) for place in places)
         shape = gates.Rings((across, up), tuple(tuple(map(tuple, ring.tolist())) for ring in rings))
     else:
-        shape = _shape(sketch, places[:1] if sketch.tool == "range" else places)
+        shape = _shape(sketch, [places[sketch.along]] if sketch.tool == "range" else places)
     return Gate(gate_id, name, plane.selection.population, shape)
 
 

@@ -114,6 +114,16 @@ def test_a_gate_is_moved_reshaped_undone_and_deleted(page, tmp_path):
     assert page.text("#sample-title") == "tube.fcs"
 
 
+def test_a_range_limits_the_axis_that_it_was_dragged_along(page, tmp_path):
+    points = np.random.default_rng(0).normal((1e5, 6e4), 2e4, (8000, 2))
+    page.upload(write_fcs(tmp_path / "one.fcs", points, ["FSC-A", "SSC-A"]))
+    draw(page, "range", (1e5, 4e4), (1.05e5, 8e4), name="upwards")
+    draw(page, "range", (1.3e5, 1e5), (1.1e5, 1.02e5), name="across")
+    between = {"upwards": abs(points[:, 1] - 6e4) < 2e4, "across": abs(points[:, 0] - 1.2e5) < 1e4}
+    expected = {"All events": 8000, **{name: inside.sum() for name, inside in between.items()}}
+    assert counts(page) == pytest.approx(expected, abs=120)  # drawn to the pixel
+
+
 def test_a_clicked_contour_becomes_a_gate_that_holds_its_share(page, tmp_path):
     points = np.random.default_rng(0).normal(1e5, 2e4, (8000, 2))
     page.upload(write_fcs(tmp_path / "one.fcs", points, ["FSC-A", "SSC-A"]))

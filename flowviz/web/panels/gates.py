@@ -25,7 +25,7 @@ HINTS = {
     "polygon": "Click each corner, then click the first again.",
     "ellipse": "Drag an ellipse on a map.",
     "quadrant": "Click where the lines should cross.",
-    "range": "Drag across a range of the X axis.",
+    "range": "Drag across for a range of X, or up for a range of Y.",
     "contour": "Click a contour line. With Shift, take all lines of its level.",
 }
 
