@@ -7,6 +7,7 @@ from flowviz.density.grid import Grid, Interval
 
 LOOK = 1 << 13  # events that are enough to tell where the bulk lies
 MARGIN = 0.05
+CLIFF_EVENTS, CLIFF_WIDTH = 8, 0.01  # so many of the look, in this share of the span, end the events abruptly
 REACH = 0.5  # of the bulk's span; events further from it are wild
 
 
@@ -42,6 +43,16 @@ def _sorted_finite(values: NDArray[np.floating]) -> NDArray[np.floating]:
     return values.compress(np.isfinite(values))
 
 
+def _margin(distances: NDArray[np.float32], span: float) -> float:
+    """Room past one end, given ascending distances from it. A cliff inside the grid would be blurred."""
+    nearest = distances[: CLIFF_EVENTS + 1]
+    is_cliff = len(distances) > CLIFF_EVENTS and nearest[-1] < CLIFF_WIDTH * span
+    # Tied values are a pile or a lattice, which need room to spread.
+    if is_cliff and len(np.unique(nearest)) > CLIFF_EVENTS / 2:
+        return float(nearest[-1]) / CLIFF_EVENTS
+    return MARGIN * span
+
+
 def tighten(grid: Grid, positions: NDArray[np.float32], extents: list[Interval]) -> Grid:
     """The grid cut down to the `(d, n)` positions' extents and a margin. They are moved onto it, in place.
 
@@ -50,8 +61,9 @@ def tighten(grid: Grid, positions: NDArray[np.float32], extents: list[Interval])
     bounds = []
     axes = zip(positions, extents, grid.bounds, grid.cell_widths, strict=True)
     for row, (low, high), (origin, _), cell in axes:
-        margin = MARGIN * (high - low) or grid.size
-        low, high = max(low - margin, 0), min(high + margin, grid.size)
+        look = np.sort(row[:: max(1, len(row) // LOOK)])
+        below, above = _margin(look - low, high - low), _margin(high - look[::-1], high - low)
+        low, high = max(low - (below or grid.size), 0), min(high + (above or grid.size), grid.size)
         row -= low
         row *= grid.size / (high - low)
         if high == grid.size:

@@ -48,6 +48,18 @@ def test_a_density_that_does_not_fall_keeps_its_height_at_the_edge(law, seed):
     assert values[0].mean() == pytest.approx(truth[0].mean(), rel=0.05)
 
 
+@pytest.mark.parametrize("n", [3000, 300_000])
+@pytest.mark.parametrize("law", [stats.halfnorm(), stats.uniform()], ids=["half normal", "level"])
+def test_without_bounds_a_cliff_keeps_its_height_and_a_tail_keeps_its_margin(law, n):
+    rng = np.random.default_rng(0)
+    points = np.column_stack([law.rvs(n, random_state=rng), rng.normal(size=n)])
+    density = estimate(points)
+    (x_low, _), (y_low, _) = density.binned.grid.bounds
+    assert x_low == pytest.approx(0, abs=0.003)
+    assert y_low < points[:, 1].min() - 0.2
+    assert density.values[0].sum() * density.binned.grid.cell_widths[1] == pytest.approx(law.pdf(0), rel=0.1)
+
+
 def test_a_ridge_into_a_corner_makes_no_spike_there():
     rng = np.random.default_rng(0)
     points = rng.random((5000, 1)) + rng.normal(0, 0.002, (5000, 2))
