@@ -111,6 +111,7 @@ class Workspace:
 
     def keep(self, name: str, upload: Incoming) -> tuple[list[Entry], list[str]]:
         """Turn a finished upload into samples, as `add` does."""
+        upload.settle()
         if not io.is_archive(upload.file, name):
             return self._keep_each([(name, upload.file)])
         with self.receive(io.unpacked_bytes(upload.file, name), in_place_of=upload.size) as members:

@@ -16,7 +16,7 @@ from flowviz.errors import FlowvizError
 from flowviz.web import live
 from flowviz.web.app import create_app
 from flowviz.web.config import Config, DataDir
-from flowviz.web.storage import opened
+from flowviz.web.storage import incoming, opened
 from flowviz.web.storage.housekeeping import tidy
 from flowviz.web.workspace import Workspace
 from tests.fcs_writer import fcs_bytes
@@ -105,6 +105,17 @@ def test_a_disk_that_fills_leaves_no_half_sample_and_the_last_view(tmp_path, mon
     assert "disk is full" in user.save(revision=2).json["refusal"]
     assert user.stored_view()["revision"] == 1
     assert sorted(path for path in tmp_path.rglob("*") if path.is_file()) == before
+
+
+def test_a_disk_error_while_an_upload_arrives_is_not_forgotten_by_its_end(workspace, monkeypatch):
+    content = tube()
+    monkeypatch.setattr(incoming, "_FLUSH_EVERY", len(content))
+    monkeypatch.setattr(incoming, "flush", disk_full)  # the last flush, made elsewhere, would succeed
+    with workspace.receive(len(content)) as upload:
+        upload.append(content)
+        with pytest.raises(OSError, match="No space"):
+            workspace.keep("tube.fcs", upload)
+    assert workspace.stored_ids() == []
 
 
 def test_removal_lets_go_of_the_file_whatever_its_other_datasets_hold(workspace):

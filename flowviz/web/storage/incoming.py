@@ -3,15 +3,17 @@
 import errno
 import secrets
 import shutil
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 from flowviz.errors import FlowvizError
-from flowviz.web.storage.records import lock
+from flowviz.web.storage.records import flush, lock
 
 DISK_FULL = "The server's disk is full. Remove samples that you no longer need, or tell whoever runs it."
 _KEPT_FREE = 256 << 20  # so that views can still be saved once uploads are refused
+_FLUSH_EVERY = 32 << 20
 
 
 class NoRoomError(FlowvizError):
@@ -29,6 +31,8 @@ class Incoming:
         self.size = size
         self.folder = workspace / "incoming" / f"{secrets.token_hex(8)}-{size}"
         self.file = self.folder / "upload"
+        self._flusher, self._unflushed = ThreadPoolExecutor(1), 0
+        self._flushing: Future[None] | None = None
         self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._alive = lock(self.folder.with_suffix(".lock"))
         self._alive.acquire()
@@ -39,10 +43,21 @@ class Incoming:
             raise
 
     def append(self, data: bytes) -> None:
+        """The disk is kept busy while bytes arrive, so that little is left to wait for at the end."""
         with self.file.open("ab") as file:
             file.write(data)
+        self._unflushed += len(data)
+        if self._unflushed >= _FLUSH_EVERY and (self._flushing is None or self._flushing.done()):
+            self.settle()
+            self._flushing, self._unflushed = self._flusher.submit(flush, self.file), 0
+
+    def settle(self) -> None:
+        """Wait for the flush under way, and raise its error: the system reports one only once."""
+        if self._flushing is not None:
+            self._flushing.result()
 
     def close(self) -> None:
+        self._flusher.shutdown()  # Windows deletes no open file
         shutil.rmtree(self.folder, ignore_errors=True)
         self._alive.release()
         with suppress(OSError):
