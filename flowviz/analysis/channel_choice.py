@@ -27,12 +27,17 @@ def default_plane(sample: Sample) -> Plane:
     return Plane(x=x, y=y)
 
 
+def varying_channels(sample: Sample, look: np.ndarray) -> list[Channel]:
+    """Those that are not constant in `look`, which is some events' values in every channel."""
+    varies = np.fmin.reduce(look, initial=np.inf) < np.fmax.reduce(look, initial=-np.inf)
+    return [channel for channel in sample.channels if varies[channel.index]]
+
+
 @remembered
 def default_pair(sample: Sample) -> tuple[int, int]:
     """A classic marker pair if the panel has one, else scatter, else the two most spread stains."""
     look = sample.columns(sample.channels, False, spread_rows(sample.n_events, 2000))
-    varies = np.fmin.reduce(look, initial=np.inf) < np.fmax.reduce(look, initial=-np.inf)
-    usable = sorted((c for c in sample.channels if varies[c.index]), key=is_pulse_height)
+    usable = sorted(varying_channels(sample, look), key=is_pulse_height)
     stains = [channel for channel in usable if is_stain(channel)]
     choices = [[_marked(stains, marker) for marker in pair] for pair in CLASSIC_PAIRS]
     choices.append(

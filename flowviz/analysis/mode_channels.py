@@ -8,6 +8,7 @@ import numpy as np
 
 from flowviz.analysis.axes import spread_rows
 from flowviz.analysis.cache import remembered
+from flowviz.analysis.channel_choice import varying_channels
 from flowviz.analysis.phenotypes import LOOK, level_of
 from flowviz.cytometry.compensation import name_before_compensation
 from flowviz.cytometry.markers import detector_of, is_marked_unused, marker_in, short_name
@@ -21,9 +22,8 @@ def stained_channels(sample: Sample) -> tuple[Channel, ...]:
     """In the order CD3, CD4, CD19, others. With no stain at all, the scatter channels."""
     look = sample.columns(sample.channels, False, spread_rows(sample.n_events, LOOK))
     look[~np.isfinite(look)] = np.nan
-    varies = np.fmin.reduce(look, initial=np.inf) < np.fmax.reduce(look, initial=-np.inf)
     filled = np.count_nonzero(np.isnan(look), axis=0) <= len(look) / 2
-    usable = [c for c in sample.channels if varies[c.index] and filled[c.index] and not is_marked_unused(c)]
+    usable = [c for c in varying_channels(sample, look) if filled[c.index] and not is_marked_unused(c)]
     stains = _one_per_detector(sample, [channel for channel in usable if is_stain(channel)])
     if 2 * sum(bool(marker_in(channel)) for channel in stains) >= max(len(stains), 4):
         # Whoever named most markers left the spare detectors unnamed, unless cells shine in them.

@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> None:
             )
             tqdm.write(str(output))
         except FlowvizError as refusal:
-            failures.append(str(refusal) if sample.name in str(refusal) else f"{sample.name}: {refusal}")
+            failures.append(refusal.naming(sample.name))
     if arguments.statistics and analysis:
         arguments.statistics.write_bytes(statistics_csv(tubes, analysis.view.plane))
     if failures:  # one bad tube does not cost the rest of the batch

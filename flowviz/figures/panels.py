@@ -108,8 +108,7 @@ def overlaid(
             own = view.but(plane=tube.on(view.plane), style="lines")
             maps += rule_maps(smooth(tube.sample, own.plane, own.smoothing), own, [own.rule])
         except FlowvizError as refusal:
-            named = tube.sample.name in str(refusal)
-            notes.append(str(refusal) if named else f"{tube.sample.name}: {refusal}")
+            notes.append(refusal.naming(tube.sample.name))
             continue
         overlays.append(
             Overlay(
