@@ -31,12 +31,17 @@ class Level:
         )
         self._cell_widths, self._cell_shape = widths, counts.shape
         self._counts = _pool(counts, self.shape)
+        self._area = counts.size / self._counts.size  # of a step, in original cells
+
+    @cached_property
+    def n_events(self) -> float:
+        return float(self._counts.sum()) * self._area
 
     @cached_property
     def rimmed(self) -> Cells:
         """The estimate, with one more step beyond each edge."""
-        area = math.prod(self._cell_shape) / self._counts.size
-        return _positive(blur_across_edges(self._counts, self._left_to_blur(self._cell_shape, 1.0), area))
+        widths = self._left_to_blur(self._cell_shape, 1.0)
+        return _positive(blur_across_edges(self._counts, widths, self._area))
 
     def observed(self, scale: float = 1.0) -> Cells:
         """The mirrored estimate at `scale` times the kernel's widths."""
@@ -98,7 +103,7 @@ def _carry(values: Cells, shape: tuple[int, ...], matrix: Callable[[int, int], C
     return values
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _blocks(matrix: Callable[[int, int], Cells], new: int, old: int) -> list[tuple[slice, slice, Cells]]:
     """The matrix's diagonal in pieces, transposed. The rest of it is zero."""
     whole, blocks = matrix(new, old), []

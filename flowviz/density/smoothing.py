@@ -77,11 +77,11 @@ def blur_rows(padded: Cells, width: float) -> Cells:
 def _band(width: float) -> Cells:
     """A stretch of the smoothing matrix's diagonal, which is the same all along."""
     reach = reach_of(width)
-    weights = np.zeros(2 * reach + BAND_ROWS + 1, np.float32)
-    weights[: 2 * reach + 1] = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
-    weights /= weights.sum()
-    # Rows one shorter than the repeat shift the weights along by one each.
-    return np.tile(weights, BAND_ROWS)[:-BAND_ROWS].reshape(BAND_ROWS, -1).T.copy()
+    weights = np.exp(np.square(np.arange(-reach, reach + 1)) * (-0.5 / width**2))
+    rows = np.zeros((BAND_ROWS, 2 * reach + BAND_ROWS + 1), np.float32)
+    rows[:, : 2 * reach + 1] = weights / weights.sum()
+    # Read as rows one shorter, the weights shift along by one in each.
+    return rows.ravel()[:-BAND_ROWS].reshape(BAND_ROWS, -1).T.copy()
 
 
 def blur(cells: Cells, widths: Widths) -> Cells:

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from scipy import ndimage
+from scipy import ndimage, stats
 
-from benchmarks.mixtures import KINDS, UNIT_SQUARE, random_mixture
-from flowviz import estimate
+from benchmarks.mixtures import KINDS, UNIT_SQUARE, Mixture, Population, random_mixture
+from flowviz import contour_map, estimate
 from flowviz.density.estimate import WIDTH_RULES
 
 N = 100_000
@@ -47,6 +47,23 @@ def test_the_default_beats_the_fixed_kernel_at_its_best_width(kind):
     assert error() < 0.8 * min(error("gaussian", factor * width) for factor in (0.8, 1, 1.25, 1.6))
 
 
+def test_the_default_follows_a_flat_topped_population():
+    flat = Mixture((Population(1, (0, 0), (1, 1), laws=(stats.beta(2, 3), stats.beta(3, 2))),))
+    draws = [flat.draw(np.random.default_rng(seed), 10_000) for seed in range(6)]
+    estimates = np.array([estimate(points, bounds=UNIT_SQUARE).values for points in draws])
+    assert np.abs(estimates - flat.on_grid()).mean() < 0.048
+
+
+def test_the_sparse_skirt_of_a_tall_peak_has_few_islands():
+    islands = lines = 0
+    for rng in map(np.random.default_rng, range(8)):
+        points = np.vstack([rng.normal(0.5, 0.1, (3000, 2)), 0.45 + 0.006 * rng.standard_t(3, (20_000, 2))])
+        density = estimate(points, bounds=UNIT_SQUARE)
+        for contour in contour_map(density, "log") + contour_map(density, "area"):
+            islands, lines = islands + len(contour.lines) - 1, lines + 1
+    assert islands < 0.35 * lines
+
+
 def beads_and_cloud(rare=0):
     rng = np.random.default_rng(3)
     parts = [((0.2, 0.2), 0.01, 10_000), ((0.6, 0.6), 0.1, 10_000), ((0.85, 0.1), 0.01, rare)]
@@ -68,5 +85,5 @@ def test_sensitivity_keeps_narrow_kernels_from_sparse_places_and_the_pilot_says_
     def rare_peak(**options):
         return estimate(beads_and_cloud(rare=40), bounds=UNIT_SQUARE, **options).values[210:225, 18:33].max()
 
-    assert rare_peak(sensitivity=0.3) < 0.8 * rare_peak(sensitivity=0)
+    assert rare_peak(sensitivity=0.5) < 0.9 * rare_peak(sensitivity=0.3) < 0.8 * rare_peak(sensitivity=0)
     assert rare_peak(sensitivity=0.3, pilot=4) != pytest.approx(rare_peak(sensitivity=0.3), rel=0.05)

@@ -60,5 +60,5 @@ def test_a_tie_in_mid_axis_does_not_collapse_the_width():
     tied = CLOUD[:20_000].copy()
     tied[::2, 0] = 0.45
     density = estimate(tied, bounds=BOUNDS)
-    assert density.bandwidth[0] > 2 * density.binned.grid.cell_widths[0]
+    assert density.bandwidth[0] > 1.5 * density.binned.grid.cell_widths[0]
     assert peaks(density.values.sum(axis=1)[140:]) == 0

@@ -56,7 +56,7 @@ def test_the_arrow_keys_walk_through_every_step_and_each_control_changes_its_fin
     page.press("body", Keys.ARROW_LEFT)
     page.press("#learn-boundary [role=slider]", Keys.PAGE_DOWN)
     assert page.state("step") == "7"
-    assert page.state("learn.boundary") == 35
+    assert page.state("learn.boundary") == 37
     assert "how many populations" in finding(page)  # the answer is hidden again
 
 

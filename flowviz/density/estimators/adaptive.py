@@ -1,12 +1,13 @@
 """The adaptive kernel: wide where events are sparse or featureless, narrow where they show detail.
 
-Moore and Kautz give the idea and no formula. Ours has three parts, none of which can go negative:
+Moore and Kautz give the idea and no formula. Ours has four parts, none of which can go negative:
 
 1. Gaussian estimates are made at three widths, and each has its blur taken back out.
 2. Starting from the widest, a narrower one takes over where it differs by more than chance. A pilot
    estimate limits this: no place gets a kernel below `bandwidth · (pilot / typical pilot) ** -sensitivity`.
-3. Where the events still differ from the result by more than chance, it is pulled towards them,
-   first broadly and then in detail.
+3. Where the events still differ from the result by more than chance, it is pulled towards them:
+   in strips along each axis, broadly, and in detail.
+4. Where a kernel covers few events, the logarithm is smoothed, so that noise makes no islands.
 """
 
 import math
@@ -22,17 +23,23 @@ from flowviz.density.spectrum import Cells, Widths
 
 # Multiples of the bandwidth.
 WIDE, MIDDLE = 5.0, 2.0
+STRIP_WIDTH, STRIP_LENGTH = 0.8, 9.0
 DETAIL = 0.5  # where step 3 looks last
+CALMING = 1.1
 FINEST = 0.3  # sharpening leaves nothing narrower, so a wider setting still blurs more
 
-EVIDENCE_WINDOW = 2.0  # a misfit is averaged over this many of its own widths
-LADDER_CHANCE = 1.4  # the misfit that noise alone makes between two sharpened estimates
-DETAIL_CHANCE = 0.55  # and between the events and an estimate that already follows some of their noise
-SHAPE_CHANCE = 0.12  # and the same under a kernel wider than the estimate's own
-SHAPE_GAIN = 2.0  # that kernel hides about half of a misfit
-DOUBT = 6.0  # how much more is asked where the step before found nothing
-FIRST_DOUBT = 2.0  # the first step has no step before it
-STRAY_EVENTS = 2.0  # so few events under one kernel are no evidence of anything
+EVIDENCE_WINDOW = 1.5  # a misfit is averaged over this many of its own widths
+LADDER_CHANCE = 2.4  # the misfit that noise alone makes between two sharpened estimates
+DETAIL_CHANCE = 0.5  # and between the events and an estimate that already follows some of their noise
+STRIP_CHANCE = 0.7  # the same in a strip
+SHAPE_CHANCE = 0.15  # and the same under a kernel wider than the estimate's own
+SHAPE_GAIN = 1.8  # that kernel hides about half of a misfit
+DOUBT = 7.0  # how much more is asked where the step before found nothing
+FIRST_DOUBT = 1.2  # the first step has no step before it
+STRAY_EVENTS = (2.0, 6.5)  # so few events under one kernel are no evidence of anything
+SPARSE_EVENTS = 15.0  # with this many under one kernel, step 4 has half its effect
+FEW_SHARE = 0.01  # of a small sample, in place of either of the last two
+EMPTY_EVENTS = 0.1  # added before step 4 takes the logarithm, or empty space would drag its neighbours down
 NO_WIDTH = 1e-3  # cells
 
 
@@ -58,13 +65,18 @@ def _sharpened(level: Level, scale: float) -> Cells:
     return sharpened_log(level.rimmed, level.widths, FINEST / scale, level.footprint())
 
 
+def _stray(level: Level, scale: float) -> float:
+    """The height that stray events give."""
+    fewest, most = STRAY_EVENTS
+    return min(max(FEW_SHARE * level.n_events, fewest), most) / level.footprint(scale)
+
+
 def _trust(level: Level, old: Cells, new: Cells, chance: Cells | float, scale: float = 1.0) -> Cells:
     """From 0 to 1: how far `new`, smoothed by `scale` times the level's kernel, differs from `old`."""
-    averaged = level.footprint(scale)
+    stray = _stray(level, scale)
     # Twice the root of a count has unit variance.
-    stray = STRAY_EVENTS / averaged
     misfit = level.blurred(np.square(np.sqrt(new + stray) - np.sqrt(old + stray)), scale * EVIDENCE_WINDOW)
-    noise = chance / (4 * averaged)
+    noise = chance / (4 * level.footprint(scale))
     trust: Cells = 1 - np.square(noise / np.maximum(misfit, noise))
     return trust
 
@@ -82,13 +94,20 @@ def _narrow(logs: Cells, level: Level, finer: Cells, chance: Cells | float, allo
     return trust
 
 
-def _reshaping(level: Level, cells: Cells, doubt: Cells) -> Cells:
-    """The logarithm of a broad correction, for populations that are not normal."""
-    observed, expected = level.observed(), level.blurred(cells)
-    stray = STRAY_EVENTS / level.footprint()
-    trust = _trust(level, expected, observed, SHAPE_CHANCE * doubt)
-    correction: Cells = SHAPE_GAIN * trust * np.log((observed + stray) / (expected + stray))
-    return correction
+def _reshape(logs: Cells, level: Level, chance: Cells | float, gain: float, scale: float = 1.0) -> None:
+    """Correct `logs`, in place, where they differ from the events under `scale` times the level's kernel."""
+    observed, expected = level.observed(scale), level.blurred(np.exp(logs), scale)
+    stray = _stray(level, scale)
+    trust = _trust(level, expected, observed, chance, scale)
+    logs += resample(gain * trust * np.log((observed + stray) / (expected + stray)), logs.shape)
+
+
+def _reshape_in_strips(logs: Cells, binned: Binned, widths: Widths) -> None:
+    """A skew or flat top on one axis runs all along the other, so a strip has many events to show it."""
+    for long_axis in reversed(range(len(widths))):
+        stretch = [STRIP_LENGTH / STRIP_WIDTH if axis == long_axis else 1 for axis in range(len(widths))]
+        level = _level(binned, tuple(np.multiply(widths, stretch)), 1.0)
+        _reshape(logs, level, STRIP_CHANCE, 1.0, STRIP_WIDTH)
 
 
 def _detail(level: Level, cells: Cells, doubt: Cells) -> Cells:
@@ -96,6 +115,14 @@ def _detail(level: Level, cells: Cells, doubt: Cells) -> Cells:
     observed, expected = level.observed(DETAIL), level.blurred(cells, DETAIL)
     trust = _trust(level, expected, observed, DETAIL_CHANCE * doubt, DETAIL)
     return np.log((1 - trust) + trust * observed / expected)
+
+
+def _calm(logs: Cells, level: Level) -> None:
+    """Unlike a wider kernel, smoothing the logarithm hardly spreads a tall peak. In place."""
+    events = np.exp(logs) * level.footprint()
+    calm = np.exp(level.blurred(np.log(events + EMPTY_EVENTS), CALMING)) - EMPTY_EVENTS
+    sparse = min(SPARSE_EVENTS, FEW_SHARE * level.n_events)
+    logs += np.log(np.maximum(calm / events, 0.1)) / (1 + np.square(events / sparse))
 
 
 def _smooth(binned: Binned, widths: Widths, sensitivity: float, pilot: float) -> Cells:
@@ -115,11 +142,13 @@ def _smooth(binned: Binned, widths: Widths, sensitivity: float, pilot: float) ->
 
     finer = _floored(_sharpened(base, 1.0))
     logs = _beside(logs, finer)
+    _reshape_in_strips(logs, binned, widths)
     chance = LADDER_CHANCE * _doubt(resample(first, base.shape))
     second = _narrow(logs, base, finer, chance, allowed(MIDDLE, 1.0))
 
-    logs += resample(_reshaping(middle, np.exp(logs), _doubt(first)), base.shape)
+    _reshape(logs, middle, SHAPE_CHANCE * _doubt(first), SHAPE_GAIN)
     logs += _detail(base, np.exp(_floored(logs)), _doubt(second))
+    _calm(logs, base)
     counts = binned.spread_counts
     return np.exp(resample_level_at_edges(logs, (len(counts), counts.size // len(counts)))).reshape(
         counts.shape
@@ -136,7 +165,7 @@ def _automatic_widths(binned: Binned, survey: Survey) -> Widths:
     level = _level(binned, survey.gaussian, 1.5)
     heights = level.observed()
     unevenness = level.mean_over_events(heights) / math.exp(level.mean_over_events(np.log(heights)))
-    factor = 2.0 * unevenness**0.6  # both numbers were fitted on simulated mixtures
+    factor = 1.65 * unevenness**0.7  # both numbers were fitted on simulated mixtures
     return tuple(factor * width for width in survey.gaussian)
 
 

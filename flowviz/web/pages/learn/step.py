@@ -36,7 +36,7 @@ class Controls(Settings):
     band: Annotated[int, Field(ge=0)] = 2
     discussed: str = "density"
     rarity: Annotated[int, Field(ge=0, lt=len(RARE_SHARES))] = 0
-    boundary: Annotated[int, Field(ge=0, le=100)] = 34
+    boundary: Annotated[int, Field(ge=0, le=100)] = 36
     channels: Literal[2, 3] = 2
 
 
