@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-import numpy as np
-
 from flowviz.density.contours import Contour
 from flowviz.figures import palette
 
@@ -16,7 +14,7 @@ def band_shares(contours: Sequence[Contour]) -> list[float]:
 
 def band_colours(contours: Sequence[Contour]) -> list[str]:
     """One for each band, as on a filled map."""
-    return [palette.RULED, *palette.hex_colours(palette.BLUES, np.linspace(0, 1, len(contours)))]
+    return [palette.RULED, *palette.spread(palette.BLUES, len(contours))]
 
 
 def band_name(band: int, n_lines: int) -> str:

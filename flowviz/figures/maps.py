@@ -30,9 +30,7 @@ def describe_map(smoothed: Smoothed, contour_map: ContourMap, style: Style, smal
         share_in_view=projection.share_in_view,
         line_colour=f"{palette.INK}66" if coloured else palette.INK,
         line_width=0.4 if coloured else 0.65,
-        fills=palette.hex_colours(palette.BLUES, np.linspace(0, 1, len(levels)))
-        if style == "filled"
-        else None,
+        fills=list(palette.spread(palette.BLUES, len(levels))) if style == "filled" else None,
         dots=_dots(smoothed, levels, style, small),
     )
 
@@ -58,9 +56,9 @@ def _dots(smoothed: Smoothed, levels: list[float], style: Style, small: bool) ->
     if style != "pseudocolour":
         last = min(levels, default=np.inf)
         outside = density.values < last if small else smoothed.dot_heights < last / density.peak
-        return Dots((occupied & outside).view(np.uint8), palette.sample_scale([palette.DOTS], [0]))
+        return Dots((occupied & outside).view(np.uint8), palette.rgb(palette.DOTS))
     # Colour advances evenly from line to line, so each rule colours the cells in its own way.
     steps = [0.0, *levels, max([density.peak, *levels])]
     cells = np.interp(density.values, steps, np.linspace(1, SHADES, len(steps))).astype(np.uint8)
     shades = cells.repeat(split, axis=1).repeat(split, axis=0) * occupied
-    return Dots(shades, palette.sample_scale(palette.VIRIDIS, np.linspace(0, 1, SHADES)))
+    return Dots(shades, palette.rgb(*palette.spread(palette.VIRIDIS, SHADES)))

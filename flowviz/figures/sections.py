@@ -53,7 +53,7 @@ def coloured_dots(smoothed: Smoothed, groups: NDArray[np.integer], colours: Sequ
     x, y = (smoothed.projection.binned.positions * DOTS_PER_CELL).astype(np.intp)
     shades = np.zeros((GRID * DOTS_PER_CELL,) * 2, np.uint8)
     shades[x, y] = groups + 1
-    return Dots(shades, np.vstack([palette.sample_scale([colour], [0]) for colour in colours]))
+    return Dots(shades, palette.rgb(*colours))
 
 
 def bolder(dots: Dots) -> Dots:

@@ -129,7 +129,7 @@ def _cells(request: Request, chosen: int) -> Dots | None:
         occupied = project(request.sample, request.view.plane).occupied
     except FlowvizError:  # none of them is in the zoom
         return None
-    return Dots(occupied.astype(np.uint8), palette.sample_scale([described.colour_of(chosen)], [0]))
+    return Dots(occupied.astype(np.uint8), palette.rgb(described.colour_of(chosen)))
 
 
 @live.action("choose-mode")
