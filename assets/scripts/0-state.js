@@ -45,7 +45,7 @@
       return values.split("|").includes(String(value)) === (operator === "=");
     });
 
-  flowviz.fromControl = (id, shown = null) => {
+  function fromControl(id, shown) {
     const { path, codec, resets, runs, options } = bindings.get(id);
     if (same(shown, inControl.get(id))) return; // the echo of our own update
     inControl.set(id, shown);
@@ -53,7 +53,20 @@
     const value = codecs[codec][0](shown);
     if (runs) flowviz.run(runs, value);
     else flowviz.set({ ...resets, [path]: value });
-  };
+  }
+
+  // Straight from Dash's store: even a clientside callback would take longer than the estimate does.
+  function watchControls() {
+    const valueOf = (id) => window.dash_component_api.getLayout(id).props.value ?? null;
+    const seen = new Map([...bindings.keys()].map((id) => [id, valueOf(id)]));
+    const look = () => {
+      for (const [id, before] of seen) {
+        seen.set(id, valueOf(id));
+        if (seen.get(id) !== before) fromControl(id, seen.get(id));
+      }
+    };
+    window.dash_stores[0].subscribe(() => queueMicrotask(look));
+  }
 
   flowviz.setProps = (id, props) => {
     if (same(props, sentProps.get(id))) return;
@@ -96,6 +109,7 @@
     start.bindings.forEach((binding) => bindings.set(binding.id, binding));
     state = structuredClone(start.state);
     for (const starter of starters) await starter(start);
+    watchControls();
     flowviz.set({ ...placeInUrl(), dialog: null });
     addEventListener("hashchange", () => flowviz.set(placeInUrl()));
     // Escape closes a dialog without asking.

@@ -20,6 +20,12 @@
     if (node.textContent !== text) node.textContent = text;
   };
 
+  // An attribute, because a :has() rule on the region would restyle every plot in it at each update.
+  flowviz.showRefusal = (region, refusal) => {
+    flowviz.setText(`${region}-refusal`, refusal);
+    document.getElementById(region).toggleAttribute("data-refused", refusal !== "");
+  };
+
   // Dash's own renderer takes seconds over a table of thousands of cells; this takes milliseconds.
   function build(component) {
     if (component?.type === undefined) return String(component ?? "");

@@ -61,7 +61,7 @@
     const asked = wanted(frame);
     try {
       const update = await ask(frame.name);
-      if (frame.region) flowviz.setText(`${frame.region}-refusal`, update.refusal ?? "");
+      if (frame.region) flowviz.showRefusal(frame.region, update.refusal ?? "");
       await apply(update);
       frame.shown = asked;
       if (update.again_in) setTimeout(() => flowviz.refresh(frame.name), 1000 * update.again_in);

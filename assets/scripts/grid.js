@@ -19,7 +19,7 @@
         const ids = waiting.splice(0, TILES_AT_ONCE);
         const { html = {}, refusal } = await flowviz.ask("tiles", { plane: grid.plane, ids });
         if (current !== grid) return;
-        if (refusal) flowviz.setText("grid-refusal", refusal);
+        if (refusal) flowviz.showRefusal("grid", refusal);
         for (const [id, parts] of Object.entries(html)) {
           flowviz.setChildren(id, parts);
           document.getElementById(id).classList.remove("stale");

@@ -76,13 +76,15 @@
     if (saving) return;
     saving = true;
     while (view && unsaved) {
+      await sleep(PAUSE_MS); // the plots come first
       const sent = view;
+      if (!sent) break;
       const answer = await send(sent);
       if (answer?.refusal && answer.refusal !== complaint) flowviz.notify(`This view is not saved yet. ${answer.refusal}`);
       if (answer) complaint = answer.refusal;
       const done = answer && !answer.refusal;
       if (done && sent === view) unsaved = false;
-      await sleep(done ? PAUSE_MS : RETRY_MS);
+      if (!done) await sleep(RETRY_MS);
     }
     saving = false;
   }

@@ -56,10 +56,10 @@ def create_app(data_dir: Path, config: Config | None = None) -> Dash:
 
     app.layout = layout
     app.clientside_callback("(start) => { flowviz.start(start); }", Input("start", "data"))
-    live.connect(app)
 
     server: flask.Flask = app.server
     server.config["MAX_CONTENT_LENGTH"] = live.LARGEST_REQUEST
+    server.register_blueprint(live.routes)
     server.register_blueprint(uploads)
     server.register_blueprint(tabs)
     server.add_url_rule("/health", "health", lambda: _health(data))

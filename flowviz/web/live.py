@@ -14,7 +14,6 @@ from typing import Any, Literal, TypeVar
 from urllib.parse import quote
 
 import flask
-from dash import Dash, Input
 from dash.development.base_component import Component
 from pydantic_core import to_json
 
@@ -103,6 +102,8 @@ class Download:
 
 Handler = Callable[[Request], Update | Download]
 
+routes = flask.Blueprint("live", __name__)
+
 _handlers: dict[str, Handler] = {}
 _frames: dict[str, Json] = {}
 _bindings: dict[str, Json] = {}
@@ -176,17 +177,7 @@ def wiring() -> Json:
     return {"frames": list(_frames.values()), "bindings": list(_bindings.values())}
 
 
-def connect(app: Dash) -> None:
-    """Call once the layout has been built, so that every binding is known."""
-    for control_id in _bindings:
-        app.clientside_callback(
-            f"(value) => {{ flowviz.fromControl({json.dumps(control_id)}, value); }}",
-            Input(control_id, "value"),
-            prevent_initial_call=True,
-        )
-    app.server.add_url_rule("/live/<name>", view_func=_answer, methods=["POST"])
-
-
+@routes.post("/live/<name>")
 def _answer(name: str) -> flask.Response:
     flask.request.max_content_length = LARGEST_REQUEST
     body = flask.request.get_json()
