@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,11 +53,19 @@ class Axis:
         low, high = self.scale.inverse(self.bounds).tolist()
         return low, high
 
-    def place(self, values: NDArray[np.floating]) -> NDArray[np.float32]:
-        """Positions in single precision. Off-scale values are on the ends, and missing ones NaN."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            positions = quick_forward(self.scale, values.astype(np.float32))
-        return positions.clip(*self.bounds, out=positions)
+    def placer(self) -> Callable[[NDArray[np.floating]], NDArray[np.float32]]:
+        """Gives positions in single precision. Off-scale values are on the ends, and missing ones NaN.
+
+        Keep it for a whole pass over the events: it holds a table that is slow to make.
+        """
+        forward = quick_forward(self.scale)
+
+        def place(values: NDArray[np.floating]) -> NDArray[np.float32]:
+            with np.errstate(over="ignore", invalid="ignore"):
+                positions = forward(values.astype(np.float32))
+            return positions.clip(*self.bounds, out=positions)
+
+        return place
 
 
 def spread_rows(n_events: int, most: int) -> Rows:

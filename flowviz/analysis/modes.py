@@ -20,7 +20,7 @@ from flowviz.density.modes import BACKGROUND, Mode, ModeTableRow, find_modes
 from flowviz.density.modes.options import Progress, stage
 from flowviz.errors import FlowvizError
 
-CHUNK = 1 << 15
+CHUNK = 1 << 13
 DESCRIBED_BY = 20_000  # of a mode's events, evenly spaced, give its medians and signs
 MOST_STEPS = 12
 
@@ -139,13 +139,13 @@ def scaled_events(
         raise FlowvizError("This population holds no events. Choose another, or move its gate.")
     indices = sorted(channel.index for channel in channels)
     axes = [resolve_axis(sample, AxisSettings(channel=index), search.compensation) for index in indices]
-    source = under(sample, search.compensation)
+    source, placers = under(sample, search.compensation), [axis.placer() for axis in axes]
     points = np.empty((len(rows), len(axes)), np.float32)
     for start in range(0, len(rows), CHUNK):
         progress(start / len(rows))
         part = slice(start, start + CHUNK)
         values = source.quick_columns(indices, part if mask is None else rows[part]).T
-        points[part] = np.transpose([axis.place(column) for axis, column in zip(axes, values, strict=True)])
+        points[part] = np.transpose([place(column) for place, column in zip(placers, values, strict=True)])
     if (missing := np.isnan(points)).any(axis=1).all():
         emptiest = axes[int(missing.sum(axis=0).argmax())].title
         raise FlowvizError(f"No event has a value in every channel chosen. Leave out {emptiest}.")

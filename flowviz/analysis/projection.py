@@ -73,11 +73,12 @@ def _place_together(sample: Sample, wanted: list[AxisSettings], compensation: Co
     """In one pass over the file."""
     axes = [resolve_axis(sample, settings, compensation) for settings in wanted]
     placed = [Placed(axis, np.empty(sample.n_events, np.float32)) for axis in axes]
-    source = under(sample, compensation)
+    source, placers = under(sample, compensation), [axis.placer() for axis in axes]
     for start in range(0, sample.n_events, CHUNK):
         rows = slice(start, start + CHUNK)
-        for each, values in zip(placed, source.quick_columns([a.channel for a in axes], rows).T, strict=True):
-            each.positions[rows] = each.axis.place(values)
+        columns = source.quick_columns([axis.channel for axis in axes], rows).T
+        for each, placer, values in zip(placed, placers, columns, strict=True):
+            each.positions[rows] = placer(values)
     return placed
 
 

@@ -1,7 +1,7 @@
 """Axis scales: from a channel's values to positions along an axis, and back."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import ClassVar, Protocol
@@ -151,16 +151,20 @@ class Logicle:
         return offsets[:-1], np.diff(offsets)
 
 
-def quick_forward(scale: Scale, values: NDArray[np.float32]) -> NDArray[np.float32]:
+def quick_forward(scale: Scale) -> Callable[[NDArray[np.float32]], NDArray[np.float32]]:
     """`scale.forward` to about six digits, and several times faster. What is not finite becomes NaN.
 
     A float's first 16 bits pick one of 128 straight pieces for each power of two.
     """
     if isinstance(scale, Linear):
-        return np.where(np.isfinite(values), values, np.float32(np.nan))
+        return lambda values: np.where(np.isfinite(values), values, np.float32(np.nan))
     intercepts, slopes = _pieces(scale)
-    piece = (values.view(np.uint32) >> 16).astype(np.intp)
-    return intercepts.take(piece) + slopes.take(piece) * values
+
+    def forward(values: NDArray[np.float32]) -> NDArray[np.float32]:
+        piece = (values.view(np.uint32) >> 16).astype(np.intp)
+        return intercepts.take(piece) + slopes.take(piece) * values
+
+    return forward
 
 
 @lru_cache(maxsize=32)

@@ -55,7 +55,7 @@ def describe_marks(
 ) -> tuple[Mark, ...]:
     """A mode off the end of an axis is on its edge, with its cells. One outside the zoom is left out."""
     values = np.array([[summary.modes[i].place[a.channel.index] for i in indices] for a in axes], float)
-    positions = np.transpose([axis.place(along) for axis, along in zip(axes, values, strict=True)])
+    positions = np.transpose([axis.placer()(along) for axis, along in zip(axes, values, strict=True)])
     low, high = np.transpose([window.bounds for window in windows])
     fractions = (positions - low) / (high - low)
     inside = ((fractions >= 0) & (fractions <= 1)).all(axis=1)

@@ -44,7 +44,7 @@ def test_the_logicle_table_matches_the_definition(seed):
     expected = [logicle_by_root_finding(value, *parameters) for value in values]
     scale = Logicle(*parameters)
     assert scale.forward(values) == pytest.approx(expected, abs=1e-10)
-    assert quick_forward(scale, values.astype(np.float32)) == pytest.approx(expected, abs=2e-6)
+    assert quick_forward(scale)(values.astype(np.float32)) == pytest.approx(expected, abs=2e-6)
 
 
 @pytest.mark.parametrize("scale", [Linear(), Log(), Arcsinh(5), Logicle(), Logicle(width=0)])
@@ -58,9 +58,9 @@ def test_scales_invert_and_keep_missing_values_missing(scale):
 def test_the_quick_path_matches_the_exact_one(scale):
     sizes = np.geomspace(1e-6, 1e12, 5000)
     values = np.concatenate([[0], sizes, -sizes]).astype(np.float32)
-    assert quick_forward(scale, values) == pytest.approx(scale.forward(values), abs=1e-5)
+    assert quick_forward(scale)(values) == pytest.approx(scale.forward(values), abs=1e-5)
     with np.errstate(invalid="ignore"):
-        assert np.isnan(quick_forward(scale, np.array([np.nan, np.inf, -np.inf], np.float32))).all()
+        assert np.isnan(quick_forward(scale)(np.array([np.nan, np.inf, -np.inf], np.float32))).all()
 
 
 def test_the_automatic_width_is_kept_in_range_and_ignores_one_stray():
