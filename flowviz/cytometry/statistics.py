@@ -12,7 +12,7 @@ from flowviz.cytometry.sample import Channel, Sample
 
 ALL_EVENTS = "All events"
 QUANTILES = np.array([0.1587, 0.5, 0.8413])  # a normal's median, and one standard deviation either side
-VALUES_AT_ONCE = 1 << 24
+VALUES_AT_ONCE = 1 << 25
 
 
 @dataclass(frozen=True)
