@@ -80,7 +80,7 @@
 
   function turn(graph, event) {
     const [around, up] = ARROWS[event.key] ?? [];
-    if (around === undefined) return;
+    if (around === undefined || !sceneOf(graph)?.glplot) return;
     event.preventDefault();
     const camera = sceneOf(graph).getCamera();
     const { x, y, z } = camera.eye;

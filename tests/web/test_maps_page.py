@@ -189,3 +189,21 @@ def test_four_estimators_are_compared_on_a_thinned_sample(page):
     assert page.texts("#estimator-map-0 .annotation-text") == ["1,000 events · compensated"]
     page.click("#shown-as label", "Surfaces")
     assert page.js("return flowviz.graphOf('estimator-surface-3').data[0].type") == "surface"
+
+
+@pytest.mark.surface
+def test_without_webgl_the_maps_work_and_the_surface_says_why(page):
+    no_webgl = """{ const get = HTMLCanvasElement.prototype.getContext;
+        HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+          return kind.includes("webgl") ? null : get.call(this, kind, ...rest); } }"""
+    page.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": no_webgl})
+    page.driver.refresh()
+    page.settle()
+    page.click(".preset", "10 %")
+    assert len(drawn_rings(page, "map-probability")) == 9
+    notice = page.find("#surface .no-webgl")
+    assert "needs WebGL" in page.js("return getComputedStyle(arguments[0], '::after').content", notice)
+    page.js("window.open = () => { throw new Error('Another site was opened.') }")
+    ActionChains(page.driver).move_to_element(notice).click().perform()
+    page.press("#surface", Keys.ARROW_LEFT)
+    assert page.errors() == []
