@@ -51,6 +51,7 @@ class Dots:
 
     shades: NDArray[np.uint8]  # 0 is empty; otherwise 1 + a row of `colours`
     colours: NDArray[np.uint8]  # RGB rows
+    size: int = 1  # across, in cells of the grid
 
 
 @dataclass(frozen=True)

@@ -49,10 +49,9 @@ class LabelPlacer:
             (right + GAP, level, 0, 0),
             (left - GAP, level, 1, 0),
         ]
-        if in_corner:
-            spots = [corners[2 * (bottom == 0) + (left > 0)]]
-        else:  # beside a band across the whole plot, a label would seem to name the cells outside it
-            spots = corners if 1 in (right - left, top - bottom) else around + corners
+        if 1 in (right - left, top - bottom):  # beside a band, a label would seem to name the cells outside
+            around = []
+        spots = [corners[2 * (bottom == 0) + (left > 0)]] if in_corner else around + corners
         width = LETTER * max(len(name), len(percent))
         boxes = [
             Box(x - a * width, y - u * HEIGHT, x + (1 - a) * width, y + (1 - u) * HEIGHT)

@@ -13,6 +13,7 @@ from flowviz.figures.description import CurveFigure, Dots, MapFigure, drawn
 
 STYLE_TITLES = dict(zip(get_args(Style), ("Lines", "Lines + dots", "Filled", "Pseudocolour"), strict=True))
 SHADES = 64
+FEW_EVENTS = 300  # up to so many get large dots, or a rare population would look like an empty plot
 
 
 def describe_map(smoothed: Smoothed, contour_map: ContourMap, style: Style, small: bool = False) -> MapFigure:
@@ -53,12 +54,13 @@ def _dots(smoothed: Smoothed, levels: list[float], style: Style, small: bool) ->
     occupied = (
         density.binned.counts + density.binned.piled_counts > 0 if small else smoothed.projection.occupied
     )
+    size = 3 if density.binned.n_inside <= FEW_EVENTS else 1
     if style != "pseudocolour":
         last = min(levels, default=np.inf)
         outside = density.values < last if small else smoothed.dot_heights < last / density.peak
-        return Dots((occupied & outside).view(np.uint8), palette.rgb(palette.DOTS))
+        return Dots((occupied & outside).view(np.uint8), palette.rgb(palette.DOTS), size)
     # Colour advances evenly from line to line, so each rule colours the cells in its own way.
     steps = [0.0, *levels, max([density.peak, *levels])]
     cells = np.interp(density.values, steps, np.linspace(1, SHADES, len(steps))).astype(np.uint8)
     shades = cells.repeat(split, axis=1).repeat(split, axis=0) * occupied
-    return Dots(shades, palette.rgb(*palette.spread(palette.VIRIDIS, SHADES)))
+    return Dots(shades, palette.rgb(*palette.spread(palette.VIRIDIS, SHADES)), size)

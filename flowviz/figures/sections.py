@@ -54,12 +54,3 @@ def coloured_dots(smoothed: Smoothed, groups: NDArray[np.integer], colours: Sequ
     shades = np.zeros((GRID * DOTS_PER_CELL,) * 2, np.uint8)
     shades[x, y] = groups + 1
     return Dots(shades, palette.rgb(*colours))
-
-
-def bolder(dots: Dots) -> Dots:
-    """Each dot a pixel wider all round, so that a single cell shows on a small map."""
-    shades = dots.shades
-    for _ in "xy":
-        padded = np.pad(shades, ((1, 1), (0, 0)))
-        shades = np.maximum.reduce([padded[:-2], shades, padded[2:]]).T
-    return Dots(shades, dots.colours)

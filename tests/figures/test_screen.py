@@ -1,8 +1,10 @@
 import base64
+import io
 import json
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import flowviz
 from flowviz.analysis.maps import smooth
@@ -52,6 +54,18 @@ def test_the_thinned_lines_on_screen_hold_the_cells_they_claim(sample, factor):
 @pytest.mark.parametrize("name", ["mouse_tcells_flowsom.fcs", "bd_calibur_gatingml_data1.fcs", "bc_cyan.fcs"])
 def test_so_do_those_of_real_files(name, factor):
     assert worst_miss(flowviz.read(DATA / "instruments" / name), factor) < 0.5
+
+
+@pytest.mark.parametrize("small", [False, True])
+@pytest.mark.parametrize(("n_events", "cells_across"), [(1, 3), (1000, 1)])
+def test_a_few_events_get_large_dots_where_they_lie(n_events, cells_across, small):
+    sample = flowviz.Sample.from_array(np.tile([3e4, 7e4], (n_events, 1)), ["FSC-A", "SSC-A"])
+    view = view_of(sample, style="pseudocolour")
+    (figure,) = rule_maps(smooth(sample, view.plane, view.smoothing), view, ["density"], small)
+    encoded = map_figure(figure)["layout"]["images"][0]["source"].partition(",")[2]
+    pixels = np.array(Image.open(io.BytesIO(base64.b64decode(encoded))))[::-1].T
+    assert np.count_nonzero(pixels) == (cells_across * len(pixels) // GRID) ** 2
+    assert np.argwhere(pixels).mean(axis=0) == pytest.approx(np.argwhere(figure.dots.shades)[0], abs=0.5)
 
 
 def test_dots_lie_only_outside_the_last_line(sample):

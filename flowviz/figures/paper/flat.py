@@ -82,7 +82,8 @@ def _draw_dots(axes: Axes, dots: Dots, x: DrawnAxis, y: DrawnAxis, pen: Pen) -> 
     across, up = Grid((x.bounds, y.bounds), len(dots.shades)).centres
     i, j = np.nonzero(dots.shades)
     shades = dots.shades[i, j]
-    style: dict[str, Any] = {"ls": "", "marker": "o", "markersize": pen.size / 10, "mew": 0, "zorder": 0}
+    size = dots.size * pen.size / 10
+    style: dict[str, Any] = {"ls": "", "marker": "o", "markersize": size, "mew": 0, "zorder": 0}
     for shade, rgb in enumerate(dots.colours, start=1):
         colour = (pen.ink if len(dots.colours) == 1 else pen.tint)(tuple(rgb / 255))
         these = shades == shade

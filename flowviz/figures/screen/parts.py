@@ -108,9 +108,10 @@ def _flat_axis(axis: DrawnAxis) -> Json:
 def dots_image(dots: Dots, x: DrawnAxis, y: DrawnAxis) -> Json:
     """Any number of dots as one PNG under the lines, which costs the browser next to nothing."""
     shades = dots.shades
-    if len(shades) > GRID:  # a dot is as large as a cell, however finely it is placed
-        shades = np.pad(shades, (1, 0))
-        for _ in range(2):
+    spread = dots.size * len(shades) // GRID - 1  # pixels; a dot keeps its size however finely it is placed
+    if spread > 0:
+        shades = np.pad(shades, (spread - spread // 2, spread // 2))
+        for _ in range(2 * spread):
             shades = np.maximum(shades[:-1], shades[1:]).T
     image = Image.fromarray(shades.T[::-1])
     image.putpalette(b"\0\0\0" + dots.colours.tobytes())

@@ -15,7 +15,6 @@ from flowviz.cytometry.simulated import SPLEEN
 from flowviz.cytometry.simulated.cytometer import acquire
 from flowviz.density.estimate import Density, estimate
 from flowviz.figures.maps import describe_map
-from flowviz.figures.sections import bolder
 from flowviz.web import live
 from flowviz.web.pages.learn.step import (
     FEW_DOTS,
@@ -84,7 +83,7 @@ def draw(sample: Sample, at: Controls) -> Scene:
     )
     dots = describe_map(views[best][1], ContourMap("", "", "", []), "dots")
     if dots.dots and n_events <= FEW_DOTS:
-        dots = replace(dots, dots=bolder(dots.dots))
+        dots = replace(dots, dots=replace(dots.dots, size=max(dots.dots.size, 2)))
     scene.show_map("dots", dots, "One dot for each cell")
     for name, (view, smoothed) in views.items():
         remark = f"{100 * errors[name]:.1f} % of cells drawn out of place"

@@ -16,7 +16,7 @@ from flowviz.figures import palette
 from flowviz.figures.bands import band_shares
 from flowviz.figures.captions import percent
 from flowviz.figures.description import Mark
-from flowviz.figures.sections import bolder, coloured_dots
+from flowviz.figures.sections import coloured_dots
 from flowviz.web import live
 from flowviz.web.pages.learn.step import (
     FEW_DOTS,
@@ -91,7 +91,7 @@ def draw(sample: Sample, at: Controls) -> Scene:
     )
     dots = coloured_dots(smoothed, members.astype(np.intp), [palette.RULED, ORANGE_WASH])
     if members.sum() <= FEW_DOTS:
-        dots = bolder(dots)
+        dots = replace(dots, size=2)
     mark = Mark(*rare.location, "Lost", palette.ALERT)
     for rule, figure in maps.items():
         remark = "✕ No contour here" if rule in lost else "✓ Still on the map"
