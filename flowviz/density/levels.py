@@ -11,7 +11,7 @@ from flowviz.density.edges import blur_across_edges
 from flowviz.density.smoothing import BAND_ROWS, blur, cells_under, mirrored
 from flowviz.density.spectrum import Cells, Widths
 
-STEPS_PER_WIDTH = 2.5
+STEPS_PER_WIDTH = 1.8
 FEWEST_STEPS = 16
 WORTH_POOLING = 0.85  # of the cells on an axis; with more steps than this, nothing is saved
 FLAT = 2.0  # plots; a kernel any wider is just as flat
