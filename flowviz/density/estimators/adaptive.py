@@ -6,7 +6,7 @@ Moore and Kautz give the idea and no formula. Ours has four parts, none of which
 2. Starting from the widest, a narrower one takes over where it differs by more than chance. A pilot
    estimate limits this: no place gets a kernel below `bandwidth · (pilot / typical pilot) ** -sensitivity`.
 3. Where the events still differ from the result by more than chance, it is pulled towards them:
-   in strips along each axis, broadly, and in detail.
+   in strips along each axis if the shape is simple, then broadly, then in detail.
 4. Where a kernel covers few events, the logarithm is smoothed, so that noise makes no islands.
 """
 
@@ -23,7 +23,7 @@ from flowviz.density.spectrum import Cells, Widths
 
 # Multiples of the bandwidth.
 WIDE, MIDDLE = 5.0, 2.0
-STRIP_WIDTH, STRIP_LENGTH = 0.8, 9.0
+STRIP_WIDTH, STRIP_LENGTH = 0.7, 9.0
 DETAIL = 0.5  # where step 3 looks last
 CALMING = 1.1
 FINEST = 0.3  # sharpening leaves nothing narrower, so a wider setting still blurs more
@@ -40,6 +40,9 @@ STRAY_EVENTS = (2.0, 6.5)  # so few events under one kernel are no evidence of a
 SPARSE_EVENTS = 15.0  # with this many under one kernel, step 4 has half its effect
 FEW_SHARE = 0.01  # of a small sample, in place of either of the last two
 EMPTY_EVENTS = 0.1  # added before step 4 takes the logarithm, or empty space would drag its neighbours down
+STRIP_PASSES = 2
+SIMPLE_SHAPE = (0.01, 0.025)  # misfits per event, over which the strips fade out
+MANY_EVENTS = 200_000  # with more, strips hardly lower the error, and only take time
 NO_WIDTH = 1e-3  # cells
 
 
@@ -102,12 +105,19 @@ def _reshape(logs: Cells, level: Level, chance: Cells | float, gain: float, scal
     logs += resample(gain * trust * np.log((observed + stray) / (expected + stray)), logs.shape)
 
 
-def _reshape_in_strips(logs: Cells, binned: Binned, widths: Widths) -> None:
+def _simplicity(wide: Cells, finer: Cells) -> float:
+    """From 0 to 1: how nearly the widest estimate holds. Strips would streak several populations."""
+    old, new = np.exp(wide / 2), np.exp(finer / 2)
+    return float(np.interp(np.square(new - old).sum() / np.square(new).sum(), SIMPLE_SHAPE, (1, 0)))
+
+
+def _reshape_in_strips(logs: Cells, binned: Binned, widths: Widths, gain: float) -> None:
     """A skew or flat top on one axis runs all along the other, so a strip has many events to show it."""
     for long_axis in reversed(range(len(widths))):
         stretch = [STRIP_LENGTH / STRIP_WIDTH if axis == long_axis else 1 for axis in range(len(widths))]
         level = _level(binned, tuple(np.multiply(widths, stretch)), 1.0)
-        _reshape(logs, level, STRIP_CHANCE, 1.0, STRIP_WIDTH)
+        for _ in range(STRIP_PASSES):
+            _reshape(logs, level, STRIP_CHANCE, gain, STRIP_WIDTH)
 
 
 def _detail(level: Level, cells: Cells, doubt: Cells) -> Cells:
@@ -138,11 +148,13 @@ def _smooth(binned: Binned, widths: Widths, sensitivity: float, pilot: float) ->
     logs = _beside(_sharpened(levels[WIDE], WIDE), finer)
     # Or the widest kernel would leave ghosts in empty space.
     np.minimum(logs, np.log(2 * (np.exp(finer) + middle.rimmed[1:-1, 1:-1])), out=logs)
+    simplicity = _simplicity(logs, finer)
     first = _narrow(logs, middle, finer, LADDER_CHANCE * FIRST_DOUBT, allowed(WIDE, MIDDLE))
 
     finer = _floored(_sharpened(base, 1.0))
     logs = _beside(logs, finer)
-    _reshape_in_strips(logs, binned, widths)
+    if simplicity > 0 and binned.n_inside < MANY_EVENTS:
+        _reshape_in_strips(logs, binned, widths, simplicity)
     chance = LADDER_CHANCE * _doubt(resample(first, base.shape))
     second = _narrow(logs, base, finer, chance, allowed(MIDDLE, 1.0))
 
