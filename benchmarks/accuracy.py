@@ -14,7 +14,9 @@ from benchmarks.mixtures import (
     UNIT_SQUARE,
     Floats,
     Mixture,
+    random_beta,
     random_mixture,
+    random_overlap,
     reference_mixtures,
 )
 from benchmarks.peers import at_unit_centres, fast_kde, kde_diffusion
@@ -60,16 +62,16 @@ def print_ratios(title: str, groups: dict[str, list[Case]]) -> None:
             print(f"| {name} | {len(cases)} | {summary(cases, 'adaptive')} | {summary(cases, 'no bounds')} |")
 
 
-def plot_filling() -> None:
+def broad_shapes() -> None:
     rng = np.random.default_rng(2025)
+    groups = {
+        name: [measure(name, mixture, n, rng) for n in SIZES for _ in range(DRAWS)]
+        for name, mixture in PLOT_FILLING.items()
+    }
+    for name, make in {"random betas": random_beta, "overlapping normals": random_overlap}.items():
+        groups[name] = [measure(name, make(seed), n, rng) for seed in SEEDS for n in SIZES]
     print()
-    print_ratios(
-        "Fills the plot",
-        {
-            name: [measure(name, mixture, n, rng) for n in SIZES for _ in range(DRAWS)]
-            for name, mixture in PLOT_FILLING.items()
-        },
-    )
+    print_ratios("Broad shapes", groups)
 
 
 def main() -> None:
@@ -91,7 +93,7 @@ def main() -> None:
         ]
         overall = np.exp(np.mean([np.log(case.ratio(estimator)) for case in groups["all"]]))
         print(f"| {estimator} | " + "".join(f"{pair} | " for pair in pairs) + f"{overall:.2f} |")
-    plot_filling()
+    broad_shapes()
 
 
 if __name__ == "__main__":

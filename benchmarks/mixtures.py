@@ -117,3 +117,22 @@ def random_mixture(kind: str, seed: int) -> Mixture:
         )
 
     return Mixture(tuple(population(weight) for weight in rng.dirichlet(np.full(count, 1.5))))
+
+
+def random_beta(seed: int) -> Mixture:
+    """One flat-topped population, from a quarter of the plot's width to all of it."""
+    rng = np.random.default_rng([seed, len(KINDS)])
+    size = rng.uniform(0.25, 1, 2)
+    laws = tuple(stats.beta(*rng.uniform(2, 7, 2)) for _ in "xy")
+    return Mixture((Population(1, tuple(rng.uniform(0, 1 - size)), tuple(size), laws=laws),))
+
+
+def random_overlap(seed: int) -> Mixture:
+    """Two to four broad normal populations that run into each other."""
+    rng = np.random.default_rng([seed, len(KINDS) + 1])
+
+    def population() -> Population:
+        mean, sd = tuple(rng.uniform(0.2, 0.8, 2)), tuple(rng.uniform(0.08, 0.2, 2))
+        return Population(rng.uniform(0.3, 1), mean, sd, rng.uniform(-0.5, 0.5))
+
+    return Mixture(tuple(population() for _ in range(rng.integers(2, 5))))
