@@ -24,7 +24,7 @@ def with_flowviz(path: Path, as_file: bool) -> object:
     analysis = Analysis(view=View(plane=default_plane(sample)), figure=FigureChoice(content="probability"))
     sheet = describe_sheet(Subject(sample, analysis))
     forget(sample)
-    return render(sheet, analysis.figure, analysis.display) if as_file else map_figure(sheet.panels[0])
+    return render(sheet, analysis.figure, analysis.display) if as_file else map_figure(*sheet.panels)
 
 
 def with_flowkit(path: Path, x: str, y: str) -> object:

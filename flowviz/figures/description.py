@@ -1,6 +1,7 @@
 """What is in a plot, in terms that the screen and print renderers share."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -153,6 +154,6 @@ class Sheet:
     """Plots in rows, to be saved as one figure."""
 
     heading: str
-    panels: list[Panel]
+    panels: Iterable[Panel]  # read once; a grid makes them only then, so that its legend alone is quick
     columns: int
     legend: str

@@ -96,7 +96,7 @@ def _path(subject: Subject) -> Sheet:
         "Last plot:",
         write_legend(sample, view, [view.rule]),
     )
-    return Sheet(sample.name, list(steps), len(steps) if len(steps) < 4 else _square(len(steps)), legend)
+    return Sheet(sample.name, steps, len(steps) if len(steps) < 4 else _square(len(steps)), legend)
 
 
 def _estimators(subject: Subject) -> Sheet:
@@ -109,7 +109,7 @@ def _estimators(subject: Subject) -> Sheet:
     legend = _sentences(
         "Four estimators on the same events.", thinned, legend, style_sentence(view) * as_maps
     )
-    return Sheet(subject.heading, list(panels.estimator_panels(sample, view, comparison)), 2, legend)
+    return Sheet(subject.heading, panels.estimator_panels(sample, view, comparison), 2, legend)
 
 
 def _grid(subject: Subject) -> Sheet:
@@ -118,7 +118,7 @@ def _grid(subject: Subject) -> Sheet:
     gated = _GATE_NUMBERS if view.plane.selection.gates.gates else ""
     return Sheet(
         population_name(view.plane),
-        [panels.tube_map(tube, view) for tube in subject.tubes],
+        (panels.tube_map(tube, view) for tube in subject.tubes),
         len(subject.tubes) if len(subject.tubes) < 4 else _square(len(subject.tubes)),
         _sentences(_LOCKED, legend, style_sentence(view), gated),
     )

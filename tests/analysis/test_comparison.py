@@ -5,6 +5,7 @@ import flowviz
 from flowviz.analysis.comparison import Tube, locked
 from flowviz.analysis.projection import project
 from flowviz.analysis.settings import Analysis, FigureChoice
+from flowviz.figures import panels
 from flowviz.figures.panels import overlaid
 from flowviz.figures.screen.flat import map_figure
 from flowviz.figures.sheets import Subject, describe_sheet
@@ -50,3 +51,13 @@ def test_a_comparisons_legend_does_not_claim_one_tubes_compensation_for_all(tmp_
     analysis = Analysis(view=view_of(one), figure=FigureChoice(content="grid"))
     assert "Compensated with the file’s" in describe_sheet(Subject(one, analysis, [Tube(one)] * 2)).legend
     assert "Compensation differs" in describe_sheet(Subject(one, analysis, [Tube(one), Tube(raw)])).legend
+
+
+def test_a_grids_legend_is_written_without_making_its_maps(tmp_path, monkeypatch):
+    one, made = flowviz.read(write_t_cells(tmp_path / "one.fcs")), []
+    monkeypatch.setattr(panels, "tube_map", lambda tube, view: made.append(tube))
+    analysis = Analysis(view=view_of(one), figure=FigureChoice(content="grid"))
+    sheet = describe_sheet(Subject(one, analysis, [Tube(one)] * 3))
+    assert sheet.legend.startswith("All samples share")
+    assert made == []
+    assert len(list(sheet.panels)) == len(made) == 3

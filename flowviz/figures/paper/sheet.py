@@ -73,8 +73,9 @@ def render(sheet: Sheet, choice: FigureChoice, display: Display) -> bytes:
     side = cell - (LEFT + RIGHT) * em
     row = side + (ABOVE + BELOW) * em
     top = 2.4 * em if sheet.heading else 0
-    keys = [overlay for p in sheet.panels if isinstance(p, MapFigure) for overlay in p.overlays]
-    keys_top = top + row * math.ceil(len(sheet.panels) / sheet.columns)
+    panels = list(sheet.panels)
+    keys = [overlay for p in panels if isinstance(p, MapFigure) for overlay in p.overlays]
+    keys_top = top + row * math.ceil(len(panels) / sheet.columns)
     legend_top = keys_top + (1.6 * len(keys) + 0.5) * em
     letters = int((width - 2 * em) / (0.78 * LETTER * em))
     unbroken = shortened(sheet.legend, 4000).replace(" %", "\xa0%").replace(" = ", "\xa0=\xa0")
@@ -85,7 +86,7 @@ def render(sheet: Sheet, choice: FigureChoice, display: Display) -> bytes:
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it prints users' text; the figure shows a box
         canvas = _Canvas(Figure(figsize=(width / POINTS_PER_INCH, height / POINTS_PER_INCH)), pen)
         canvas.write(em, 0.7 * em, shortened(sheet.heading, 300), 1.05, width - 2 * em)
-        for i, panel in enumerate(sheet.panels):
+        for i, panel in enumerate(panels):
             x, y = i % sheet.columns * cell + LEFT * em, top + i // sheet.columns * row + ABOVE * em
             _draw_panel(canvas, panel, x, y, side, display)
         if keys:
