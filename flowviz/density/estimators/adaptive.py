@@ -148,13 +148,13 @@ def _smooth(binned: Binned, widths: Widths, sensitivity: float, pilot: float) ->
     logs = _beside(_sharpened(levels[WIDE], WIDE), finer)
     # Or the widest kernel would leave ghosts in empty space.
     np.minimum(logs, np.log(2 * (np.exp(finer) + middle.rimmed[1:-1, 1:-1])), out=logs)
-    simplicity = _simplicity(logs, finer)
+    strip_gain = _simplicity(logs, finer) if binned.n_inside < MANY_EVENTS else 0.0
     first = _narrow(logs, middle, finer, LADDER_CHANCE * FIRST_DOUBT, allowed(WIDE, MIDDLE))
 
     finer = _floored(_sharpened(base, 1.0))
     logs = _beside(logs, finer)
-    if simplicity > 0 and binned.n_inside < MANY_EVENTS:
-        _reshape_in_strips(logs, binned, widths, simplicity)
+    if strip_gain > 0:
+        _reshape_in_strips(logs, binned, widths, strip_gain)
     chance = LADDER_CHANCE * _doubt(resample(first, base.shape))
     second = _narrow(logs, base, finer, chance, allowed(MIDDLE, 1.0))
 
