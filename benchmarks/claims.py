@@ -13,7 +13,7 @@ from scipy import stats
 import flowviz
 from benchmarks.estimates import milliseconds
 from benchmarks.mixtures import UNIT_SQUARE, Floats, Mixture, random_mixture, reference_mixtures
-from flowviz.density.binning import bin_events
+from flowviz.density.binning.binned import bin_events
 from flowviz.density.estimate import automatic_bandwidth
 from flowviz.density.estimators import ESTIMATORS
 from flowviz.density.polynomial import polynomial_histogram

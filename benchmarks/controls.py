@@ -12,7 +12,7 @@ import psutil
 
 from benchmarks.report import milliseconds, table
 from benchmarks.tubes import write_tube
-from flowviz.density.rules import RULES
+from flowviz.density.contours.rules import RULES
 from tests.server.lab import Server, User
 
 SIZES = (10_000, 1_000_000, 10_000_000)

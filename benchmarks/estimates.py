@@ -8,7 +8,7 @@ import flowviz
 from benchmarks.mixtures import UNIT_SQUARE, random_mixture
 from benchmarks.peers import fft_kde, kde_diffusion
 from benchmarks.report import milliseconds, table
-from flowviz.density.binning import bin_events
+from flowviz.density.binning.binned import bin_events
 from flowviz.density.estimate import automatic_bandwidth, estimate_binned
 from flowviz.density.estimators import ESTIMATORS
 

@@ -28,7 +28,7 @@ import psutil
 
 from flowviz.cytometry.simulated import EXPERIMENTS
 from flowviz.cytometry.simulated.cytometer import acquire
-from flowviz.density.rules import RULES
+from flowviz.density.contours.rules import RULES
 from tests.fcs_writer import fcs_bytes, spillover_keyword
 from tests.server.lab import PASSWORD, Server, User
 

@@ -16,7 +16,7 @@ KINDS = ("normal", "skewed", "heavy-tailed", "tight", "curved")
 
 
 @dataclass(frozen=True)
-class Population:
+class Component:
     """Two independent variables, the second sheared and bent along the first, then scaled and moved."""
 
     weight: float
@@ -47,7 +47,7 @@ class Population:
 class Mixture:
     """Populations, cut off at the unit square."""
 
-    populations: tuple[Population, ...]
+    populations: tuple[Component, ...]
 
     def draw(self, rng: np.random.Generator, n: int) -> Floats:
         weights = np.array([population.weight for population in self.populations])
@@ -67,24 +67,24 @@ class Mixture:
 
 PLOT_FILLING = {  # populations that reach the edges
     "beta(2, 5) × beta(3, 3)": Mixture(
-        (Population(1, (0, 0), (1, 1), laws=(stats.beta(2, 5), stats.beta(3, 3))),)
+        (Component(1, (0, 0), (1, 1), laws=(stats.beta(2, 5), stats.beta(3, 3))),)
     ),
     "beta(3, 2) × beta(5, 4)": Mixture(
-        (Population(1, (0, 0), (1, 1), laws=(stats.beta(3, 2), stats.beta(5, 4))),)
+        (Component(1, (0, 0), (1, 1), laws=(stats.beta(3, 2), stats.beta(5, 4))),)
     ),
-    "normal, σ = 0.16": Mixture((Population(1, (0.5, 0.5), (0.16, 0.16)),)),
-    "tilted normal, σ = 0.25 and 0.18": Mixture((Population(1, (0.6, 0.45), (0.25, 0.18), -0.4),)),
+    "normal, σ = 0.16": Mixture((Component(1, (0.5, 0.5), (0.16, 0.16)),)),
+    "tilted normal, σ = 0.25 and 0.18": Mixture((Component(1, (0.6, 0.45), (0.25, 0.18), -0.4),)),
     "gamma × logistic": Mixture(
-        (Population(1, (0, 0.55), (0.11, 0.12), laws=(stats.gamma(3), stats.logistic())),)
+        (Component(1, (0, 0.55), (0.11, 0.12), laws=(stats.gamma(3), stats.logistic())),)
     ),
-    "normal in a corner": Mixture((Population(1, (0.0, 0.95), (0.2, 0.15)),)),
+    "normal in a corner": Mixture((Component(1, (0.0, 0.95), (0.2, 0.15)),)),
 }
 
 
 def reference_mixtures() -> dict[str, Mixture]:
     """The four normal mixtures kept beside the checkout; none where that file is absent."""
     described = json.loads(REFERENCE.read_text(encoding="utf-8")) if REFERENCE.exists() else {}
-    return {name: Mixture(tuple(Population(**p) for p in parts)) for name, parts in described.items()}
+    return {name: Mixture(tuple(Component(**p) for p in parts)) for name, parts in described.items()}
 
 
 def random_mixture(kind: str, seed: int) -> Mixture:
@@ -105,9 +105,9 @@ def random_mixture(kind: str, seed: int) -> Mixture:
             stats.lognorm(1.4 / shape, loc=-shape / 1.4, scale=shape / 1.4),
         )[rng.integers(3)]
 
-    def population(weight: float) -> Population:
+    def population(weight: float) -> Component:
         scale = np.exp(rng.uniform(np.log(smallest), np.log(largest)))
-        return Population(
+        return Component(
             weight,
             tuple(rng.uniform(0.2, 0.8, 2)),
             tuple(scale * np.exp(rng.normal(0, 0.25, 2))),
@@ -124,15 +124,15 @@ def random_beta(seed: int) -> Mixture:
     rng = np.random.default_rng([seed, len(KINDS)])
     size = rng.uniform(0.25, 1, 2)
     laws = tuple(stats.beta(*rng.uniform(2, 7, 2)) for _ in "xy")
-    return Mixture((Population(1, tuple(rng.uniform(0, 1 - size)), tuple(size), laws=laws),))
+    return Mixture((Component(1, tuple(rng.uniform(0, 1 - size)), tuple(size), laws=laws),))
 
 
 def random_overlap(seed: int) -> Mixture:
     """Two to four broad normal populations that run into each other."""
     rng = np.random.default_rng([seed, len(KINDS) + 1])
 
-    def population() -> Population:
+    def population() -> Component:
         mean, sd = tuple(rng.uniform(0.2, 0.8, 2)), tuple(rng.uniform(0.08, 0.2, 2))
-        return Population(rng.uniform(0.3, 1), mean, sd, rng.uniform(-0.5, 0.5))
+        return Component(rng.uniform(0.3, 1), mean, sd, rng.uniform(-0.5, 0.5))
 
     return Mixture(tuple(population() for _ in range(rng.integers(2, 5))))

@@ -19,7 +19,7 @@ from benchmarks.report import table
 from benchmarks.tubes import write_tube
 from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.projection import place
-from flowviz.density.rules import RULES
+from flowviz.density.contours.rules import RULES
 from tests.browser import chromium_options
 from tests.page import Page
 from tests.server.lab import Server

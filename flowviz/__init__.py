@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from flowviz.errors import FlowvizError
 
 if TYPE_CHECKING:
-    from flowviz.cytometry.sample import Channel as Channel
+    from flowviz.cytometry.channel import Channel as Channel
     from flowviz.cytometry.sample import Sample as Sample
-    from flowviz.density.contours import Contour as Contour
-    from flowviz.density.contours import contour_map as contour_map
+    from flowviz.density.contours.lines import Contour as Contour
+    from flowviz.density.contours.lines import contour_map as contour_map
     from flowviz.density.estimate import Density as Density
     from flowviz.density.estimate import estimate as estimate
     from flowviz.density.modes import find_modes as find_modes
@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 
 # Each is imported when it is first used, so that a program pays only for the parts that it needs.
 _HOMES = {
-    "Channel": "cytometry.sample",
+    "Channel": "cytometry.channel",
     "Sample": "cytometry.sample",
-    "Contour": "density.contours",
-    "contour_map": "density.contours",
+    "Contour": "density.contours.lines",
+    "contour_map": "density.contours.lines",
     "Density": "density.estimate",
     "estimate": "density.estimate",
     "find_modes": "density.modes",

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.analysis.cache import remembered
+from flowviz.analysis.cache import cached
 from flowviz.analysis.settings import AxisSettings, Interval, ScaleName
-from flowviz.cytometry.matrix_choice import Compensation, under
+from flowviz.cytometry.channel import Channel
+from flowviz.cytometry.matrix_choice import Compensation, compensate
 from flowviz.cytometry.roles import Role, is_stain, role_of, title_of
-from flowviz.cytometry.sample import Channel, Rows, Sample
+from flowviz.cytometry.sample import Rows, Sample
 from flowviz.cytometry.scales import (
     Arcsinh,
     Floats,
@@ -24,7 +25,7 @@ from flowviz.cytometry.scales import (
     negative_reach,
     quick_forward,
 )
-from flowviz.density.bounds import automatic_bounds
+from flowviz.density.binning.bounds import automatic_bounds
 from flowviz.errors import FlowvizError
 
 LOOK = 50_000  # events that decide an axis
@@ -77,14 +78,14 @@ def spread_rows(n_events: int, most: int) -> Rows:
     return (starts[:, None] + np.arange(most // runs)).ravel()
 
 
-@remembered
+@cached
 def resolve_axis(
     sample: Sample, settings: AxisSettings, compensation: Compensation, look: int = LOOK
 ) -> Axis:
     """Fill in whatever the settings leave automatic, from a look at so many events."""
     channel = sample.channel(settings.channel)
     rows = slice(0) if settings.is_complete else spread_rows(sample.n_events, look)
-    values = under(sample, compensation).values(channel, rows=rows)
+    values = compensate(sample, compensation).values(channel, rows=rows)
     values = np.sort(values[np.isfinite(values)])
     if len(values) == 0:
         values = np.zeros(1)
@@ -148,7 +149,7 @@ def _is_mass(sample: Sample, channel: Channel) -> bool:
     return role_of(channel) is Role.MASS or bool(_MASS_CYTOMETER.search(sample.instrument))
 
 
-@remembered
+@cached
 def _stains_are_transformed(sample: Sample) -> bool:
     """Whether another program has already put the stains on an arcsinh or logicle scale."""
     stains = [channel for channel in sample.channels if is_stain(channel)]

@@ -41,20 +41,20 @@ def set_budget(size: int) -> None:
         _weighting = BUDGET / size
 
 
-def remembered(function: Callable[P, R]) -> Callable[P, R]:
+def cached(function: Callable[P, R]) -> Callable[P, R]:
     """Cache a function whose first argument is a sample. Threads that ask at once share one run."""
     key = partial(hashkey, function.__qualname__)
     return cast(Callable[P, R], cachetools.cached(_results, key=key, condition=_turn)(function))
 
 
-def recall(function: Callable[..., R], *arguments: Hashable) -> R | None:
-    """What a remembered function has already given for these arguments. It is never run, nor waited for."""
+def cached_result(function: Callable[..., R], *arguments: Hashable) -> R | None:
+    """What a cached function has already given for these arguments. It is never run, nor waited for."""
     with _turn:
         return cast(R | None, _results.get(hashkey(function.__qualname__, *arguments)))
 
 
-def supply(function: Callable[..., R], result: R, *arguments: Hashable) -> None:
-    """Give a remembered function a result that was worked out elsewhere."""
+def cache_result(function: Callable[..., R], result: R, *arguments: Hashable) -> None:
+    """Give a cached function a result that was worked out elsewhere."""
     with _turn, suppress(ValueError):  # one larger than the whole cache is not kept
         _results[hashkey(function.__qualname__, *arguments)] = result
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from flowviz.analysis.axes import resolve_axis, spread_rows
-from flowviz.analysis.cache import remembered
+from flowviz.analysis.cache import cached
 from flowviz.analysis.settings import AxisSettings, Plane
+from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.markers import detector_of
 from flowviz.cytometry.roles import Role, is_pulse_height, is_stain, role_of
-from flowviz.cytometry.sample import Channel, Sample
+from flowviz.cytometry.sample import Sample
 
 CLASSIC_PAIRS = (("CD4", "CD8a?"), ("IgM", "IgD"), ("CD3e?", "CD19|B220"))
 MOST_CANDIDATES = 64
@@ -33,7 +34,7 @@ def varying_channels(sample: Sample, look: np.ndarray) -> list[Channel]:
     return [channel for channel in sample.channels if varies[channel.index]]
 
 
-@remembered
+@cached
 def default_pair(sample: Sample) -> tuple[int, int]:
     """A classic marker pair if the panel has one, else scatter, else the two most spread stains."""
     look = sample.columns(sample.channels, False, spread_rows(sample.n_events, 2000))

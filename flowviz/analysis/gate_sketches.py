@@ -14,7 +14,7 @@ from flowviz.analysis.settings import AxisSettings, Plane, Settings
 from flowviz.cytometry import gates
 from flowviz.cytometry.gates import Dimension, Gate, Ratio, Shape
 from flowviz.cytometry.markers import short_name
-from flowviz.cytometry.matrix_choice import NamedMatrix, under
+from flowviz.cytometry.matrix_choice import NamedMatrix, compensate
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 
@@ -101,7 +101,7 @@ def _measures(sample: Sample, plane: Plane, dimension: Dimension, axis: Axis) ->
         if isinstance(dimension.channel, Ratio) or sample.channel(dimension.channel) != axis.channel:
             return False
         matrices = (
-            under(sample, chosen).spillover for chosen in (dimension.compensation, plane.compensation)
+            compensate(sample, chosen).spillover for chosen in (dimension.compensation, plane.compensation)
         )
         index = axis.channel.index
         drawn, shown = (matrix.weights(index) if matrix else {index: 1.0} for matrix in matrices)

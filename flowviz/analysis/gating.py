@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.analysis.cache import remembered
+from flowviz.analysis.cache import cached
 from flowviz.analysis.settings import Selection
 from flowviz.cytometry.gates import Dimension, GateSet
 from flowviz.cytometry.sample import Sample
@@ -23,7 +23,7 @@ def count(sample: Sample, selection: Selection) -> int:
     return sample.n_events if selection.population is None else _count(sample, selection)
 
 
-@remembered
+@cached
 def _count(sample: Sample, selection: Selection) -> int:
     return int(np.count_nonzero(_mask_of(sample, selection.gates, str(selection.population))))
 
@@ -32,12 +32,12 @@ def _mask_of(sample: Sample, gates: GateSet, population: str) -> Mask:
     return _mask(sample, gates.leading_to(population), population)
 
 
-@remembered
+@cached
 def _mask(sample: Sample, gates: GateSet, population: str) -> Mask:
     return gates.mask(population, partial(_coordinates, sample), partial(_mask_of, sample, gates))
 
 
-@remembered
+@cached
 def _coordinates(sample: Sample, dimension: Dimension) -> NDArray[np.float64]:
     if dimension == dimension.plain:
         return dimension.values(sample)

@@ -7,13 +7,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.analysis.cache import remembered
+from flowviz.analysis.cache import cached
 from flowviz.analysis.projection import Projection, project
 from flowviz.analysis.settings import Plane, Smoothing, View
 from flowviz.cytometry.sample import Sample
-from flowviz.density.contours import Contour, contour_map
+from flowviz.density.contours.lines import Contour, contour_map
+from flowviz.density.contours.rules import Value, rule_named
 from flowviz.density.estimate import Density, automatic_bandwidth, estimate_binned
-from flowviz.density.rules import Value, rule_named
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class ContourMap:
     contours: list[Contour]
 
 
-@remembered
+@cached
 def _automatic(
     sample: Sample, plane: Plane, only: str | None, estimator: str, rule: str
 ) -> tuple[float, ...]:

@@ -7,17 +7,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from flowviz.analysis.axes import spread_rows
-from flowviz.analysis.cache import remembered
+from flowviz.analysis.cache import cached
 from flowviz.analysis.channel_choice import varying_channels
 from flowviz.analysis.phenotypes import LOOK, level_of
+from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.compensation import name_before_compensation
 from flowviz.cytometry.markers import detector_of, is_marked_unused, marker_in, short_name
 from flowviz.cytometry.roles import Role, is_pulse_height, is_stain, role_of, title_of
-from flowviz.cytometry.sample import Channel, Sample
+from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 
 
-@remembered
+@cached
 def stained_channels(sample: Sample) -> tuple[Channel, ...]:
     """In the order CD3, CD4, CD19, others. With no stain at all, the scatter channels."""
     look = sample.columns(sample.channels, False, spread_rows(sample.n_events, LOOK))

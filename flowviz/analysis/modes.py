@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flowviz.analysis.axes import Axis, resolve_axis, spread_rows
-from flowviz.analysis.cache import remembered
+from flowviz.analysis.cache import cached
 from flowviz.analysis.gating import Mask, selected
 from flowviz.analysis.mode_channels import marker_names, stained_channels
 from flowviz.analysis.phenotypes import Level, Sign, level_of, phenotype
 from flowviz.analysis.settings import AxisSettings, ModeChoice, ModeSearch
-from flowviz.cytometry.matrix_choice import under
-from flowviz.cytometry.sample import Channel, Sample
+from flowviz.cytometry.channel import Channel
+from flowviz.cytometry.matrix_choice import compensate
+from flowviz.cytometry.sample import Sample
 from flowviz.density.modes import BACKGROUND, Mode, ModeTableRow, find_modes
 from flowviz.density.modes.options import Progress, stage
 from flowviz.errors import FlowvizError
@@ -89,7 +90,7 @@ def search_modes(sample: Sample, search: ModeSearch, progress: Progress = lambda
         positions = points[members].T[columns]
         medians[index] = np.median(positions, axis=1)
         signs.append(tuple(level.sign(along) for level, along in zip(levels, positions, strict=True)))
-        places.append(_place(under(sample, search.compensation), rows[members], mode, axes))
+        places.append(_place(compensate(sample, search.compensation), rows[members], mode, axes))
     values = np.transpose([lv.axis.scale.inverse(m) for lv, m in zip(levels, medians.T, strict=True)])
     described = zip(found, signs, values.tolist(), _brightness(medians, levels).tolist(), places, strict=True)
     summary = Summary(
@@ -103,7 +104,7 @@ def search_modes(sample: Sample, search: ModeSearch, progress: Progress = lambda
     return Findings(summary, labels)
 
 
-@remembered
+@cached
 def findings(sample: Sample, search: ModeSearch) -> Findings:
     return search_modes(sample, search)
 
@@ -139,7 +140,7 @@ def scaled_events(
         raise FlowvizError("This population holds no events. Choose another, or move its gate.")
     indices = sorted(channel.index for channel in channels)
     axes = [resolve_axis(sample, AxisSettings(channel=index), search.compensation) for index in indices]
-    source, placers = under(sample, search.compensation), [axis.placer() for axis in axes]
+    source, placers = compensate(sample, search.compensation), [axis.placer() for axis in axes]
     points = np.empty((len(rows), len(axes)), np.float32)
     for start in range(0, len(rows), CHUNK):
         progress(start / len(rows))
@@ -178,7 +179,7 @@ def events_of(sample: Sample, choice: ModeChoice) -> Mask:
     return np.asarray(found.labels == choice.index)
 
 
-@remembered
+@cached
 def fingerprint(sample: Sample) -> str:
     """Knows the same events under any file name, and reveals none of them."""
     return _digest(

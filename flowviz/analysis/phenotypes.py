@@ -9,11 +9,12 @@ from typing import Literal
 import numpy as np
 
 from flowviz.analysis.axes import Axis, resolve_axis, spread_rows
-from flowviz.analysis.cache import remembered
+from flowviz.analysis.cache import cached
 from flowviz.analysis.settings import AxisSettings
-from flowviz.cytometry.matrix_choice import Compensation, under
+from flowviz.cytometry.channel import Channel
+from flowviz.cytometry.matrix_choice import Compensation, compensate
 from flowviz.cytometry.roles import Role, is_stain, role_of
-from flowviz.cytometry.sample import Channel, Sample
+from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.scales import Arcsinh, Floats, Linear, Log, Logicle
 
 Sign = Literal["+", "−", "lo", "mid", "hi"]
@@ -66,10 +67,10 @@ def phenotype(markers: Sequence[str], signs: Sequence[Sign], brief: bool = False
     return " ".join(word for word, _ in words_for(markers, signs, brief)) or "Negative for all"
 
 
-@remembered
+@cached
 def level_of(sample: Sample, channel: Channel, compensation: Compensation) -> Level:
     axis = resolve_axis(sample, AxisSettings(channel=channel.index), compensation)
-    values = under(sample, compensation).values(channel, rows=spread_rows(sample.n_events, LOOK))
+    values = compensate(sample, compensation).values(channel, rows=spread_rows(sample.n_events, LOOK))
     positions = np.sort(np.clip(axis.scale.forward(values[np.isfinite(values)]), *axis.bounds))
     if len(positions) == 0:
         return Level(axis, *axis.bounds)
@@ -135,7 +136,7 @@ def _unstained_ceiling(sample: Sample, axis: Axis) -> float:
     return float(scale.forward(min(top, LARGEST_RANGE) * UNSTAINED_REACH))
 
 
-@remembered
+@cached
 def _panel_top(sample: Sample) -> float:
     """Where the scale of values that were transformed elsewhere seems to end."""
     stains = [channel for channel in sample.channels if is_stain(channel)]

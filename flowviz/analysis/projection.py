@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flowviz.analysis.axes import Axis, in_float32, resolve_axis
-from flowviz.analysis.cache import recall, remembered, supply
+from flowviz.analysis.cache import cache_result, cached, cached_result
 from flowviz.analysis.populations import events_on_show
 from flowviz.analysis.settings import AxisSettings, Interval, Plane, Smoothing
-from flowviz.cytometry.matrix_choice import Compensation, under
+from flowviz.cytometry.matrix_choice import Compensation, compensate
 from flowviz.cytometry.roles import Role, role_of
 from flowviz.cytometry.sample import Sample
-from flowviz.density.binning import Binned, bin_events
+from flowviz.density.binning.binned import Binned, bin_events
+from flowviz.density.binning.piles import Pile
 from flowviz.density.estimate import Density
-from flowviz.density.piles import Pile
 from flowviz.errors import FlowvizError
 
 GRID = 256
@@ -46,7 +46,7 @@ class Projection:
 
     @property
     def later_bytes(self) -> int:
-        """For the cache: about what the estimate, its lines, the stand-ins and the finer counts will add."""
+        """For the cache: about what the estimate, its lines, the subsample and the finer counts will add."""
         return 150 * self.binned.counts.size
 
     @property
@@ -64,7 +64,7 @@ class Projection:
         return pixels.reshape(side, side)
 
 
-@remembered
+@cached
 def place(sample: Sample, settings: AxisSettings, compensation: Compensation) -> Placed:
     return _place_together(sample, [settings], compensation)[0]
 
@@ -73,7 +73,7 @@ def _place_together(sample: Sample, wanted: list[AxisSettings], compensation: Co
     """In one pass over the file."""
     axes = [resolve_axis(sample, settings, compensation) for settings in wanted]
     placed = [Placed(axis, np.empty(sample.n_events, np.float32)) for axis in axes]
-    source, placers = under(sample, compensation), [axis.placer() for axis in axes]
+    source, placers = compensate(sample, compensation), [axis.placer() for axis in axes]
     for start in range(0, sample.n_events, CHUNK):
         rows = slice(start, start + CHUNK)
         columns = source.quick_columns([axis.channel for axis in axes], rows).T
@@ -84,11 +84,11 @@ def _place_together(sample: Sample, wanted: list[AxisSettings], compensation: Co
 
 def _place_both(sample: Sample, plane: Plane) -> list[Placed]:
     both = [plane.x, plane.y]
-    if any(recall(place, sample, settings, plane.compensation) for settings in both):
+    if any(cached_result(place, sample, settings, plane.compensation) for settings in both):
         return [place(sample, settings, plane.compensation) for settings in both]
     placed = _place_together(sample, both, plane.compensation)
     for settings, each in zip(both, placed, strict=True):
-        supply(place, each, sample, settings, plane.compensation)
+        cache_result(place, each, sample, settings, plane.compensation)
     return placed
 
 
@@ -97,7 +97,7 @@ def project(sample: Sample, plane: Plane, only: str | None = None) -> Projection
     return _project(sample, plane.essential(), only)
 
 
-@remembered
+@cached
 def _project(sample: Sample, plane: Plane, only: str | None) -> Projection:
     if sample.n_events == 0:
         raise FlowvizError(f"{sample.name} holds no events, so there is nothing to draw.")

@@ -10,11 +10,11 @@ from flowviz.analysis.gating import selected
 from flowviz.analysis.maps import map_under, smooth
 from flowviz.analysis.populations import events_on_show, path_name
 from flowviz.analysis.settings import Plane, View
-from flowviz.cytometry.matrix_choice import under
+from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.roles import Role, role_of, title_of
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.statistics import Statistics, population_statistics
-from flowviz.density.rules import RULES
+from flowviz.density.contours.rules import RULES
 from flowviz.errors import FlowvizError
 from flowviz.io.spreadsheet import csv_bytes
 
@@ -84,7 +84,7 @@ def contours_csv(sample: Sample, view: View) -> bytes:
 
 def events_csv(sample: Sample, plane: Plane) -> Iterator[bytes]:
     """The events on show, in pieces, as scale values under the plane's compensation."""
-    mask, source = events_on_show(sample, plane), under(sample, plane.compensation)
+    mask, source = events_on_show(sample, plane), compensate(sample, plane.compensation)
     step = max(CELLS_AT_ONCE // len(sample.channels), 1)
 
     def pieces() -> Iterator[bytes]:

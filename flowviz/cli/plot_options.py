@@ -8,9 +8,9 @@ from flowviz.analysis.mode_channels import channel_named
 from flowviz.analysis.settings import FACTOR_RANGE, Analysis, FigureChoice, Style, View
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.scales import SCALE_NAMES
+from flowviz.density.contours.rules import RULES
 from flowviz.density.estimate import WIDTH_RULES
 from flowviz.density.estimators import ESTIMATORS
-from flowviz.density.rules import RULES
 from flowviz.errors import FlowvizError
 from flowviz.figures.sheets import CONTENTS
 from flowviz.figures.surfaces import HEIGHTS

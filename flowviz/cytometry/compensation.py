@@ -5,15 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from flowviz.cytometry.channel import Channel
 from flowviz.errors import FlowvizError
-
-if TYPE_CHECKING:
-    from flowviz.cytometry.sample import Channel
 
 # Real panels stay below a few thousand. Past this, the rounding in the entries decides the result.
 MAX_CONDITION = 1e8

@@ -2,8 +2,8 @@
 
 import re
 
+from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.compensation import name_before_compensation
-from flowviz.cytometry.sample import Channel
 
 _DYE = re.compile(
     r"(?<![a-z0-9])(?:"

@@ -22,7 +22,7 @@ class NamedMatrix:
 Compensation = Literal["file", "none"] | NamedMatrix
 
 
-def under(sample: Sample, compensation: Compensation) -> Sample:
+def compensate(sample: Sample, compensation: Compensation) -> Sample:
     """The sample, as read from its file, with this compensation in force."""
     if isinstance(compensation, NamedMatrix):
         matched = Spillover.from_names(compensation.detectors, compensation.rows, sample.channels)

@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from flowviz.cytometry.sample import Channel
+from flowviz.cytometry.channel import Channel
 
 
 class Role(Enum):

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.cytometry.compensation import Spillover, name_before_compensation, only_compensated, quoted
+from flowviz.cytometry.channel import Channel, names_time
+from flowviz.cytometry.channel_lookup import find_channel
+from flowviz.cytometry.compensation import Spillover, name_before_compensation, only_compensated
 from flowviz.errors import FlowvizError
 
 Rows = slice | NDArray[np.integer[Any]] | NDArray[np.bool_]
@@ -22,26 +23,6 @@ IDENTITY_MATRIX = "The spillover matrix is the identity, so compensation would c
 NAMED_AS_COMPENSATED = "The channel names show that the values are already compensated."
 
 _CHUNK_EVENTS = 8192  # small enough that a chunk is still in the cache when its next channel is read
-_TIME_NAME = re.compile(r"(?<![a-z])time(?![a-z])|^hdr-t$|^timestamp$", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Channel:
-    """One measured parameter. `index` identifies it: names and labels may repeat."""
-
-    index: int
-    name: str
-    label: str = ""
-    top: float | None = None  # the top of the instrument's range, as a scale value
-    log_floor: float | None = None  # the scale value of a stored 0, for log-amplified integers
-    is_time: bool = False
-    stored_as_log: bool = False  # floats that hold logarithms
-    preferred_scale: Literal["linear", "log"] | None = None  # the file's own hint
-
-
-def names_time(name: str) -> bool:
-    """Whether a channel name means the clock: "Time" and "TIME2" do, "Lifetime" does not."""
-    return bool(_TIME_NAME.search(name)) and "flight" not in name.lower()
 
 
 class Events(Protocol):
@@ -127,22 +108,7 @@ class Sample:
 
     def channel(self, key: int | str | Channel) -> Channel:
         """The channel with this position, name or label. An exact match beats one that ignores case."""
-        if isinstance(key, Channel):
-            key = key.index
-        if isinstance(key, int | np.integer) and 0 <= key < len(self.channels):
-            return self.channels[key]
-        if isinstance(key, str) and key.strip():
-            for spelled in (str, lambda text: text.strip().casefold()):
-                found = [c for c in self.channels if spelled(c.name) == spelled(key)]
-                found = found or [c for c in self.channels if spelled(c.label) == spelled(key)]
-                if len(found) == 1:
-                    return found[0]
-                if found:
-                    raise FlowvizError(
-                        f"{key!r} fits several channels of {self.name}: {_listed(found)}. "
-                        "Choose one by its name or position."
-                    )
-        raise FlowvizError(f"{self.name} has no channel {key!r}. Choose from {_listed(self.channels)}.")
+        return find_channel(self.channels, key, self.name)
 
     def values(
         self, key: int | str | Channel, compensated: bool = True, rows: Rows = ALL_ROWS
@@ -245,11 +211,6 @@ def _weighted_sum(weights: NDArray[np.float64], values: NDArray[np.float64]) -> 
         return _weighted_sum(weights, values.repeat(2, axis=1))[:1]
     total: NDArray[np.float64] = np.einsum("c,ce->e", weights, values)
     return total
-
-
-def _listed(channels: Sequence[Channel]) -> str:
-    titles = [f"{c.index}: {quoted([c.name])}" + (f" ({c.label[:60]})" if c.label else "") for c in channels]
-    return ", ".join(titles[:80]) + (f" and {len(titles) - 80} more" if len(titles) > 80 else "")
 
 
 def _own_copy(data: Any) -> NDArray[Any]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.gates import GateSet
-from flowviz.cytometry.matrix_choice import Compensation, under
-from flowviz.cytometry.sample import Channel, Sample
+from flowviz.cytometry.matrix_choice import Compensation, compensate
+from flowviz.cytometry.sample import Sample
 
 ALL_EVENTS = "All events"
 QUANTILES = np.array([0.1587, 0.5, 0.8413])  # a normal's median, and one standard deviation either side
@@ -67,7 +68,7 @@ def population_statistics(
     masks = gates.masks(sample) if masks is None else masks
     chosen = sample.channels if channels is None else tuple(map(sample.channel, channels))
     members = {population.id: masks[population.id] for population in gates.populations}
-    summaries = _summaries(under(sample, compensation), chosen, list(members.values()))
+    summaries = _summaries(compensate(sample, compensation), chosen, list(members.values()))
     total = sample.n_events
     counts: dict[str | None, int] = {key: int(np.count_nonzero(mask)) for key, mask in members.items()}
     counts[None] = total

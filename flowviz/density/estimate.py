@@ -8,12 +8,12 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from flowviz.density.bandwidths import RULES
-from flowviz.density.binning import Binned, as_columns, bin_events
+from flowviz.density.binning.binned import Binned, as_columns, bin_events
+from flowviz.density.contours.relief import Relief
 from flowviz.density.estimators import ESTIMATORS, Estimator
+from flowviz.density.estimators.bandwidths import RULES
 from flowviz.density.grid import Interval
-from flowviz.density.relief import Relief
-from flowviz.density.spectrum import Widths
+from flowviz.density.smoothing.spectrum import Widths
 from flowviz.errors import FlowvizError
 
 WIDTH_RULES = {name: rule.title for name, rule in RULES.items()}

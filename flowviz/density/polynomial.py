@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from flowviz.density.sparse_bins import Occupancy, occupy
+from flowviz.density.binning.sparse import Occupancy, occupy
 from flowviz.errors import FlowvizError
 
 Floats = NDArray[np.float64]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from flowviz.density.contours import Contour
+from flowviz.density.contours.lines import Contour
 from flowviz.figures import palette
 
 

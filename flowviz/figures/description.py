@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from flowviz.analysis.axes import Axis
 from flowviz.analysis.settings import Interval
 from flowviz.cytometry.ticks import Ticks, ticks_between
-from flowviz.density.contours import Contour
+from flowviz.density.contours.lines import Contour
 
 LONGEST_TITLE = 46
 

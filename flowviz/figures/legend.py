@@ -10,8 +10,8 @@ from flowviz.analysis.projection import window_of
 from flowviz.analysis.settings import Plane, Smoothing, View
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.scales import Arcsinh, Logicle
+from flowviz.density.contours.rules import rule_named
 from flowviz.density.estimate import PILOT, SENSITIVITY, WIDTH_RULES, estimator_named
-from flowviz.density.rules import rule_named
 from flowviz.figures.captions import events, percent, remarks, smoothing_note
 
 _STYLES = {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from flowviz.density.estimate import Density
-from flowviz.density.missed import Population, missed_populations
+from flowviz.density.peaks.missed import Peak, missed_populations
 from flowviz.figures import palette
 from flowviz.figures.captions import percent
 from flowviz.figures.description import MapFigure, Mark
@@ -13,7 +13,7 @@ MOST_MARKS = 3  # more would bury the map
 
 
 def point_out_missed(
-    figure: MapFigure, populations: Sequence[Population], density: Density
+    figure: MapFigure, populations: Sequence[Peak], density: Density
 ) -> tuple[MapFigure, str]:
     """The map with a mark on what it misses, and the sentence for it: empty if it misses nothing."""
     missed = missed_populations(populations, density, figure.contours)
@@ -21,7 +21,7 @@ def point_out_missed(
     return replace(figure, marks=figure.marks + marks), missed_sentence(missed, figure.share_in_view)
 
 
-def missed_marks(missed: Sequence[Population], share_in_view: float = 1.0) -> tuple[Mark, ...]:
+def missed_marks(missed: Sequence[Peak], share_in_view: float = 1.0) -> tuple[Mark, ...]:
     """Marks on the largest. Their shares are of all the cells, however far the map is zoomed."""
     return tuple(
         Mark(*population.location, _rounded(population.share * share_in_view), palette.ALERT)
@@ -29,7 +29,7 @@ def missed_marks(missed: Sequence[Population], share_in_view: float = 1.0) -> tu
     )
 
 
-def missed_sentence(missed: Sequence[Population], share_in_view: float = 1.0) -> str:
+def missed_sentence(missed: Sequence[Peak], share_in_view: float = 1.0) -> str:
     shares = [population.share * share_in_view for population in missed]
     if len(shares) > 1:
         return f"{len(shares)} populations, {_rounded(sum(shares))} in all, have no contour here"

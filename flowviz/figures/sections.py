@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from flowviz.analysis.maps import Smoothed
 from flowviz.analysis.projection import DOTS_PER_CELL, GRID
-from flowviz.density.contours import Contour
+from flowviz.density.contours.lines import Contour
 from flowviz.figures import palette
 from flowviz.figures.description import Dots, DrawnAxis, drawn
 

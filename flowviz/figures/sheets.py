@@ -10,7 +10,7 @@ from flowviz.analysis.maps import smooth
 from flowviz.analysis.populations import population_name
 from flowviz.analysis.settings import Analysis, View
 from flowviz.cytometry.sample import Sample
-from flowviz.density.rules import RULES
+from flowviz.density.contours.rules import RULES
 from flowviz.errors import FlowvizError
 from flowviz.figures import panels
 from flowviz.figures.description import Mark, Sheet

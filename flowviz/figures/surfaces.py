@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from flowviz.analysis.maps import Smoothed
 from flowviz.cytometry.scales import Log
 from flowviz.cytometry.ticks import Ticks, ticks_between
-from flowviz.density.contours import Contour
-from flowviz.density.relief import Relief
+from flowviz.density.contours.lines import Contour
+from flowviz.density.contours.relief import Relief
 from flowviz.errors import FlowvizError
 from flowviz.figures.description import DrawnAxis, SurfaceFigure, drawn
 

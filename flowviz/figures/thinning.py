@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from flowviz.analysis.projection import GRID
 from flowviz.analysis.settings import Interval
-from flowviz.density.contours import Contour
+from flowviz.density.contours.lines import Contour
 
 PASSES = 4
 UNSEEN = 0.08  # cells: a tenth of a pixel

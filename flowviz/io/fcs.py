@@ -5,7 +5,8 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import IO, Literal
 
-from flowviz.cytometry.sample import Channel, Sample, names_time
+from flowviz.cytometry.channel import Channel, names_time
+from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.io import limits
 from flowviz.io.fcs_compensation import looks_transformed, with_file_compensation

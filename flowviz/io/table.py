@@ -9,7 +9,8 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.cytometry.sample import Channel, Sample, names_time
+from flowviz.cytometry.channel import Channel, names_time
+from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.io import limits
 from flowviz.io.cells import MISSING, Notation

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from flowviz.density.contours import Contour
+from flowviz.density.contours.lines import Contour
 from flowviz.figures.bands import band_colours, band_name, band_shares
 from flowviz.figures.captions import percent
 from flowviz.figures.screen.parts import Json, node

@@ -8,8 +8,8 @@ from flowviz.analysis.maps import smooth
 from flowviz.analysis.projection import project
 from flowviz.analysis.settings import AxisSettings, Plane, Smoothing
 from flowviz.cytometry.sample import ArrayEvents
+from flowviz.density.contours.rules import RULES
 from flowviz.density.estimators import ESTIMATORS
-from flowviz.density.rules import RULES
 from flowviz.figures.captions import plot_note, remarks
 from flowviz.figures.panels import channel_curves, ringed_surface, rule_maps
 from flowviz.figures.screen.flat import map_figure

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.compensation import Spillover, name_before_compensation
-from flowviz.cytometry.sample import Channel
 from flowviz.errors import FlowvizError
 
 MATRIX = [[1, 0.2], [0.05, 1]]

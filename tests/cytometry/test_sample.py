@@ -3,8 +3,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from flowviz.cytometry.channel import names_time
 from flowviz.cytometry.compensation import Spillover
-from flowviz.cytometry.sample import Sample, names_time
+from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.io import read
 from tests.fcs_writer import spillover_keyword, write_fcs

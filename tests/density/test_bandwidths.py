@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import ndimage, stats
 
-from benchmarks.mixtures import KINDS, UNIT_SQUARE, Mixture, Population, random_mixture
+from benchmarks.mixtures import KINDS, UNIT_SQUARE, Component, Mixture, random_mixture
 from flowviz import contour_map, estimate
 from flowviz.density.estimate import WIDTH_RULES
 
@@ -48,7 +48,7 @@ def test_the_default_beats_the_fixed_kernel_at_its_best_width(kind):
 
 
 def test_the_default_follows_a_flat_topped_population():
-    flat = Mixture((Population(1, (0, 0), (1, 1), laws=(stats.beta(2, 3), stats.beta(3, 2))),))
+    flat = Mixture((Component(1, (0, 0), (1, 1), laws=(stats.beta(2, 3), stats.beta(3, 2))),))
     draws = [flat.draw(np.random.default_rng(seed), 10_000) for seed in range(6)]
     estimates = np.array([estimate(points, bounds=UNIT_SQUARE).values for points in draws])
     assert np.abs(estimates - flat.on_grid()).mean() < 0.048

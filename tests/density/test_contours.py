@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from flowviz import FlowvizError, contour_map, estimate
+from flowviz.density.binning.subsample import SUBSAMPLE_SIZE
+from flowviz.density.contours.rules import RULES
 from flowviz.density.estimators import ESTIMATORS
-from flowviz.density.rules import RULES
-from flowviz.density.stand_ins import MOST_STAND_INS
 from tests.geometry import enclosed_area, inside_rings
 
 UNIT = ((0, 1), (0, 1))
@@ -20,7 +20,7 @@ def counted(points, contour):
     return inside_rings(points, contour.lines).mean()
 
 
-@pytest.mark.parametrize("n", [2000, 3 * MOST_STAND_INS])
+@pytest.mark.parametrize("n", [2000, 3 * SUBSAMPLE_SIZE])
 @pytest.mark.parametrize("bandwidth", [None, 0.002, 0.04, 0.3])
 def test_equal_probability_lines_hold_the_cells_they_claim(n, bandwidth):
     points = tight_beside_broad(n)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from flowviz import estimate
-from flowviz.density.piles import Pile
+from flowviz.density.binning.piles import Pile
 
 CLOUD = np.random.default_rng(0).normal(0.5, 0.1, (200_000, 2))
 BOUNDS = ((-0.013, 1.02), (0, 1))  # steps and cells beat against each other

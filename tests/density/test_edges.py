@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from flowviz import estimate
-from flowviz.density.edges import blur_across_edges
+from flowviz.density.smoothing.edges import blur_across_edges
 
 CENTRES = (np.arange(256) + 0.5) / 256
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from flowviz import FlowvizError, estimate
-from flowviz.density.binning import bin_events
+from flowviz.density.binning.binned import bin_events
 from flowviz.density.estimate import WIDTH_RULES, automatic_bandwidth, estimate_binned
 from flowviz.density.estimators import ESTIMATORS
 

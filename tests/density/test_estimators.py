@@ -7,10 +7,10 @@ from scipy.stats import multivariate_normal
 
 from flowviz import estimate
 from flowviz.density.estimators.equal_count import split
-from flowviz.density.levels import Level, resample
 from flowviz.density.polynomial import polynomial_histogram
-from flowviz.density.sharpening import sharpened_log
-from flowviz.density.smoothing import blur, smooth_gaussian
+from flowviz.density.smoothing.coarse_grids import Level, resample
+from flowviz.density.smoothing.separable import blur, smooth_gaussian
+from flowviz.density.smoothing.sharpening import sharpened_log
 
 BOUNDS = ((-1.0, 3.0), (10.0, 30.0))
 LOW, SPAN = np.array([-1.0, 10.0]), np.array([4.0, 20.0])

@@ -3,7 +3,7 @@ import pytest
 from matplotlib.path import Path
 
 from flowviz import FlowvizError, contour_map, estimate
-from flowviz.density.rules import RULES
+from flowviz.density.contours.rules import RULES
 
 POINTS = np.random.default_rng(0).normal(size=(20_000, 2))
 

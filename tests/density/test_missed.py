@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from flowviz import FlowvizError, contour_map, estimate
-from flowviz.density.binning import bin_events
+from flowviz.density.binning.binned import bin_events
+from flowviz.density.contours.rules import RULES
 from flowviz.density.estimators import ESTIMATORS
-from flowviz.density.missed import find_populations, missed_populations
-from flowviz.density.rules import RULES
+from flowviz.density.peaks.missed import find_populations, missed_populations
 
 SQUARE = ((0, 1), (0, 1))
 SHAPES = {

@@ -3,8 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
+from flowviz.density.binning.sparse import occupy
 from flowviz.density.polynomial import coefficients_from_moments, polynomial_histogram
-from flowviz.density.sparse_bins import occupy
 from flowviz.errors import FlowvizError
 
 

@@ -10,7 +10,7 @@ import flowviz
 from flowviz.analysis.maps import smooth
 from flowviz.analysis.projection import DOTS_PER_CELL, GRID, place
 from flowviz.analysis.settings import Smoothing
-from flowviz.density.rules import RULES
+from flowviz.density.contours.rules import RULES
 from flowviz.figures.panels import channel_curves, ringed_surface, rule_maps
 from flowviz.figures.screen.flat import map_figure
 from flowviz.figures.surfaces import HEIGHTS

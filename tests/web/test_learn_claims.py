@@ -10,7 +10,7 @@ from matplotlib.path import Path
 from flowviz import FlowvizError
 from flowviz.cytometry.simulated import EXPERIMENTS, simulated_sample
 from flowviz.cytometry.simulated.cytometer import true_populations
-from flowviz.density.rules import RULES
+from flowviz.density.contours.rules import RULES
 from flowviz.web.pages.learn import STEPS, slices, valley, vanishing
 from flowviz.web.pages.learn.step import RARE_SHARES, TENTHS, Controls, opening_view, rule_map
 

@@ -5,7 +5,7 @@ from selenium.webdriver.common.keys import Keys
 
 import flowviz
 from flowviz.analysis.projection import place
-from flowviz.density.rules import RULES
+from flowviz.density.contours.rules import RULES
 from tests.fcs_writer import write_fcs
 from tests.geometry import inside_rings, rings_by_share
 from tests.samples import view_of, write_t_cells

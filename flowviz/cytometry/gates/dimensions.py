@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from flowviz.cytometry.gates.checks import check_finite, check_text
 from flowviz.cytometry.gates.transforms import Column, Transform, Untransformed
-from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix, under
+from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix, compensate
 from flowviz.cytometry.sample import ALL_ROWS, Rows, Sample
 from flowviz.errors import FlowvizError
 
@@ -114,7 +114,7 @@ def read_plain(
     found = {}
     for compensation, group in groups.items():
         keys = sorted({key for dimension in group for key in dimension.channels}, key=str)
-        columns = dict(zip(keys, under(sample, compensation).columns(keys, rows=rows).T, strict=True))
+        columns = dict(zip(keys, compensate(sample, compensation).columns(keys, rows=rows).T, strict=True))
         for dimension in group:
             parts = [columns[key] for key in dimension.channels]
             found[dimension] = (

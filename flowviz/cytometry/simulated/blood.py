@@ -1,6 +1,6 @@
 """Human blood: a 12-marker panel, purified T cells, and lymphocytes stained for three lineages."""
 
-from flowviz.cytometry.simulated.cytometer import Experiment, Population
+from flowviz.cytometry.simulated.cytometer import CellType, Experiment
 
 _LYMPHOCYTE = {"FSC-A": (70000, 0.12), "SSC-A": (21000, 0.2), "CD45": (24000, 0.22)}
 _T = {**_LYMPHOCYTE, "CD3": (14000, 0.35)}
@@ -52,15 +52,15 @@ BLOOD = Experiment(
         ("CD27", "HLA-DR"): 0.24,
     },
     populations=(
-        Population("Naive CD4 T cells", 0.16, {**_HELPER, **_NAIVE}),
-        Population("Memory CD4 T cells", 0.19, {**_HELPER, **_MEMORY}),
-        Population("Naive CD8 T cells", 0.1, {**_CYTOTOXIC, **_NAIVE}),
-        Population("Memory CD8 T cells", 0.08, {**_CYTOTOXIC, **_MEMORY}),
-        Population("B cells", 0.09, {**_B, "CD38": (2100, 0.6)}),
-        Population("NK cells", 0.09, _NK),
-        Population("Classical monocytes", 0.15, {**_MONOCYTE, "CD14": (19000, 0.35), "CD38": (5200, 0.35)}),
-        Population("Non-classical monocytes", 0.02, {**_MONOCYTE, "CD14": (900, 0.6), "CD16": (12000, 0.45)}),
-        Population("Neutrophils", 0.12, {**_GRANULOCYTE, "CD16": (52000, 0.35), "CD14": (420, 0.5)}),
+        CellType("Naive CD4 T cells", 0.16, {**_HELPER, **_NAIVE}),
+        CellType("Memory CD4 T cells", 0.19, {**_HELPER, **_MEMORY}),
+        CellType("Naive CD8 T cells", 0.1, {**_CYTOTOXIC, **_NAIVE}),
+        CellType("Memory CD8 T cells", 0.08, {**_CYTOTOXIC, **_MEMORY}),
+        CellType("B cells", 0.09, {**_B, "CD38": (2100, 0.6)}),
+        CellType("NK cells", 0.09, _NK),
+        CellType("Classical monocytes", 0.15, {**_MONOCYTE, "CD14": (19000, 0.35), "CD38": (5200, 0.35)}),
+        CellType("Non-classical monocytes", 0.02, {**_MONOCYTE, "CD14": (900, 0.6), "CD16": (12000, 0.45)}),
+        CellType("Neutrophils", 0.12, {**_GRANULOCYTE, "CD16": (52000, 0.35), "CD14": (420, 0.5)}),
     ),
 )
 
@@ -71,11 +71,11 @@ T_CELLS = Experiment(
     dyes={"CD3": "BV421-A", "CD4": "FITC-A", "CD8": "PE-A"},
     spills={("CD4", "CD8"): 0.13, ("CD8", "CD4"): 0.015, ("CD3", "CD4"): 0.003},
     populations=(
-        Population("CD4 T cells", 0.58, _HELPER),
-        Population("CD8 T cells", 0.26, _CYTOTOXIC),
-        Population("CD8-dim T cells", 0.02, {**_T, "CD8": (6000, 0.8)}),
-        Population("Double-positive T cells", 0.06, {**_T, "CD4": (9000, 0.65), "CD8": (13000, 0.7)}),
-        Population("Double-negative T cells", 0.08, {**_T, "CD4": (45, 0.4), "CD8": (45, 0.4)}),
+        CellType("CD4 T cells", 0.58, _HELPER),
+        CellType("CD8 T cells", 0.26, _CYTOTOXIC),
+        CellType("CD8-dim T cells", 0.02, {**_T, "CD8": (6000, 0.8)}),
+        CellType("Double-positive T cells", 0.06, {**_T, "CD4": (9000, 0.65), "CD8": (13000, 0.7)}),
+        CellType("Double-negative T cells", 0.08, {**_T, "CD4": (45, 0.4), "CD8": (45, 0.4)}),
     ),
 )
 
@@ -87,9 +87,9 @@ LINEAGES = Experiment(
     dyes={"CD3": "FITC-A", "CD19": "APC-A", "CD56": "PE-A"},
     spills={("CD3", "CD56"): 0.1, ("CD56", "CD3"): 0.015, ("CD56", "CD19"): 0.005},
     populations=(
-        Population("T cells", 0.42, {"CD3": (14000, 0.5)}),
-        Population("B cells", 0.24, {"CD19": (11000, 0.5)}),
-        Population("NK cells", 0.2, {"CD56": (9000, 0.55)}),
-        Population("Lineage-negative cells", 0.14, {}),
+        CellType("T cells", 0.42, {"CD3": (14000, 0.5)}),
+        CellType("B cells", 0.24, {"CD19": (11000, 0.5)}),
+        CellType("NK cells", 0.2, {"CD56": (9000, 0.55)}),
+        CellType("Lineage-negative cells", 0.14, {}),
     ),
 )

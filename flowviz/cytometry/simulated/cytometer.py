@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.compensation import Spillover
-from flowviz.cytometry.sample import Channel, Sample
+from flowviz.cytometry.sample import Sample
 
 SCATTER = ("FSC-A", "SSC-A")
 AUTOFLUORESCENCE = (45.0, 0.5)
@@ -23,7 +24,7 @@ class Detectors:
 
 
 @dataclass(frozen=True)
-class Population:
+class CellType:
     name: str
     share: float
     signals: Mapping[str, tuple[float, float]]  # marker or scatter channel: median, and sd of its logarithm
@@ -35,7 +36,7 @@ class Experiment:
     n_events: int
     seed: int
     dyes: Mapping[str, str]  # marker: detector
-    populations: tuple[Population, ...]
+    populations: tuple[CellType, ...]
     spills: Mapping[tuple[str, str], float] = field(default_factory=dict)  # (from marker, into marker)
     detectors: Detectors = Detectors()
 

@@ -1,6 +1,6 @@
 """A flow karyotype: human chromosomes stained with one dye that prefers AT and one that prefers GC."""
 
-from flowviz.cytometry.simulated.cytometer import Detectors, Experiment, Population
+from flowviz.cytometry.simulated.cytometer import CellType, Detectors, Experiment
 
 # Approximate length in megabases, and percentage of GC.
 _CHROMOSOMES = {
@@ -14,13 +14,13 @@ _AT_DYE, _GC_DYE = "Hoechst 33258", "Chromomycin A3"
 _VARIATION = 0.017
 
 
-def _chromosome(name: str, length: float, gc: float) -> Population:
+def _chromosome(name: str, length: float, gc: float) -> CellType:
     # Each dye binds a run of bases, so its signal goes as a power of their share.
     signals = {
         _GC_DYE: (3.3 * length * (gc / 41) ** 2, _VARIATION),
         _AT_DYE: (3.4 * length * ((100 - gc) / 59) ** 3, _VARIATION),
     }
-    return Population(f"Chromosome {name}", 1 if name in ("X", "Y") else 2, signals)
+    return CellType(f"Chromosome {name}", 1 if name in ("X", "Y") else 2, signals)
 
 
 KARYOTYPE = Experiment(
@@ -32,7 +32,7 @@ KARYOTYPE = Experiment(
     populations=(
         *(_chromosome(name, *facts) for name, facts in _CHROMOSOMES.items()),
         *(
-            Population("Fragments", share, {_GC_DYE: (size, 0.2), _AT_DYE: (size, 0.2)})
+            CellType("Fragments", share, {_GC_DYE: (size, 0.2), _AT_DYE: (size, 0.2)})
             for size, share in (
                 (45, 0.7),
                 (62, 0.7),

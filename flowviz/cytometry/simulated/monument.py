@@ -1,6 +1,6 @@
 """Moore and Kautz's monument and pool: a tight negative peak, and as many stained cells spread wide."""
 
-from flowviz.cytometry.simulated.cytometer import Detectors, Experiment, Population
+from flowviz.cytometry.simulated.cytometer import CellType, Detectors, Experiment
 
 MONUMENT = Experiment(
     title="Monument and pool",
@@ -10,7 +10,7 @@ MONUMENT = Experiment(
     spills={("CD69", "CD25"): 0.11, ("CD25", "CD69"): 0.01},
     detectors=Detectors(electronic_noise=17, units_per_photon=1.2),
     populations=(
-        Population("Negative", 0.5, {"CD69": (105, 0.18), "CD25": (100, 0.18)}),
-        Population("Stained", 0.5, {"CD69": (6500, 1.0), "CD25": (5200, 1.05)}),
+        CellType("Negative", 0.5, {"CD69": (105, 0.18), "CD25": (100, 0.18)}),
+        CellType("Stained", 0.5, {"CD69": (6500, 1.0), "CD25": (5200, 1.05)}),
     ),
 )

@@ -14,12 +14,12 @@ import math
 
 import numpy as np
 
-from flowviz.density.bandwidths import FEWEST_EVENTS, Survey
-from flowviz.density.binning import Binned
+from flowviz.density.binning.binned import Binned
+from flowviz.density.estimators.bandwidths import FEWEST_EVENTS, Survey
 from flowviz.density.estimators.base import Estimator
-from flowviz.density.levels import FLOOR, Level, resample, resample_level_at_edges
-from flowviz.density.sharpening import sharpened_log
-from flowviz.density.spectrum import Cells, Widths
+from flowviz.density.smoothing.coarse_grids import FLOOR, Level, resample, resample_level_at_edges
+from flowviz.density.smoothing.sharpening import sharpened_log
+from flowviz.density.smoothing.spectrum import Cells, Widths
 
 # Multiples of the bandwidth.
 WIDE, MIDDLE = 5.0, 2.0

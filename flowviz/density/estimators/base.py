@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from flowviz.density.bandwidths import Survey
-from flowviz.density.binning import Binned
-from flowviz.density.spectrum import Cells, Widths
+from flowviz.density.binning.binned import Binned
+from flowviz.density.estimators.bandwidths import Survey
+from flowviz.density.smoothing.spectrum import Cells, Widths
 
 
 @dataclass(frozen=True)

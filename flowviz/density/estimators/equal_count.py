@@ -10,12 +10,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.bandwidths import Survey
-from flowviz.density.binning import Binned
+from flowviz.density.binning.binned import Binned
+from flowviz.density.estimators.bandwidths import Survey
 from flowviz.density.estimators.base import Estimator
 from flowviz.density.estimators.histograms import HISTOGRAM
-from flowviz.density.smoothing import smooth_gaussian
-from flowviz.density.spectrum import Cells, Widths, occupied_box
+from flowviz.density.smoothing.separable import smooth_gaussian
+from flowviz.density.smoothing.spectrum import Cells, Widths, occupied_box
 
 Boxes = NDArray[np.intp]  # (boxes, 2 axes, low and high), in cells
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.bandwidths import Survey, polynomial_law
-from flowviz.density.binning import Binned
+from flowviz.density.binning.binned import Binned
+from flowviz.density.estimators.bandwidths import Survey, polynomial_law
 from flowviz.density.estimators.base import Estimator
 from flowviz.density.polynomial import coefficients_from_moments
-from flowviz.density.spectrum import Cells, Widths, along_axes
+from flowviz.density.smoothing.spectrum import Cells, Widths, along_axes
 
 
 def bin_edges(size: int, width: float) -> NDArray[np.float64]:

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.bandwidths import GAUSSIAN_SQUARE_INTEGRAL, Survey
-from flowviz.density.binning import Binned
+from flowviz.density.binning.binned import Binned
+from flowviz.density.estimators.bandwidths import GAUSSIAN_SQUARE_INTEGRAL, Survey
 from flowviz.density.estimators.base import Estimator
-from flowviz.density.smoothing import GAUSSIAN_REACH, bell, kernel_matrix
-from flowviz.density.spectrum import Cells, Widths, along_axes
+from flowviz.density.smoothing.separable import GAUSSIAN_REACH, bell, kernel_matrix
+from flowviz.density.smoothing.spectrum import Cells, Widths, along_axes
 
 LEAST_STEPS = 0.6  # of the digitisation step: a Gaussian this wide leaves a ripple of under 0.2 %
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from flowviz.density.binning.sparse import Occupancy, occupy
 from flowviz.density.modes.options import Progress
 from flowviz.density.modes.table import Table
-from flowviz.density.sparse_bins import Occupancy, occupy
 
 Floats = NDArray[np.float64]
 

@@ -14,8 +14,8 @@ _FENCE_IN_QUARTILE_RANGES = 2.0
 _LEAST_VARIANCE = 1e-4
 
 
-class Population:
-    """A Student t stand-in for a group of events (d, n): its long tails forgive skew and outliers."""
+class StudentFit:
+    """A Student t fitted to a group of events (d, n): its long tails forgive skew and outliers."""
 
     def __init__(self, events: Singles) -> None:
         dimensions, count = events.shape
@@ -39,7 +39,7 @@ class Population:
         return np.asarray(self._log_height - falls, np.float32)
 
 
-def assign(populations: Sequence[Population], events: Singles) -> NDArray[np.intp]:
+def assign(populations: Sequence[StudentFit], events: Singles) -> NDArray[np.intp]:
     """The likeliest population of each of the events (d, n), or the background if it is beyond its fence."""
     labels = np.full(events.shape[1], BACKGROUND, np.intp)
     best = np.full(events.shape[1], -np.inf, np.float32)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from flowviz.density.modes.cuts import Cut, Group
 from flowviz.density.modes.dips import RESAMPLES, Singles, survives_resampling
-from flowviz.density.modes.membership import Population, assign
+from flowviz.density.modes.membership import StudentFit, assign
 from flowviz.density.modes.options import Options, Progress, stage
 
 _FEWEST_TO_SPLIT = 12
@@ -29,8 +29,8 @@ class Part:
         return self.sample.take(self.members, axis=1)
 
     @cached_property
-    def population(self) -> Population:
-        return Population(self.events)
+    def population(self) -> StudentFit:
+        return StudentFit(self.events)
 
     def joined(self, other: "Part") -> "Part":
         return Part(self.sample, np.concatenate([self.members, other.members]))

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from flowviz.density.contours import Contour
+from flowviz.density.contours.lines import Contour
 from flowviz.density.grid import Grid
 from flowviz.figures import palette
 from flowviz.figures.description import CurveFigure, Dots, DrawnAxis, DrawnGate, MapFigure, Mark

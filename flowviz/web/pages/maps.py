@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from flowviz.analysis.maps import smooth
 from flowviz.analysis.missed import populations_on
 from flowviz.analysis.settings import Display
-from flowviz.density.rules import RULES
+from flowviz.density.contours.rules import RULES
 from flowviz.figures.captions import remarks, smoothing_note
 from flowviz.figures.missed import point_out_missed
 from flowviz.figures.panels import channel_curves, own_name, ringed_surface, rule_maps

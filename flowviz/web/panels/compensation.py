@@ -5,7 +5,7 @@ from dash import dcc, html
 
 from flowviz.analysis.settings import Settings
 from flowviz.cytometry.compensation import Spillover, name_before_compensation
-from flowviz.cytometry.matrix_choice import NamedMatrix, under
+from flowviz.cytometry.matrix_choice import NamedMatrix, compensate
 from flowviz.cytometry.roles import Role, is_pulse_height, role_of
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
@@ -104,7 +104,7 @@ def load_matrix(request: Request) -> Update:
 @live.action("borrow-matrix")
 def borrow_matrix(request: Request) -> Update:
     choice = live.Choice.parse({"id": request.argument})
-    lender = under(request.workspace.sample(choice.id), request.matrix_of(choice) or "file")
+    lender = compensate(request.workspace.sample(choice.id), request.matrix_of(choice) or "file")
     if lender.spillover is None:
         raise FlowvizError(f"{lender.name} has no matrix to give. {lender.compensation_note}")
     return _use(request, lender.spillover.transfer(lender.channels, request.sample.channels))
@@ -116,7 +116,7 @@ def reset_matrix(request: Request) -> Update:
 
 
 def _with_matrix(request: Request) -> Sample:
-    return under(request.sample, request.view.plane.matrix or "file")
+    return compensate(request.sample, request.view.plane.matrix or "file")
 
 
 def _editable(sample: Sample) -> Spillover | None:
@@ -138,6 +138,6 @@ def _editable(sample: Sample) -> Spillover | None:
 
 def _use(request: Request, spillover: Spillover) -> Update:
     matrix = NamedMatrix.of(spillover, request.sample)
-    under(request.sample, matrix)  # refuses now, with nothing changed, if the sample cannot take it
+    compensate(request.sample, matrix)  # refuses now, with nothing changed, if the sample cannot take it
     changes = {"view.plane.matrix": matrix, "view.plane.compensated": True}
     return Update(state={**changes, f"matrices.{request.choice.key}": matrix})

@@ -3,7 +3,7 @@
 from dash import html
 from dash.development.base_component import Component
 
-from flowviz.density.rules import RULES, Parameter
+from flowviz.density.contours.rules import RULES, Parameter
 from flowviz.figures.maps import STYLE_TITLES
 from flowviz.web import live
 from flowviz.web.widgets import button, field, group, number, row, segments

@@ -2,7 +2,7 @@
 
 from dash import html
 
-from flowviz.cytometry.sample import Channel
+from flowviz.cytometry.channel import Channel
 from flowviz.figures.description import shortened
 from flowviz.web import live
 from flowviz.web.live import Request, Update

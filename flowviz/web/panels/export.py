@@ -7,7 +7,7 @@ from flowviz.analysis.comparison import Tube
 from flowviz.analysis.projection import project
 from flowviz.analysis.saved import load_analysis, save_analysis
 from flowviz.analysis.settings import WIDTH_RANGE, Analysis, FigureChoice, Selection
-from flowviz.cytometry.matrix_choice import under
+from flowviz.cytometry.matrix_choice import compensate
 from flowviz.errors import FlowvizError
 from flowviz.figures.description import Sheet, file_stem
 from flowviz.figures.sheets import CONTENTS, Subject, content_named, describe_sheet
@@ -151,7 +151,7 @@ def load_whole_analysis(request: Request) -> Update:
     analysis = load_analysis(request.file)
     state = {section: getattr(analysis, name) for name, section in _SECTIONS.items()}
     if matrix := analysis.view.plane.matrix:
-        under(request.sample, matrix)  # refuses now, with nothing changed, if the sample cannot take it
+        compensate(request.sample, matrix)  # refuses now, with nothing changed, if the sample cannot take it
     return Update(
         state={**state, f"matrices.{request.choice.key}": matrix, "gating.selected": None, "dialog": None}
     )

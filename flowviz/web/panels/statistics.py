@@ -6,7 +6,7 @@ from dash import html
 
 from flowviz.analysis.settings import Settings
 from flowviz.analysis.tables import statistics
-from flowviz.cytometry.matrix_choice import under
+from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.roles import title_of
 from flowviz.errors import FlowvizError
 from flowviz.figures.gates import gate_percent
@@ -55,7 +55,7 @@ def show_statistics(request: Request) -> Update:
         values = [_number(getattr(summary, measure)) for summary in each.summaries]
         rows.append([html.Span(each.name, style=indent), f"{each.count:,}", *shares, *values])
     headings = ["Population", "Events", "Of parent", "Of total", *map(title_of, found.channels)]
-    sample = under(request.sample, plane.compensation)
+    sample = compensate(request.sample, plane.compensation)
     state = "compensated" if sample.spillover or sample.already_compensated else "no compensation applied"
     note = f"{sample.name}: from all events, in original units, {state}."
     if refusals:

@@ -8,8 +8,8 @@ from dash.development.base_component import Component
 from flowviz.analysis.maps import Smoothed
 from flowviz.analysis.missed import populations_on
 from flowviz.cytometry.sample import Sample
-from flowviz.density.missed import Population
-from flowviz.density.rules import rule_named
+from flowviz.density.contours.rules import rule_named
+from flowviz.density.peaks.missed import Peak
 from flowviz.figures.bands import band_shares
 from flowviz.figures.captions import percent
 from flowviz.figures.description import MapFigure
@@ -74,7 +74,7 @@ def draw(sample: Sample, at: Controls) -> Scene:
     return scene
 
 
-def _account(rule: str, figure: MapFigure, smoothed: Smoothed, populations: tuple[Population, ...]) -> str:
+def _account(rule: str, figure: MapFigure, smoothed: Smoothed, populations: tuple[Peak, ...]) -> str:
     shares, n_lines = band_shares(figure.contours), len(figure.contours)
     second = sorted(smoothed.density.values.take(found.core).max() for found in populations)[-2]
     on_top = sum(contour.level > second for contour in figure.contours)

@@ -12,7 +12,7 @@ from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.maps import Smoothed, map_under, smooth
 from flowviz.analysis.settings import FACTOR_RANGE, Settings, View
 from flowviz.cytometry.sample import Sample
-from flowviz.density.rules import RULES
+from flowviz.density.contours.rules import RULES
 from flowviz.figures.description import MapFigure
 from flowviz.figures.maps import describe_map
 from flowviz.figures.screen.flat import map_figure

@@ -6,8 +6,8 @@ from dash.development.base_component import Component
 from flowviz.analysis.channel_choice import key_of
 from flowviz.analysis.mode_channels import in_reading_order, marker_names, stained_channels
 from flowviz.analysis.settings import ModeOptions
+from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.roles import title_of
-from flowviz.cytometry.sample import Channel
 from flowviz.density.modes import RULES
 from flowviz.figures.description import shortened
 from flowviz.web import live

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from flowviz.analysis.cache import recall, supply
+from flowviz.analysis.cache import cache_result, cached_result
 from flowviz.analysis.mode_records import FORMAT_VERSION, read_findings
 from flowviz.analysis.modes import Findings, findings
 from flowviz.analysis.populations import population_name
@@ -56,10 +56,10 @@ def job_for(request: Request, search: ModeSearch, kind: str = "findings") -> Job
 
 def known_findings(request: Request, search: ModeSearch) -> Findings | None:
     """From memory, or from a finished job of any process. This never searches, and never waits."""
-    if (found := recall(findings, request.sample, search)) is None:
+    if (found := cached_result(findings, request.sample, search)) is None:
         if (record := job_for(request, search).result()) is None:
             return None
-        supply(findings, found := read_findings(record), request.sample, search)
+        cache_result(findings, found := read_findings(record), request.sample, search)
     return found
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.spectrum import Cells
+from flowviz.density.smoothing.spectrum import Cells
 
 LOOK = 1 << 13  # events that are enough to find the shared values
 GOLDEN_RATIO = (1 + 5**0.5) / 2

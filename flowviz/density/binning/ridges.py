@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.digitisation import Lattice
-from flowviz.density.piles import Pile
-from flowviz.density.smoothing import GAUSSIAN_REACH
-from flowviz.density.spectrum import Cells, Widths, occupied_box
+from flowviz.density.binning.digitisation import Lattice
+from flowviz.density.binning.piles import Pile
+from flowviz.density.smoothing.separable import GAUSSIAN_REACH
+from flowviz.density.smoothing.spectrum import Cells, Widths, occupied_box
 
 THINNEST = 1 / 128  # of the plot
 FEWEST_NEIGHBOURS = 8

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from flowviz.density.spectrum import Cells, Widths, along_axes
+from flowviz.density.smoothing.spectrum import Cells, Widths, along_axes
 
 GAUSSIAN_REACH = 6.0  # standard deviations; cutting the tail here also keeps slow subnormal floats out
 BAND_ROWS = 32

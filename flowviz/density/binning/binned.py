@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from flowviz.density.bounds import generous_bounds, tighten
-from flowviz.density.digitisation import Lattice, find_lattice, look_at
+from flowviz.density.binning.bounds import generous_bounds, tighten
+from flowviz.density.binning.digitisation import Lattice, find_lattice, look_at
+from flowviz.density.binning.piles import Pile, find_piles
+from flowviz.density.binning.ridges import Ridge, find_ridges
+from flowviz.density.binning.subsample import choose_subsample
 from flowviz.density.grid import Grid, Interval
-from flowviz.density.piles import Pile, find_piles
-from flowviz.density.ridges import Ridge, find_ridges
-from flowviz.density.spectrum import Cells, Spectrum
-from flowviz.density.stand_ins import choose_stand_ins
+from flowviz.density.smoothing.spectrum import Cells, Spectrum
 from flowviz.errors import FlowvizError
 
 CHUNK = 1 << 15  # events at a time, so that every temporary stays in the processor's cache
@@ -44,9 +44,9 @@ class Binned:
         return self.n_inside + self.n_outside
 
     @cached_property
-    def stand_ins(self) -> NDArray[np.float32]:
+    def subsample(self) -> NDArray[np.float32]:
         """Positions of a bounded number of events that each stand for equally many neighbours."""
-        return choose_stand_ins(self.positions, self.grid.size)
+        return choose_subsample(self.positions, self.grid.size)
 
     @cached_property
     def lattices(self) -> tuple[Lattice | None, ...]:

@@ -9,7 +9,7 @@ normal population at any width.
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.spectrum import Cells, Widths
+from flowviz.density.smoothing.spectrum import Cells, Widths
 
 WIDEST = 16.0  # cells; differences scaled up any further would magnify rounding
 FEW_EVENTS = 3.0  # under one kernel; with this many, half of the blur is taken out

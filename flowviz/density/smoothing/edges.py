@@ -12,8 +12,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.smoothing import blur_rows, cells_under, mirror_rows, reach_of
-from flowviz.density.spectrum import Cells, Widths
+from flowviz.density.smoothing.separable import blur_rows, cells_under, mirror_rows, reach_of
+from flowviz.density.smoothing.spectrum import Cells, Widths
 
 LEVEL = 2 / math.pi  # mean² / mean square of the distance to the edge, under a level density
 CHANCE = 0.05  # that ratio's variance, times the number of events

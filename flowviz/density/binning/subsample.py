@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-MOST_STAND_INS = 1 << 16
+SUBSAMPLE_SIZE = 1 << 16
 CURVE_BITS = 9  # per axis
 BATCH = 1 << (32 - 2 * CURVE_BITS)  # an event's place on the curve and its index share one 32-bit key
 
@@ -13,16 +13,16 @@ _SPREAD = (BATCH * np.sum([((_steps >> bit) & 1) << 2 * bit for bit in range(CUR
 )
 
 
-def choose_stand_ins(positions: NDArray[np.float32], size: int) -> NDArray[np.float32]:
+def choose_subsample(positions: NDArray[np.float32], size: int) -> NDArray[np.float32]:
     """All of the `(d, n)` positions or, for many, one event from each equal run of neighbours.
 
     Each batch of events is ordered along a Z-order curve, so a run is a small patch of the plot and
     only the runs that a line cuts through can be miscounted.
     """
     n = positions.shape[1]
-    if n <= MOST_STAND_INS:
+    if n <= SUBSAMPLE_SIZE:
         return positions
-    ranks = np.arange(MOST_STAND_INS) * n // MOST_STAND_INS
+    ranks = np.arange(SUBSAMPLE_SIZE) * n // SUBSAMPLE_SIZE
     starts = np.arange(0, n, BATCH)
     shifts = np.random.default_rng(0).integers(BATCH, size=len(starts))  # or every batch would err alike
     indices, scale = np.arange(BATCH, dtype=np.uint32), np.float32((1 << CURVE_BITS) / size)

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from flowviz.density.binning import Binned
-from flowviz.density.tracing import Tracer
+from flowviz.density.binning.binned import Binned
+from flowviz.density.contours.tracing import Tracer
 from flowviz.errors import FlowvizError
 
 SLACK = 3e-4  # share of the events by which a level may shift to pass between two of them
@@ -62,21 +62,21 @@ class Relief:
 
     @cached_property
     def _event_heights(self) -> NDArray[np.float64]:
-        return np.sort(self.heights_at(self.binned.stand_ins))
+        return np.sort(self.heights_at(self.binned.subsample))
 
     @cached_property
     def _cell_heights(self) -> NDArray[np.float64]:
         return np.sort(self.values, axis=None)
 
     @property
-    def _share_per_stand_in(self) -> float:
+    def _share_per_subsampled_event(self) -> float:
         return self.binned.n_inside / self.binned.n_events / len(self._event_heights)
 
     def share_above(self, levels: ArrayLike) -> NDArray[np.float64]:
         """The share of all events that lies inside each level's contour."""
         heights = self._event_heights
         above = len(heights) - np.searchsorted(heights, np.asarray(levels), side="right")
-        return np.asarray(above * self._share_per_stand_in, np.float64)
+        return np.asarray(above * self._share_per_subsampled_event, np.float64)
 
     def area_above(self, levels: ArrayLike) -> NDArray[np.float64]:
         """The share of the plot's area that lies inside each level's contour."""
@@ -87,7 +87,7 @@ class Relief:
         """The level with that share of the events above it, or the nearest that ties allow."""
         heights = self._event_heights
         n = len(heights)
-        below = round(n - share / self._share_per_stand_in)
+        below = round(n - share / self._share_per_subsampled_event)
         if not 0 < below < n:
             return None
         slack = int(SLACK * n)

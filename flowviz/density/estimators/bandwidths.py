@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.binning import Binned
-from flowviz.density.spectrum import Widths
+from flowviz.density.binning.binned import Binned
+from flowviz.density.smoothing.spectrum import Widths
 
 Limits = NDArray[np.float64]
 Orders = tuple[int, ...]  # of a derivative, per axis

@@ -7,7 +7,7 @@ from numbers import Real
 
 import numpy as np
 
-from flowviz.density.relief import Relief
+from flowviz.density.contours.relief import Relief
 from flowviz.errors import FlowvizError
 
 MOST_LEVELS = 200

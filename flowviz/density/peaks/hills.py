@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.smoothing import GAUSSIAN_REACH, bell, kernel_matrix
+from flowviz.density.smoothing.separable import GAUSSIAN_REACH, bell, kernel_matrix
 
 EVIDENCE = 4.5  # standard errors by which a summit must stand above its pass
 HIGHEST_PASS = 0.8  # of the summit: with enough events, even a ripple left by rounding is significant

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from flowviz.density.contours.rules import Value, rule_named
 from flowviz.density.estimate import Density
-from flowviz.density.rules import Value, rule_named
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.binning import Binned
-from flowviz.density.contours import Contour
+from flowviz.density.binning.binned import Binned
+from flowviz.density.contours.lines import Contour
 from flowviz.density.estimate import Density
-from flowviz.density.hills import significant_hills
+from flowviz.density.peaks.hills import significant_hills
 from flowviz.errors import FlowvizError
 
 # Cells per axis and the blur in those cells, sharpest first. Less blur breaks a slanting ridge into beads.
@@ -23,13 +23,13 @@ REACH = 3.0  # times the radius of its core, beyond which events are background 
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
+class Peak:
     location: tuple[float, float]  # the middle of its core, in the points' units
     share: float  # of the events
     core: NDArray[np.intp]  # flat indices of the grid cells where it is over half its own height
 
 
-def find_populations(binned: Binned) -> tuple[Population, ...]:
+def find_populations(binned: Binned) -> tuple[Peak, ...]:
     """The peaks that stand clear of their neighbours by more than chance, largest first. Piles are not."""
     if binned.grid.ndim != 2:
         raise FlowvizError("Populations are looked for in two channels, and these counts have one.")
@@ -55,8 +55,8 @@ def find_populations(binned: Binned) -> tuple[Population, ...]:
 
 
 def missed_populations(
-    populations: Sequence[Population], density: Density, contours: Sequence[Contour]
-) -> list[Population]:
+    populations: Sequence[Peak], density: Density, contours: Sequence[Contour]
+) -> list[Peak]:
     """Those that lie outside every line of a map of this density."""
     if not contours:  # the estimate is level all over, and shows no one population less than another
         return []
@@ -71,7 +71,7 @@ def missed_populations(
 
 def _measure(
     binned: Binned, counts: NDArray[np.float32], own: NDArray[np.bool_], relative: NDArray[np.float32]
-) -> Population | None:
+) -> Peak | None:
     cells = np.flatnonzero(own)
     in_core = relative.take(cells) >= 0.5
     if not in_core.any():
@@ -87,7 +87,7 @@ def _measure(
         for at, (low, high) in zip(middle, binned.grid.bounds, strict=True)
     )
     core = np.flatnonzero(_finer(own & (relative >= 0.5), binned.grid.size))
-    return Population((x, y), float(counts.take(cells[near]).sum()) / binned.n_events, core)
+    return Peak((x, y), float(counts.take(cells[near]).sum()) / binned.n_events, core)
 
 
 def _coarser(counts: NDArray[np.float32], size: int) -> NDArray[np.float32]:

@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.edges import blur_across_edges
-from flowviz.density.smoothing import BAND_ROWS, blur, cells_under, mirrored
-from flowviz.density.spectrum import Cells, Widths
+from flowviz.density.smoothing.edges import blur_across_edges
+from flowviz.density.smoothing.separable import BAND_ROWS, blur, cells_under, mirrored
+from flowviz.density.smoothing.spectrum import Cells, Widths
 
 STEPS_PER_WIDTH = 1.8
 FEWEST_STEPS = 16

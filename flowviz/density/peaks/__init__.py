@@ -1,0 +1,1 @@
+"""The peaks of a density in two channels."""
