@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,52 +20,84 @@ MAX_CONDITION = 1e8
 # FlowJo 9 and flowWorkspace, and the Influx's Sortware.
 _COMPENSATED_NAME = re.compile(r"(?:FJ)?Comp[-_.](?!\d+$)(.+)|<(.+)>|\*(.+)", re.IGNORECASE)
 
+# SpectroFlo's placeholder is the identity with one entry of 10⁻⁶. No one sets a spill of 0.001 %.
+_NO_SPILL = 1e-5
+
+
+@dataclass(frozen=True)
+class CompensationState:
+    """The compensation in force, in words.
+
+    Attributes:
+        label: A few words for a caption.
+        reason: One or more full sentences that say what is in force, and why.
+        applied: Whether flowviz applies a matrix. It is False for values that were saved compensated.
+    """
+
+    label: str
+    reason: str
+    applied: bool = False
+
 
 @dataclass(frozen=True, eq=False, init=False)
 class Spillover:
     """The share of each dye's signal (row) that reaches each detector (column).
 
-    `channels` are the positions of those detectors in a sample. Compensated events are
-    `events @ inverse`.
+    The dyes' amounts are `events @ inverse`. With fewer dyes than detectors, `inverse` is the
+    pseudo-inverse, so the amounts are the least-squares fit to each event (spectral unmixing).
+
+    Args:
+        channels: The detectors' positions in a sample.
+        matrix: One row for each dye and one column for each detector, as fractions.
+        dyes: The rows' names. Each becomes a new channel, and the detectors keep their recorded values.
+            Without names the matrix is square, and each dye takes the place of its own detector.
     """
 
     channels: tuple[int, ...]
     matrix: NDArray[np.float64]
+    dyes: tuple[str, ...]
     inverse: NDArray[np.float64] = field(repr=False)
 
-    def __init__(self, channels: Sequence[int], matrix: ArrayLike) -> None:
+    def __init__(self, channels: Sequence[int], matrix: ArrayLike, dyes: Sequence[str] = ()) -> None:
         positions = tuple(int(position) for position in channels)
         if len(set(positions)) < len(positions) or min(positions, default=-1) < 0:
-            raise FlowvizError(f"The matrix needs one distinct channel a row, not positions {positions}.")
-        entries = _checked(matrix, len(positions))
-        inverse = _invert(entries)
+            raise FlowvizError(f"The matrix needs one distinct channel a column, not positions {positions}.")
+        entries = _checked(matrix, len(positions), dyes)
+        inverse = _pseudo_invert(entries) if len(entries) < len(positions) else _invert(entries)
         entries.flags.writeable = inverse.flags.writeable = False
         object.__setattr__(self, "channels", positions)
         object.__setattr__(self, "matrix", entries)
+        object.__setattr__(self, "dyes", tuple(dyes))
         object.__setattr__(self, "inverse", inverse)
 
     @classmethod
-    def from_names(cls, names: Sequence[str], matrix: ArrayLike, channels: Sequence[Channel]) -> Spillover:
-        """Match a matrix whose detectors are called `names` to a sample's `channels`.
+    def from_names(
+        cls, names: Sequence[str], matrix: ArrayLike, channels: Sequence[Channel], dyes: Sequence[str] = ()
+    ) -> Spillover:
+        """Match a matrix to a sample. A detector that it lacks is left out if nothing else depends on it.
 
-        A detector that the sample lacks is left out if it exchanges no spill with the rest.
+        Args:
+            names: The detectors' names, one for each column.
+            matrix: As for `Spillover`.
+            channels: The sample's channels.
+            dyes: As for `Spillover`.
         """
-        entries = _checked(matrix, len(names))
+        entries = _checked(matrix, len(names), dyes)
         positions = _locate(names, channels)
-        spill = entries != np.eye(len(names))
-        involved = spill.any(axis=0) | spill.any(axis=1)
-        found = [row for row, position in enumerate(positions) if position is not None]
-        missing = [
-            row for row in range(len(names)) if positions[row] is None and (involved[row] or not found)
-        ]
+        if dyes:
+            involved = np.count_nonzero(entries, axis=0) > 0
+        else:
+            spill = entries != np.eye(len(names))
+            involved = spill.any(axis=0) | spill.any(axis=1)
+        found = {column: position for column, position in enumerate(positions) if position is not None}
+        missing = [name for at, name in enumerate(names) if at not in found and (involved[at] or not found)]
         if missing:
             raise FlowvizError(
                 f"The matrix does not match this sample, which has no single channel called "
-                f"{quoted([names[row] for row in missing])}. Use a matrix made for the same detectors."
+                f"{quoted(missing)}. Use a matrix made for the same detectors."
             )
-        return cls(
-            [position for position in positions if position is not None], entries[np.ix_(found, found)]
-        )
+        rows = entries if dyes else entries[list(found)]
+        return cls(list(found.values()), np.ascontiguousarray(rows[:, list(found)]), dyes)
 
     def names(self, channels: Sequence[Channel]) -> list[str]:
         """The names of the matrix's detectors, given the channels of the sample that it belongs to."""
@@ -72,27 +105,45 @@ class Spillover:
 
     def transfer(self, source: Sequence[Channel], target: Sequence[Channel]) -> Spillover:
         """This matrix, made for the `source` channels, matched by name to the `target` channels."""
-        return Spillover.from_names(self.names(source), self.matrix, target)
+        return Spillover.from_names(self.names(source), self.matrix, target, self.dyes)
 
     @property
     def is_identity(self) -> bool:
-        return bool(np.array_equal(self.matrix, np.eye(len(self.channels))))
+        return not self.dyes and bool(np.array_equal(self.matrix, np.eye(len(self.channels))))
 
     def weights(self, position: int) -> dict[int, float]:
-        """The recorded channels, with their non-zero weights, that sum to one compensated channel."""
-        if position not in self.channels:
+        """The recorded channels, with their non-zero weights, that sum to the channel at `position`."""
+        if self.dyes or position not in self.channels:
             return {position: 1.0}
-        column = self.inverse[:, self.channels.index(position)]
-        pairs = sorted(zip(self.channels, column, strict=True))
+        return self.dye_weights(self.channels.index(position))
+
+    def dye_weights(self, row: int) -> dict[int, float]:
+        """The recorded channels, with their non-zero weights, that sum to the dye in `row`."""
+        pairs = sorted(zip(self.channels, self.inverse[:, row], strict=True))
         return {source: float(weight) for source, weight in pairs if weight}
+
+    def dye_channels(self, recorded: Sequence[Channel]) -> tuple[Channel, ...]:
+        """A channel for each named dye, to follow a sample's `recorded` channels."""
+        taken = {channel.name for channel in recorded}
+        top = max(filter(None, (recorded[position].top for position in self.channels)), default=None)
+        return tuple(
+            Channel(len(recorded) + row, f"Comp-{dye}" if dye in taken else dye, top=top)
+            for row, dye in enumerate(self.dyes)
+        )
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Spillover):
             return NotImplemented
-        return self.channels == other.channels and bool(np.array_equal(self.matrix, other.matrix))
+        same_names = (self.channels, self.dyes) == (other.channels, other.dyes)
+        return same_names and bool(np.array_equal(self.matrix, other.matrix))
 
     def __hash__(self) -> int:
-        return hash((self.channels, self.matrix.tobytes()))
+        return hash((self.channels, self.dyes, self.matrix.tobytes()))
+
+
+def is_placeholder(matrix: NDArray[np.float64]) -> bool:
+    """Whether a square matrix is the identity, or too near it to be anyone's compensation."""
+    return bool((np.abs(matrix - np.eye(len(matrix))) <= _NO_SPILL).all())
 
 
 def name_before_compensation(name: str) -> str | None:
@@ -113,13 +164,19 @@ def quoted(names: Sequence[str], most: int = 12) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
 
 
-def _checked(matrix: ArrayLike, size: int) -> NDArray[np.float64]:
+def _checked(matrix: ArrayLike, size: int, dyes: Sequence[str]) -> NDArray[np.float64]:
     try:
         entries = np.array(matrix, dtype=np.float64) + 0.0  # -0.0 must hash as 0.0
     except (TypeError, ValueError):
         raise FlowvizError("The matrix must hold a number in every cell, in rows of equal length.") from None
-    if entries.shape != (size, size):
-        raise FlowvizError(f"The matrix for {size} channels must be {size} × {size}, not {entries.shape}.")
+    if entries.shape != (len(dyes) or size, size):
+        advice = "" if dyes else " To unmix fewer dyes than detectors, name the dyes."
+        shape = f"{len(dyes) or size} × {size}"
+        raise FlowvizError(f"The matrix for {size} channels must be {shape}, not {entries.shape}.{advice}")
+    if len(dyes) > size:
+        raise FlowvizError(f"The matrix has {len(dyes)} dyes, which {size} detectors cannot tell apart.")
+    if len({dye.strip() for dye in dyes} - {""}) < len(dyes):
+        raise FlowvizError(f"Each dye needs a name of its own, but the matrix has {quoted(dyes)}.")
     if not np.isfinite(entries).all():
         row, column = np.argwhere(~np.isfinite(entries))[0]
         place = f"row {row + 1}, column {column + 1}"
@@ -127,13 +184,23 @@ def _checked(matrix: ArrayLike, size: int) -> NDArray[np.float64]:
     return entries
 
 
-def _invert(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+def _check_condition(matrix: NDArray[np.float64], norm: Literal[1, 2]) -> None:
     with np.errstate(all="ignore"):
-        usable = np.linalg.cond(matrix, 1) < MAX_CONDITION
+        usable = np.linalg.cond(matrix, norm) < MAX_CONDITION
     if not usable:
         raise FlowvizError(
             "The matrix is singular: two of its dyes cannot be told apart. Look for a repeated or empty row."
         )
+
+
+def _pseudo_invert(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+    _check_condition(matrix, 2)
+    # A detector that no dye reaches has a weight of exactly 0, so a value missing there spoils nothing.
+    return np.where(matrix.T.any(axis=1, keepdims=True), np.linalg.pinv(matrix), 0.0)
+
+
+def _invert(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+    _check_condition(matrix, 1)
     # Elimination leaves dust where the exact inverse has zeros, and dust times NaN is NaN.
     reaches = (matrix != 0) | np.eye(len(matrix), dtype=bool)
     for _ in range(len(matrix).bit_length()):

@@ -1,30 +1,91 @@
 """Which compensation a plot or a gate uses, in a form that carries over from one sample to another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from flowviz.cytometry.compensation import Spillover
-from flowviz.cytometry.sample import Sample
+from flowviz.cytometry.channel import Channel
+from flowviz.cytometry.compensation import CompensationState, Spillover, name_before_compensation, quoted
+from flowviz.cytometry.sample import COMPENSATED_IN_FILE, Sample
 
 
 @dataclass(frozen=True)
 class NamedMatrix:
-    """A spillover matrix whose detectors are given by name."""
+    """A spillover matrix whose detectors are given by name.
+
+    Attributes:
+        detectors: The columns' names.
+        rows: One for each dye, as fractions.
+        dyes: The rows' names, in a matrix that unmixes. Empty in a square one that compensates in place.
+    """
 
     detectors: tuple[str, ...]
     rows: tuple[tuple[float, ...], ...]
+    dyes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, spillover: Spillover, sample: Sample) -> Self:
-        return cls(tuple(spillover.names(sample.channels)), tuple(map(tuple, spillover.matrix.tolist())))
+        """`spillover`, with its detectors named as in the `sample` that it belongs to."""
+        rows = tuple(map(tuple, spillover.matrix.tolist()))
+        return cls(tuple(spillover.names(sample.channels)), rows, spillover.dyes)
 
 
+# "file" is the file's matrix as the reader judged it: in force unless the values are already compensated.
 Compensation = Literal["file", "none"] | NamedMatrix
 
 
 def compensate(sample: Sample, compensation: Compensation) -> Sample:
-    """The sample, as read from its file, with this compensation in force."""
+    """The sample with a compensation in force. A matrix that unmixes adds its dyes as channels.
+
+    Args:
+        sample: The sample as read from its file.
+        compensation: "file", "none", or a matrix, which is applied even to values saved compensated.
+    """
     if isinstance(compensation, NamedMatrix):
-        matched = Spillover.from_names(compensation.detectors, compensation.rows, sample.channels)
-        return sample.with_spillover(matched)
+        detectors, rows, dyes = compensation.detectors, compensation.rows, compensation.dyes
+        return sample.with_spillover(Spillover.from_names(detectors, rows, sample.recorded_channels, dyes))
     return sample if compensation == "file" else sample.with_spillover(None)
+
+
+def compensation_state(
+    sample: Sample, compensation: Compensation = "file", channels: Sequence[Channel] = ()
+) -> CompensationState:
+    """The compensation in force and why, as every caption, legend, table and command states it.
+
+    Args:
+        sample: The sample as read from its file.
+        compensation: As for `compensate`, which refuses the same matrices.
+        channels: The channels on show. They matter where a file holds both raw and compensated ones.
+    """
+    sample = compensate(sample, compensation)
+    if sample.spillover is None:
+        return _twins_state(sample, channels) or sample.as_stored
+    own = sample.spillover != sample.file_matrix
+    whose, suffix = ("a user-supplied", ", own matrix") if own else ("the file’s", "")
+    if dyes := sample.spillover.dyes:
+        if channels and {channel.index for channel in channels} & set(sample.spillover.channels):
+            return CompensationState("raw detectors shown", "Detectors are shown as recorded, not unmixed.")
+        sizes = f"{len(dyes)} dyes from {len(sample.spillover.channels)} detectors"
+        reason = f"Unmixed by least squares with {whose} matrix, {sizes}."
+        return CompensationState(f"unmixed{suffix}", reason, applied=True)
+    reason = f"Compensated with {whose} spillover matrix."
+    if sample.already_compensated:
+        reason += " It is applied on top of stored values that were judged already compensated or unmixed."
+    return CompensationState(f"compensated{suffix}", reason, applied=True)
+
+
+def _twins_state(sample: Sample, shown: Sequence[Channel]) -> CompensationState | None:
+    """The state where compensated channels, such as "Comp-PE-A", are stored beside their raw twins."""
+    names = {channel.name for channel in sample.channels}
+    raw_of = {c.name: twin for c in sample.channels if (twin := name_before_compensation(c.name)) in names}
+    if not raw_of:
+        return None
+    compensated = [channel.name for channel in shown if channel.name in raw_of]
+    raw = [channel.name for channel in shown if channel.name in raw_of.values()]
+    reason = (
+        f"The file holds compensated channels, such as {quoted(list(raw_of)[:1])}, beside their raw twins."
+    )
+    if not raw:
+        return CompensationState(COMPENSATED_IN_FILE, reason)
+    label = "partly compensated" if compensated else "uncompensated"
+    return CompensationState(label, f"{reason} Not compensated: {quoted(raw)}.")

@@ -12,15 +12,26 @@ from numpy.typing import NDArray
 
 from flowviz.cytometry.channel import Channel, names_time
 from flowviz.cytometry.channel_lookup import find_channel
-from flowviz.cytometry.compensation import Spillover, name_before_compensation, only_compensated
+from flowviz.cytometry.compensation import (
+    CompensationState,
+    Spillover,
+    name_before_compensation,
+    only_compensated,
+)
 from flowviz.errors import FlowvizError
 
 Rows = slice | NDArray[np.integer[Any]] | NDArray[np.bool_]
 ALL_ROWS = slice(None)
 
-NO_MATRIX = "The file has no spillover matrix."
-IDENTITY_MATRIX = "The spillover matrix is the identity, so compensation would change nothing."
-NAMED_AS_COMPENSATED = "The channel names show that the values are already compensated."
+NO_COMPENSATION = "no compensation applied"
+COMPENSATED_IN_FILE = "compensated in the file"
+NO_MATRIX = CompensationState(NO_COMPENSATION, "The file has no spillover matrix.")
+IDENTITY_MATRIX = CompensationState(
+    NO_COMPENSATION, "The spillover matrix is the identity, so compensation would change nothing."
+)
+TURNED_OFF = CompensationState(
+    "uncompensated", "Compensation is turned off: the spillover matrix was removed."
+)
 
 _CHUNK_EVENTS = 8192  # small enough that a chunk is still in the cache when its next channel is read
 
@@ -57,9 +68,12 @@ class Sample:
     keywords: Mapping[str, str] = field(default_factory=lambda: MappingProxyType({}), repr=False)
     dataset: int = 0
     simulated: bool = False
-    spillover: Spillover | None = field(default=None, repr=False)
-    compensation_note: str = field(default=NO_MATRIX, repr=False)  # why `spillover` is None
-    already_compensated: bool = False
+    spillover: Spillover | None = field(default=None, repr=False)  # the matrix in force
+    file_matrix: Spillover | None = field(default=None, repr=False)  # the file's own, in force or not
+    as_stored: CompensationState = field(
+        default=NO_MATRIX, repr=False
+    )  # the state when no matrix is in force
+    already_compensated: bool = False  # the stored values are compensated or unmixed
 
     @classmethod
     def from_array(
@@ -92,11 +106,21 @@ class Sample:
         if [channel.index for channel in described] != list(range(array.shape[1])):
             raise FlowvizError(f"The data has {array.shape[1]} columns: give a channel for each, in order.")
         sample = cls(ArrayEvents(array), described, name, simulated=simulated).judged_by_names()
-        return sample if spillover is None else sample.with_spillover(spillover)
+        return sample if spillover is None else sample.with_file_matrix(spillover)
 
     @property
     def n_events(self) -> int:
         return len(self.events)
+
+    @property
+    def recorded_channels(self) -> tuple[Channel, ...]:
+        """The channels that are stored. Any unmixed dyes follow them in `channels`."""
+        return self.channels[: len(self.channels) - len(self.spillover.dyes if self.spillover else ())]
+
+    @property
+    def compensation_note(self) -> str:
+        """Why no matrix is in force; empty if one is."""
+        return "" if self.spillover else self.as_stored.reason
 
     @property
     def instrument(self) -> str:
@@ -113,7 +137,13 @@ class Sample:
     def values(
         self, key: int | str | Channel, compensated: bool = True, rows: Rows = ALL_ROWS
     ) -> NDArray[np.float64]:
-        """One channel's scale values, for the events in `rows`."""
+        """One channel's scale values.
+
+        Args:
+            key: The channel's position, name or label.
+            compensated: False gives the stored values. An unmixed dye has none, and stays unmixed.
+            rows: The events wanted, as a slice, a mask or positions.
+        """
         return self.columns([key], compensated, rows)[:, 0]
 
     def columns(
@@ -151,34 +181,54 @@ class Sample:
         self, keys: Sequence[int | str | Channel], compensated: bool
     ) -> tuple[list[dict[int, float]], list[int]]:
         """Each channel as weights on the recorded ones, and all the recorded ones that are needed."""
-        spillover = self.spillover if compensated else None
-        positions = [self.channel(key).index for key in keys]
-        sums = [spillover.weights(position) if spillover else {position: 1.0} for position in positions]
+        sums = [self._weights(self.channel(key).index, compensated) for key in keys]
         return sums, sorted({source for weights in sums for source in weights})
 
+    def _weights(self, position: int, compensated: bool) -> dict[int, float]:
+        if self.spillover and (row := position - len(self.recorded_channels)) >= 0:
+            return self.spillover.dye_weights(row)
+        return self.spillover.weights(position) if self.spillover and compensated else {position: 1.0}
+
     def with_spillover(self, spillover: Spillover | None) -> Sample:
-        """The same events under another matrix, or under none. Nothing is compensated twice."""
-        if spillover is None or spillover.is_identity:
-            if self.already_compensated or (spillover is None and self.spillover is None):
-                return replace(self)
-            note = "The spillover matrix was removed." if spillover is None else IDENTITY_MATRIX
-            return replace(self, spillover=None, compensation_note=note)
-        if self.already_compensated:
-            raise FlowvizError(f"{self.compensation_note} To use another matrix, open the raw file.")
-        for channel in map(self.channel, spillover.channels):
+        """The same stored events under another matrix.
+
+        Args:
+            spillover: The matrix that replaces the one in force, or None for the values as stored.
+        """
+        stored = replace(self, channels=self.recorded_channels, spillover=None)
+        if spillover is None or (spillover.is_identity and self.already_compensated):
+            return stored
+        if spillover.is_identity:
+            return replace(stored, as_stored=IDENTITY_MATRIX)
+        for channel in map(stored.channel, spillover.channels):
             if name_before_compensation(channel.name) is not None:
                 raise FlowvizError(f"{channel.name!r} is already compensated. Leave it out of the matrix.")
             if channel.stored_as_log:
                 raise FlowvizError(
                     f"{channel.name!r} holds logarithms. Compensate its linear channel instead."
                 )
-        return replace(self, spillover=spillover, compensation_note="")
+        return replace(
+            stored,
+            channels=stored.channels + spillover.dye_channels(stored.channels),
+            spillover=spillover,
+            as_stored=self.as_stored if self.already_compensated else TURNED_OFF,
+        )
+
+    def with_file_matrix(self, spillover: Spillover) -> Sample:
+        """This sample under `spillover`, which came with its events."""
+        sample = self.with_spillover(spillover)
+        return replace(sample, file_matrix=sample.spillover)
+
+    def saved_compensated(self, reason: str, label: str = COMPENSATED_IN_FILE) -> Sample:
+        """This sample with no matrix in force, because `reason` shows that its values need none."""
+        state = CompensationState(label, reason)
+        return replace(self.with_spillover(None), as_stored=state, already_compensated=True)
 
     def judged_by_names(self) -> Sample:
         """This sample, marked as already compensated if its channel names say so."""
         if not only_compensated(self.channels):
             return self
-        return replace(self, spillover=None, compensation_note=NAMED_AS_COMPENSATED, already_compensated=True)
+        return self.saved_compensated("The channel names show that the values are already compensated.")
 
     def _select(self, rows: Rows) -> range | NDArray[np.integer[Any]]:
         if isinstance(rows, slice):

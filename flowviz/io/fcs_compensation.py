@@ -7,38 +7,51 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.cytometry.compensation import Spillover
-from flowviz.cytometry.sample import IDENTITY_MATRIX, Sample
+from flowviz.cytometry.compensation import CompensationState, Spillover, is_placeholder
+from flowviz.cytometry.sample import IDENTITY_MATRIX, NO_COMPENSATION, Sample
 from flowviz.errors import FlowvizError
 from flowviz.io import limits
 from flowviz.io.fcs_text import number
 
 _MATRIX_KEYWORDS = ("$SPILLOVER", "SPILL", "SPILLOVER", "$SPILL")
 _LOAD_ONE = "Load one from a CSV file or from another sample."
+_REJECTED = "uncompensated, matrix rejected"
 _EVENTS_LOOKED_AT = 2000
 _LARGEST_TRANSFORMED = 20  # arcsinh and logicle values stay below this; recorded ones go far above
 
 
 def with_file_compensation(sample: Sample, version: str) -> Sample:
     """The sample with its file's matrix, or with the reason why it has none. This never refuses."""
-    if note := _saved_compensated(sample, version):
-        return _finished(sample, note)
-    sample = _with_stored_matrix(sample)
     keywords = sample.keywords
+    types = [keywords.get(f"$P{channel.index + 1}TYPE", "").lower() for channel in sample.channels]
+    if any(kind.startswith("unmixed") for kind in types):
+        # A matrix in such a file is a correction made after unmixing, which the values do not yet include.
+        sample = sample.saved_compensated("The values are already unmixed.", "unmixed in the file")
+    sample = _with_stored_matrix(sample)
+    if version == "2.0" and _exported_compensated(sample):
+        return sample.saved_compensated(
+            "The values were already compensated when this FCS 2.0 dataset was saved."
+        )
     if sample.spillover is not None:
         # flowCore keeps the matrix when it saves values that it has compensated and transformed.
         saved_by_r = keywords.get("TRANSFORMATION") == "custom"
         if saved_by_r and looks_transformed(sample, sample.spillover.channels, _LARGEST_TRANSFORMED):
-            return _finished(
-                sample, "The values were saved already transformed, so no matrix applies to them."
+            return sample.saved_compensated(
+                "The values were saved already transformed, so no matrix applies to them."
             )
         return sample
     if _spills(keywords.get("ANALOG_COMP", "")):
-        return _finished(sample, "The cytometer already compensated the values in hardware.")
+        return sample.saved_compensated("The cytometer already compensated the values in hardware.")
+    if sample.already_compensated:
+        return sample
     has_matrix = any(map(keywords.get, _MATRIX_KEYWORDS))
     if not has_matrix and (_spills(keywords.get("$COMP", "")) or _subtracts(sample)):
         note = "The file has only an old-style matrix ($COMP or $DFC), which may already have been applied."
-        sample = replace(sample, compensation_note=f"{note} If it was not, load it from a CSV file.")
+        state = CompensationState(NO_COMPENSATION, f"{note} If it was not, load it from a CSV file.")
+        sample = replace(sample, as_stored=state)
+    elif "raw_fluorescence" in types and sample.as_stored.label == NO_COMPENSATION:
+        note = f"The values are raw spectral detector signals, not yet unmixed. {sample.as_stored.reason}"
+        sample = replace(sample, as_stored=CompensationState(NO_COMPENSATION, note))
     return sample.judged_by_names()
 
 
@@ -50,26 +63,13 @@ def looks_transformed(sample: Sample, positions: Sequence[int], ceiling: float) 
     return bool(values.size and values.max() <= ceiling)
 
 
-def _finished(sample: Sample, note: str) -> Sample:
-    return replace(sample, spillover=None, compensation_note=note, already_compensated=True)
-
-
-def _saved_compensated(sample: Sample, version: str) -> str:
-    """Why no matrix may be applied, whatever the file stores; "" if nothing says so."""
-    keywords = sample.keywords
-    types = [keywords.get(f"$P{channel.index + 1}TYPE", "").lower() for channel in sample.channels]
-    if any(kind.startswith("unmixed") for kind in types):
-        unused = any(_spills(keywords.get(keyword, "")) for keyword in _MATRIX_KEYWORDS)
-        return "The values are already unmixed" + (
-            ", so the file's matrix is not applied." if unused else "."
-        )
+def _exported_compensated(sample: Sample) -> bool:
+    """Whether the keywords of an FCS 2.0 dataset show that its values are compensated."""
     # FACSDiva writes APPLY COMPENSATION on recorded values too. Only its FCS 2.0 export acts on it.
-    diva_export = keywords.get("APPLY COMPENSATION", "").upper() == "TRUE" and any(
+    diva_export = sample.keywords.get("APPLY COMPENSATION", "").upper() == "TRUE" and any(
         channel.log_floor is not None for channel in sample.channels
     )
-    if version == "2.0" and (diva_export or _subtracts(sample)):
-        return "The values were already compensated when this FCS 2.0 dataset was saved."
-    return ""
+    return diva_export or _subtracts(sample)
 
 
 def _subtracts(sample: Sample) -> bool:
@@ -90,20 +90,23 @@ def _spills(text: str) -> bool:
 
 
 def _with_stored_matrix(sample: Sample) -> Sample:
-    notes = []
+    states = []
     for keyword in filter(sample.keywords.get, _MATRIX_KEYWORDS):
         try:
             pieces, matrix = _split(sample.keywords[keyword])
             if (np.diag(matrix) == 100).all():
                 matrix = matrix / 100
-            if np.array_equal(matrix, np.eye(len(matrix))):
-                notes.append(IDENTITY_MATRIX)
+            if is_placeholder(matrix):
+                states.append(IDENTITY_MATRIX)
                 continue
             names = _names(pieces, len(matrix), sample)
-            return sample.with_spillover(Spillover.from_names(names, matrix, sample.channels))
+            return sample.with_file_matrix(Spillover.from_names(names, matrix, sample.channels))
         except FlowvizError as error:
-            notes.append(f"The file's {keyword} is not applied. {error}")
-    return replace(sample, compensation_note=notes[0]) if notes else sample
+            states.append(CompensationState(_REJECTED, f"The file's {keyword} is not applied. {error}"))
+    if states and sample.already_compensated:
+        rejections = [state.reason for state in states if state.label == _REJECTED]
+        states = [replace(sample.as_stored, reason=" ".join([sample.as_stored.reason, *rejections[:1]]))]
+    return replace(sample, as_stored=states[0]) if states else sample
 
 
 def _split(text: str) -> tuple[list[str], NDArray[np.float64]]:

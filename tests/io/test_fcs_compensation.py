@@ -57,7 +57,7 @@ def test_a_matrix_in_supplemental_text(opened, opening):
         ({"$COMP": "2,1,0.2,0.05,1"}, "old-style", False),
         ({"SPILL": SPILL, "$P2N": "Comp-FL1-A", "$P3N": "Comp-FL2-A"}, "already compensated", True),
         ({"SPILL": "2,2,3,1,0.2,0.05,1", "$P2N": "<FL1-A>", "$P3N": "<FL2-A>"}, "already compensated", True),
-        ({"$SPILLOVER": SPILL, "$P2TYPE": "Unmixed_Fluorescence"}, "unmixed.*not applied", True),
+        ({"$SPILLOVER": "junk", "$P2TYPE": "Unmixed_Fluorescence"}, "unmixed.*not applied", True),
         ({"ANALOG_COMP": "2,1.0,-0.9,-26.1,1.0"}, "hardware", True),
     ],
 )
