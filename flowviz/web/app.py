@@ -14,7 +14,7 @@ from flowviz.analysis.settings import View
 from flowviz.cytometry.simulated import simulated_sample
 from flowviz.io.limits import MAX_FILE_BYTES
 from flowviz.web import live
-from flowviz.web.access.gate import Gate
+from flowviz.web.access.guard import Guard
 from flowviz.web.access.protection import protect
 from flowviz.web.config import Config, DataDir
 from flowviz.web.layout import page_content
@@ -65,7 +65,7 @@ def create_app(data_dir: Path, config: Config | None = None) -> Dash:
     server.add_url_rule("/health", "health", lambda: _health(data))
     plotly_file = str(files("plotly") / "package_data" / "plotly.min.js")
     server.add_url_rule(f"/{plotly_url}", "plotly", lambda: flask.send_file(plotly_file, max_age=_A_YEAR))
-    protect(server, Gate(data, config))
+    protect(server, Guard(data, config))
     return app
 
 

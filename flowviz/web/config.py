@@ -103,13 +103,17 @@ class DataDir:
         return self.root / "server"
 
     @property
+    def sessions(self) -> Path:
+        return self.server / "sessions"
+
+    @property
     def spool(self) -> Path:
         return self.server / "spool"
 
     def prepare(self) -> None:
         """The root may be the user's own folder, so only the folders made in it are closed to others."""
         try:
-            for folder in (self.workspaces, self.server, self.spool):
+            for folder in (self.workspaces, self.server, self.sessions, self.spool):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise FlowvizError(

@@ -17,7 +17,7 @@ from typing import Self
 _SEATS = 4096  # workspaces that fall on the same one share a worker
 _IDLE_SECONDS = 600
 _PEEKED_BYTES = 8192
-_WORKSPACE_COOKIE = re.compile(rb"flowviz-workspaces-\w+=([\w-]+)")
+_WORKSPACE_COOKIE = re.compile(rb"flowviz-session-\w+=([\w-]+)")
 
 
 @dataclass(frozen=True)

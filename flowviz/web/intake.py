@@ -11,16 +11,17 @@ from http import HTTPStatus
 from io import BytesIO
 from typing import Any
 
+import flask
 from waitress import wasyncore
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.receiver import FixedStreamReceiver
 from waitress.utilities import Error
-from werkzeug import Request
 from werkzeug.exceptions import Forbidden, LengthRequired, RequestEntityTooLarge
 
 from flowviz.io import limits
-from flowviz.web.access.gate import HOW_TO_SHARE, Gate
+from flowviz.web.access import workspace_on_load
+from flowviz.web.access.guard import HOW_TO_SHARE, Guard
 from flowviz.web.access.local_user import is_another_user
 from flowviz.web.access.protection import explain
 from flowviz.web.access.sign_in import LARGEST_FORM
@@ -77,7 +78,7 @@ class _Parser(HTTPRequestParser):
     def __init__(self, channel: "Channel") -> None:
         super().__init__(channel.adj)
         self._gate, self._from_another_user = channel.gate, channel.from_another_user
-        self._body = _Body(None)
+        self._body, self._app = _Body(None), channel.app
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
@@ -108,9 +109,11 @@ class _Parser(HTTPRequestParser):
             raise LengthRequired("Send the request with a Content-Length header.")
         if self.content_length <= LARGEST_FORM:  # stays in memory
             return None
-        request = Request({f"HTTP_{name}": value for name, value in self.headers.items()})
-        self._gate.check_source(request)
-        workspace = self._gate.workspace_for(request)
+        with self._app.test_request_context(
+            headers={k.replace("_", "-"): v for k, v in self.headers.items()}
+        ):
+            self._gate.check_source(flask.request)
+            workspace = workspace_on_load()
         if self.path.endswith(UPLOAD_PATH):
             limits.check_bytes(self.content_length)
             return workspace.receive(self.content_length)
@@ -124,7 +127,8 @@ class Channel(HTTPChannel):
 
     def __init__(
         self,
-        gate: Gate,
+        app: flask.Flask,
+        gate: Guard,
         handover: Handover | None,
         server: Any,
         sock: Any,
@@ -132,7 +136,7 @@ class Channel(HTTPChannel):
         adj: Any,
         map: Any = None,
     ) -> None:
-        self.gate, self._handover = gate, handover
+        self.app, self.gate, self._handover = app, gate, handover
         self.from_another_user = not gate.config.shared and is_another_user(
             addr[1], int(server.effective_port)
         )

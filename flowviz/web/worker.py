@@ -17,7 +17,7 @@ from waitress.server import create_server
 from flowviz.analysis import cache
 from flowviz.io.limits import MAX_FILE_BYTES
 from flowviz.io.mapping import release_pages
-from flowviz.web.access.gate import Gate
+from flowviz.web.access.guard import Guard
 from flowviz.web.app import create_app
 from flowviz.web.config import Config, DataDir
 from flowviz.web.handover import Handover
@@ -57,7 +57,7 @@ def work(listener: socket.socket, data: DataDir, config: Config, handover: Hando
     cache.set_budget((config.cache_mb << 20) // config.processes)
     threadpool_limits(1)  # the requests already use every core
     server: Any = create_server(
-        create_app(data.root, config).server,
+        app := create_app(data.root, config).server,
         sockets=[listener],
         threads=_THREADS,
         connection_limit=_CONNECTIONS,
@@ -68,7 +68,7 @@ def work(listener: socket.socket, data: DataDir, config: Config, handover: Hando
         clear_untrusted_proxy_headers=False,  # the gate reads them, to notice a proxy
         ident="flowviz",
     )
-    server.channel_class = partial(Channel, Gate(data, config), handover)
+    server.channel_class = partial(Channel, app, Guard(data, config), handover)
     if handover:
         Inbox(handover, server)
     threading.Thread(target=_keep_releasing_pages, daemon=True).start()

@@ -17,10 +17,18 @@ from flowviz.cytometry.simulated import EXPERIMENTS, simulated_sample
 from flowviz.errors import FlowvizError
 from flowviz.web.storage import incoming, opened
 from flowviz.web.storage.incoming import Incoming, NoRoomError
-from flowviz.web.storage.records import DRAFT, flush, read_or_create, read_record, write_record
+from flowviz.web.storage.records import (
+    DRAFT,
+    DamagedRecordError,
+    flush,
+    read_or_create,
+    read_record,
+    write_record,
+)
 from flowviz.web.storage.views import SavedViews
 
 SIMULATED = "simulated-"
+LONGEST_NAME = 80
 _STORED_ID = re.compile(r"[0-9a-f]{16}")
 _OLDEST_DRAFT = 3600  # seconds
 
@@ -43,6 +51,27 @@ class Entry:
 class Workspace:
     folder: Path
     quota: int | None = field(default=None, compare=False)  # bytes
+
+    @property
+    def id(self) -> str:
+        """Tells it from the server's other workspaces. It never changes, and knowing it opens nothing."""
+        return self.folder.name
+
+    @property
+    def name(self) -> str:
+        """What its users call it. Empty until they name it."""
+        try:
+            return str(read_record(self.folder / "workspace.json").get("name", ""))
+        except (FileNotFoundError, DamagedRecordError):
+            return ""
+
+    def rename(self, name: str) -> None:
+        """Give it a `name`, or none if that is blank."""
+        if len(name := " ".join(name.split())) > LONGEST_NAME:
+            raise FlowvizError(f"That name is too long. Give one of up to {LONGEST_NAME} characters.")
+        self.visit()
+        record = self.folder / "workspace.json"
+        write_record(record, read_record(record) | {"name": name})
 
     @property
     def views(self) -> SavedViews:

@@ -26,6 +26,10 @@ class Credentials:
         message = f"{purpose}:{text}".encode(errors="surrogatepass")
         return hmac.new(self.secret.encode(), message, "sha256").hexdigest()
 
+    @property
+    def password_signature(self) -> str:
+        return self.sign("pass", self.password)
+
     def is_password(self, guess: str) -> bool:
         return hmac.compare_digest(self.sign("password", guess), self.sign("password", self.password))
 

@@ -1,4 +1,4 @@
-"""What holds for every request: the gate before it, safe headers after it, and errors that tell nothing."""
+"""What holds for every request: the guard before it, safe headers after it, and errors that tell nothing."""
 
 import secrets
 
@@ -7,7 +7,9 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, InternalServerError, Unauthorized
 
 from flowviz.errors import FlowvizError
-from flowviz.web.access.gate import Gate
+from flowviz.web.access.browser import signed_in_session, workspace_on_load
+from flowviz.web.access.guard import Guard, install
+from flowviz.web.access.sessions import renew_session
 from flowviz.web.access.sign_in import sign_in
 from flowviz.web.storage.incoming import DISK_FULL, NoRoomError, is_disk_full
 
@@ -26,20 +28,24 @@ _HEADERS = {
 }
 
 
-def protect(server: flask.Flask, gate: Gate) -> None:
+def protect(server: flask.Flask, guard: Guard) -> None:
     def let_in() -> Response | None:
         request = flask.request
-        flask.g.gate = gate
-        gate.check_source(request)
+        guard.check_source(request)
         if request.endpoint == "/<path:path>":  # Dash would serve the page at any address
             flask.abort(404)
         if request.path in _PUBLIC_PATHS or request.path.startswith(_CODE_PATHS):
             return None
         try:
-            flask.g.workspace = gate.workspace_for(request)
+            if guard.config.shared:
+                signed_in_session(guard)
+                if request.path == "/":
+                    renew_session(guard)
+            if request.path.startswith(("/live/", "/views/", "/heartbeat", "/samples", "/_dash-layout")):
+                flask.g.workspace = workspace_on_load()
         except Unauthorized:
             if request.path == "/":
-                return flask.redirect(f"{gate.config.prefix}sign-in", 303)
+                return flask.redirect(f"{guard.config.prefix}sign-in", 303)
             raise
         return None
 
@@ -49,15 +55,14 @@ def protect(server: flask.Flask, gate: Gate) -> None:
             response.headers["Cache-Control"] = "no-store"
         if flask.request.path == "/" and response.status_code == 200:
             _allow_own_scripts(response)
-            if gate.config.shared:
-                gate.admit(response, gate.keys(flask.request))
         return response
 
+    install(guard, server)
     server.before_request_funcs.setdefault(None, []).insert(0, let_in)
     server.after_request(finish)
     server.register_error_handler(HTTPException, refusal_for)
     server.register_error_handler(FlowvizError, refusal_for)
-    if gate.config.shared:
+    if guard.config.shared:
         server.register_blueprint(sign_in)
 
 

@@ -7,8 +7,11 @@ import flask
 from werkzeug import Response
 
 from flowviz.analysis.settings import Settings
-from flowviz.web.access.gate import Gate
+from flowviz.web.access import links
+from flowviz.web.access.browser import sign_out, switch_to, workspace_on_load
+from flowviz.web.access.guard import Guard, current_guard
 from flowviz.web.access.guesses import WINDOW, start_guess
+from flowviz.web.access.sessions import changing_session, current_session
 
 LARGEST_FORM = 16 << 10
 
@@ -28,63 +31,58 @@ def ask() -> Response:
 @sign_in.post("/sign-in")
 @sign_in.post("/open")
 def enter() -> Response:
-    gate: Gate = flask.g.gate
+    guard = current_guard()
     request = flask.request
     request.max_content_length = LARGEST_FORM
-    if "password" in request.form or not gate.has_pass(request):
-        guess = start_guess(gate.data.server / "guesses", gate.credentials.sign("client", _client(gate))[:16])
+    gave_password = "password" in request.form or not current_session(guard).is_signed_in(guard)
+    if gave_password:
+        guess = start_guess(
+            guard.data.server / "guesses", guard.credentials.sign("client", _client(guard))[:16]
+        )
         if guess is None:
             response = _form("Too many wrong passwords. Wait a minute, then try again.", 429)
             response.headers["Retry-After"] = str(WINDOW)
             return response
-        if not gate.credentials.is_password(request.form.get("password", "")):
+        if not guard.credentials.is_password(request.form.get("password", "")):
             return _form("That is not the lab password.", 401)
         guess.unlink(missing_ok=True)
-    keys = gate.keys(request)
-    if request.path == "/open":
-        key = request.form.get("key", "")
-        if not gate.opens_workspace(key):
-            return _form(
-                "This link opens no workspace. It may be cut short, or the workspace has expired.", 404
-            )
-        keys = [key, *keys]
-    response = flask.redirect(gate.config.prefix, 303)
-    gate.admit(response, keys)
-    return response
+    opened = links.opened_by(guard, request.form.get("key", "")) if request.path == "/open" else {}
+    if request.path == "/open" and not opened:
+        return _form("This link opens no workspace. It may be cut short, revoked or expired.", 404)
+    with changing_session(guard, new_token=gave_password) as session:
+        if gave_password:
+            session.password = guard.credentials.password_signature
+        for workspace_id, edition in opened.items():
+            session.bring_forward(workspace_id, edition)
+    return flask.redirect(guard.config.prefix, 303)
 
 
 @sign_in.post("/switch")
 def switch() -> Response:
-    """To another of the workspaces that this browser has the key of."""
-    gate: Gate = flask.g.gate
-    wanted = Switch.parse(flask.request.get_json()).folder
-    keys = sorted(gate.keys(flask.request), key=lambda key: gate.workspace_with(key).folder.name != wanted)
-    response = flask.jsonify({})
-    gate.admit(response, keys)
-    return response
+    switch_to(Switch.parse(flask.request.get_json()).folder)
+    return flask.jsonify({})
 
 
 @sign_in.post("/sign-out")
 def leave() -> Response:
-    response = flask.jsonify({})
-    flask.g.gate.dismiss(response, flask.g.gate.keys(flask.request))
-    return response
+    sign_out(workspace_on_load())
+    return flask.jsonify({})
 
 
-def _client(gate: Gate) -> str:
+def _client(guard: Guard) -> str:
     """Behind a proxy, the address that the proxy saw. Forging it gains only the limit for all clients."""
-    forwarded = flask.request.headers.get("X-Forwarded-For", "") if gate.config.public_url else ""
+    forwarded = flask.request.headers.get("X-Forwarded-For", "") if guard.config.public_url else ""
     return forwarded.rpartition(",")[2].strip() or flask.request.remote_addr or ""
 
 
 def _form(problem: str = "", status: int = 200) -> Response:
-    gate: Gate = flask.g.gate
+    guard = current_guard()
     page = flask.render_template(
         "sign_in.html",
         problem=problem,
         by_link=flask.request.path == "/open",
         key=flask.request.form.get("key", "") if status != 200 else "",
-        needs_password=not gate.has_pass(flask.request),
-        has_workspace=bool(gate.keys(flask.request)),
+        needs_password=not current_session(guard).is_signed_in(guard),
+        has_workspace=bool(current_session(guard).open_ids(guard)),
     )
     return flask.Response(page, status)

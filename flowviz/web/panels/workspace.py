@@ -3,14 +3,12 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-import flask
 from dash import html
 from dash.development.base_component import Component
 
 from flowviz.errors import FlowvizError
 from flowviz.figures.description import shortened
-from flowviz.web import live
-from flowviz.web.access.gate import Gate
+from flowviz.web import access, live
 from flowviz.web.live import Request, Update
 from flowviz.web.panels.samples import open_sample
 from flowviz.web.storage.views import SavedView
@@ -60,14 +58,14 @@ def dialog_layout() -> html.Dialog:
 
 @live.frame("expiry", watches=[])
 def show_expiry(request: Request) -> Update:
-    days = flask.g.gate.config.expire_days
+    days = access.server_config().expire_days
     notice = f"Deleted after {days:g} day{'' if days == 1 else 's'} without a visit" if days else ""
     return Update(text={"expiry": notice})
 
 
 @live.frame("workspace", watches=["dialog"], when="dialog=workspace")
 def describe_workspace(request: Request) -> Update:
-    gate: Gate = flask.g.gate
+    shared = access.server_config().shared
     workspace = request.workspace
     names = {entry.id: entry.name for entry in workspace.entries()}
     views = filter(None, map(workspace.views.read, workspace.views.ids()))
@@ -77,10 +75,10 @@ def describe_workspace(request: Request) -> Update:
             html.P(f"Another workspace of this browser: {_contents(other)}."),
             button("Switch to it", look="link", **live.runs("switch-workspace", other.folder.name)),
         )
-        for other in map(gate.workspace_with, gate.keys(flask.request)[1:])
+        for other in access.other_workspaces(workspace)
         if other.stored_ids() or other.views.ids()
     ]
-    where = "" if gate.config.shared else f" All your browsers open it. It is in {workspace.folder}."
+    where = "" if shared else f" All your browsers open it. It is in {workspace.folder}."
     used = in_units(workspace.used_bytes())
     quota = f" of {in_units(workspace.quota)}" if workspace.quota else ""
     listing = (
@@ -89,7 +87,7 @@ def describe_workspace(request: Request) -> Update:
     return Update(
         text={"room": f"It holds {_contents(workspace)}, taking {used}{quota}.{where}"},
         html={"earlier-views": [listing], "other-workspaces": others},
-        props={"sharing": {"hidden": not gate.config.shared}},
+        props={"sharing": {"hidden": not shared}},
         data={"saved-times": True},
     )
 
@@ -143,9 +141,7 @@ def replace_lost_sample(request: Request) -> Update | live.Download:
 
 @live.action("private-link")
 def private_link(request: Request) -> Update:
-    if not (keys := flask.g.gate.keys(flask.request)):
-        raise FlowvizError("Only a shared server has private links.")
-    return Update(data={"private-link": keys[0]})
+    return Update(data={"private-link": access.private_link(request.workspace).partition("#")[2]})
 
 
 @live.action("switch-workspace")

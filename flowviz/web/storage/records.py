@@ -19,18 +19,33 @@ DRAFT = ".draft"
 Record = dict[str, Any]
 
 
-def read_record(path: Path) -> Record:
-    fields: Record = json.loads(path.read_bytes())
-    if (version := fields.pop("version")) > FORMAT_VERSION:
-        raise FlowvizError(f"The stored data has format {version}, from a newer flowviz. Upgrade to open it.")
-    return fields
+class DamagedRecordError(ValueError):
+    """Something other than flowviz has emptied or overwritten the file."""
 
 
-def write_record(path: Path, fields: Record) -> None:
+def read_record(path: Path, version: int = FORMAT_VERSION) -> Record:
+    """The fields of the record at `path`, without its version. One newer than `version` is refused."""
+    return read_versioned(path, version)[1]
+
+
+def read_versioned(path: Path, version: int = FORMAT_VERSION) -> tuple[int, Record]:
+    """As `read_record`, but with the version that the record has, for a caller that migrates it."""
+    try:
+        fields: Record = json.loads(path.read_bytes())
+        found = int(fields.pop("version"))
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise DamagedRecordError(path.name) from None
+    if found > version:
+        raise FlowvizError(f"The stored data has format {found}, from a newer flowviz. Upgrade to open it.")
+    return found, fields
+
+
+def write_record(path: Path, fields: Record, version: int = FORMAT_VERSION) -> None:
+    """Put `fields`, marked with their format's `version`, in place of whatever is at `path`."""
     draft = path.with_name(secrets.token_hex(8) + DRAFT)
     try:
         draft.touch(mode=0o600)
-        draft.write_text(json.dumps({"version": FORMAT_VERSION, **fields}), encoding="ascii")
+        draft.write_text(json.dumps({"version": version, **fields}), encoding="ascii")
         flush(draft)
         draft.replace(path)
     finally:
