@@ -9,29 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flowviz.analysis.cache import cached
-from flowviz.analysis.settings import AxisSettings, Interval, ScaleName
+from flowviz.analysis.settings import AxisSettings, Interval
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.matrix_choice import Compensation, compensate
 from flowviz.cytometry.roles import Role, is_stain, role_of, title_of
 from flowviz.cytometry.sample import Rows, Sample
-from flowviz.cytometry.scales import (
-    Arcsinh,
-    Floats,
-    Linear,
-    Log,
-    Logicle,
-    Scale,
-    logicle_width,
-    negative_reach,
-    quick_forward,
-)
+from flowviz.cytometry.scales import AXIS_SCALES, Floats, Scale, Signal, negative_reach, quick_forward
 from flowviz.density.binning.bounds import automatic_bounds
 from flowviz.errors import FlowvizError
 
 LOOK = 50_000  # events that decide an axis
-MASS_COFACTOR = 5.0
-USUAL_TOP, USUAL_DECADES, MOST_DECADES = 262144.0, 4.5, 8.0
-NARROWEST_WIDTH = 0.25  # logicle; narrower, and the bend at zero shows as a false valley
+USUAL_TOP, MOST_DECADES = 262144.0, 8.0
 TRANSFORMED_LIMIT = 20.0  # no instrument's raw stains all stay below this, and no transformed ones pass it
 LOW_RESOLUTION = 4096  # a range so short is a linear amplifier, as used for DNA content
 SQUASHED = 0.07  # a median this close to the start of a linear axis hides half the cells
@@ -89,19 +77,10 @@ def resolve_axis(
     values = np.sort(values[np.isfinite(values)])
     if len(values) == 0:
         values = np.zeros(1)
-    scale: Scale
-    match settings.scale or _automatic_scale(sample, channel, values):
-        case "linear":
-            scale, bounds = Linear(), _linear_bounds(channel, values)
-        case "log":
-            scale, bounds = Log(), _log_bounds(channel, values)
-        case "arcsinh":
-            usual = MASS_COFACTOR if _is_mass(sample, channel) else float(f"{_noise(channel, values):.2g}")
-            scale = Arcsinh(usual if settings.cofactor is None else settings.cofactor)
-            bounds = _biexponential_bounds(scale, channel, values)
-        case "logicle":
-            scale = _logicle(channel, values, settings)
-            bounds = _biexponential_bounds(scale, channel, values)
+    chosen = AXIS_SCALES[settings.scale or _automatic_scale(sample, channel, values)]
+    signal = Signal(_top(channel, values), _noise(channel, values), _is_mass(sample, channel))
+    scale = chosen(**chosen.automatic(signal) | settings.parameters_for(chosen))
+    bounds = _automatic_bounds(scale, channel, values)
     return Axis(channel, scale, in_float32(_with_user_limits(scale, bounds, settings, title_of(channel))))
 
 
@@ -112,7 +91,7 @@ def in_float32(bounds: Interval) -> Interval:
 
 def _with_user_limits(scale: Scale, bounds: Interval, settings: AxisSettings, title: str) -> Interval:
     limits = (settings.low, settings.high)
-    if isinstance(scale, Log) and any(limit is not None and limit <= 0 for limit in limits):
+    if scale.spacing == "log" and any(limit is not None and limit <= 0 for limit in limits):
         raise FlowvizError(f"{title} is on a log scale, so its range must lie above zero.")
     low, high = (b if v is None else float(scale.forward(v)) for b, v in zip(bounds, limits, strict=True))
     if not 1e-6 * max(abs(low), abs(high), 1e-20) < high - low < 1e30:
@@ -121,7 +100,7 @@ def _with_user_limits(scale: Scale, bounds: Interval, settings: AxisSettings, ti
     return low, high
 
 
-def _automatic_scale(sample: Sample, channel: Channel, values: Floats) -> ScaleName:
+def _automatic_scale(sample: Sample, channel: Channel, values: Floats) -> str:
     role = role_of(channel)
     if role is Role.OTHER or channel.stored_as_log:
         return "linear"
@@ -203,15 +182,14 @@ def _upper_limit(channel: Channel, values: Floats) -> float:
     return math.pow(10, math.ceil(math.log10(brightest)) + 0.5)
 
 
-def _log_bounds(channel: Channel, values: Floats) -> Interval:
-    high = math.log10(_upper_limit(channel, values))
-    positive = values[values > 0]
+def _log_limits(channel: Channel, values: Floats) -> Interval:
+    high, positive = _upper_limit(channel, values), values[values > 0]
     if channel.log_floor is not None:
-        return math.log10(channel.log_floor), high
+        return channel.log_floor, high
     if len(positive) == 0:
-        return high - 4, high
-    dimmest = math.log10(_quantile(positive, 0.005))
-    return min(max(math.floor(dimmest), high - MOST_DECADES), high - 1), high
+        return high / 1e4, high
+    dimmest = 10.0 ** math.floor(math.log10(_quantile(positive, 0.005)))
+    return min(max(dimmest, high / 10**MOST_DECADES), high / 10), high
 
 
 def _noise(channel: Channel, values: Floats) -> float:
@@ -221,12 +199,12 @@ def _noise(channel: Channel, values: Floats) -> float:
     return negative_reach(values) or min(dimmest, _top(channel, values) / 1000)
 
 
-def _logicle(channel: Channel, values: Floats, settings: AxisSettings) -> Logicle:
-    top, noise = _top(channel, values), _noise(channel, values)
-    # A 24-bit range with quiet electronics needs more than the usual decades.
-    decades = min(max(math.log10(top / noise) + 2 * NARROWEST_WIDTH, USUAL_DECADES), MOST_DECADES)
-    width = logicle_width(noise, top, decades) if settings.width is None else settings.width
-    return Logicle(settings.top or top, width, settings.decades or decades)
+def _automatic_bounds(scale: Scale, channel: Channel, values: Floats) -> Interval:
+    if scale.spacing == "biexponential":
+        return _biexponential_bounds(scale, channel, values)
+    limits = _linear_bounds(channel, values) if scale.spacing == "linear" else _log_limits(channel, values)
+    low, high = scale.forward(limits).tolist()
+    return low, high
 
 
 def _biexponential_bounds(scale: Scale, channel: Channel, values: Floats) -> Interval:

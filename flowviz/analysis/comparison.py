@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from flowviz.analysis.axes import Axis, resolve_axis
-from flowviz.analysis.settings import AxisSettings, Plane
+from flowviz.analysis.axes import resolve_axis
+from flowviz.analysis.settings import Plane
 from flowviz.cytometry.matrix_choice import NamedMatrix
 from flowviz.cytometry.sample import Sample
-from flowviz.cytometry.scales import Arcsinh, Logicle
 from flowviz.errors import FlowvizError
 
 QUICK_LOOK = 5000  # events from each tube, to see whether it needs a wider range
@@ -38,7 +37,7 @@ def locked(plane: Plane, reference: Sample, tubes: Sequence[Tube]) -> Plane:
     axes = []
     for settings in (plane.x, plane.y):
         axis = resolve_axis(reference, settings, plane.compensation)
-        fixed, limits = _with_scale_of(axis, settings), [axis.limits]
+        fixed, limits = settings.with_scale(axis.scale), [axis.limits]
         for tube in tubes:
             with suppress(FlowvizError):  # its own panel will say why
                 limits.append(
@@ -46,13 +45,3 @@ def locked(plane: Plane, reference: Sample, tubes: Sequence[Tube]) -> Plane:
                 )
         axes.append(fixed.but(low=min(low for low, _ in limits), high=max(high for _, high in limits)))
     return plane.but(x=axes[0], y=axes[1], mode=None)
-
-
-def _with_scale_of(axis: Axis, settings: AxisSettings) -> AxisSettings:
-    fixed = settings.but(scale=axis.scale.name)
-    match axis.scale:
-        case Logicle(top, width, decades):
-            return fixed.but(top=top, width=width, decades=decades)
-        case Arcsinh(cofactor):
-            return fixed.but(cofactor=cofactor)
-    return fixed

@@ -47,7 +47,7 @@ class Placement:
 
     @property
     def same_scale(self) -> bool:
-        return self.dimension.transform == gates.transform_of(self.axis.scale)
+        return self.dimension.transform == self.axis.scale
 
     def to_gate(self, positions: ArrayLike) -> Points:
         positions = np.asarray(positions, np.float64)
@@ -113,7 +113,7 @@ def _measures(sample: Sample, plane: Plane, dimension: Dimension, axis: Axis) ->
 def new_gate(sample: Sample, plane: Plane, sketch: Sketch, islands: tuple[Points, ...] = ()) -> Gate:
     """A gate under the population on show. A polygon may come with more rings, as `islands`."""
     places = [
-        Placement(Dimension(key_of(sample, a.channel), plane.compensation, gates.transform_of(a.scale)), i, a)
+        Placement(Dimension(key_of(sample, a.channel), plane.compensation, a.scale), i, a)
         for i, a in enumerate(_axes(sample, plane))
     ]
     known = plane.selection.gates
@@ -204,11 +204,6 @@ def _axis_settings(dimension: Dimension) -> AxisSettings | None:
     if isinstance(dimension.channel, Ratio):
         return None
     axis = AxisSettings(channel=dimension.channel)
-    match dimension.transform:
-        case gates.LogicleTransform(top, width, decades):
-            return axis.but(scale="logicle", width=width, top=top, decades=decades)
-        case gates.ArcsinhTransform(cofactor):
-            return axis.but(scale="arcsinh", cofactor=cofactor)
-        case gates.LogTransform():
-            return axis.but(scale="log")
-    return axis  # instruments' own gates are in plain values, whatever scale they were drawn on
+    scale = dimension.transform
+    # Instruments' own gates are in plain values, whatever scale they were drawn on.
+    return axis if scale.title is None or scale.spacing == "linear" else axis.with_scale(scale)

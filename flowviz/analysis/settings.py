@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from flowviz.cytometry.gates import GateSet
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
+from flowviz.cytometry.scales import AXIS_SCALES, Scale
 from flowviz.errors import FlowvizError
 
 Interval = tuple[float, float]
-ScaleName = Literal["linear", "log", "arcsinh", "logicle"]
 Style = Literal["lines", "dots", "filled", "pseudocolour"]
 
 FACTOR_RANGE = (1 / 8, 8.0)
@@ -37,22 +37,41 @@ class Settings(BaseModel):
 
 
 class AxisSettings(Settings):
-    """None means automatic."""
+    """None means automatic. A scale's parameters are further fields, such as `width` or `cofactor`."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, float | None] = Field(init=False)
 
     channel: str | int  # a name, or a position where names repeat
-    scale: ScaleName | None = None
+    scale: str | None = None  # a name in AXIS_SCALES
     low: float | None = None  # in the channel's original units
     high: float | None = None
-    width: float | None = None  # logicle
-    top: float | None = None  # logicle
-    decades: Annotated[float, Field(gt=0, le=20)] | None = None  # logicle
-    cofactor: float | None = None  # arcsinh
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_every_parameter(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        known = {name: None for scale in AXIS_SCALES.values() for name in scale.axis_parameters()}
+        for name in given.keys() - known.keys() - cls.model_fields.keys():
+            raise FlowvizError(f"The setting {name!r:.60} is not usable: no scale has such a parameter.")
+        if (scale := given.get("scale")) not in (None, *AXIS_SCALES):
+            raise FlowvizError(f"There is no scale {scale!r:.60}. Choose from {', '.join(AXIS_SCALES)}.")
+        return known | given
+
+    def with_scale(self, scale: Scale) -> Self:
+        """The same channel and range on `scale`, with none of its parameters left automatic."""
+        return self.but(scale=scale.name, **{name: getattr(scale, name) for name in scale.axis_parameters()})
+
+    def parameters_for(self, scale: type[Scale]) -> dict[str, float]:
+        """The parameters of `scale` that are set."""
+        return {name: value for name in scale.axis_parameters() if (value := getattr(self, name)) is not None}
 
     @property
     def is_complete(self) -> bool:
         """Whether nothing is left for the events to decide."""
-        own = {"logicle": (self.width, self.top, self.decades), "arcsinh": (self.cofactor,)}
-        return None not in (self.scale, self.low, self.high, *own.get(self.scale or "", ()))
+        own = AXIS_SCALES[self.scale].axis_parameters() if self.scale else ()
+        return None not in (self.scale, self.low, self.high, *(getattr(self, name) for name in own))
 
 
 class Selection(Settings):

@@ -7,7 +7,7 @@ from flowviz.analysis.channel_choice import default_plane, key_of
 from flowviz.analysis.mode_channels import channel_named
 from flowviz.analysis.settings import FACTOR_RANGE, Analysis, FigureChoice, Style, View
 from flowviz.cytometry.sample import Sample
-from flowviz.cytometry.scales import SCALE_NAMES
+from flowviz.cytometry.scales import AXIS_SCALES, settable_parameters
 from flowviz.density.contours.rules import RULES
 from flowviz.density.estimate import WIDTH_RULES
 from flowviz.density.estimators import ESTIMATORS
@@ -24,10 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for axis in "xy":
         path = f"view.plane.{axis}"
         add(f"-{axis}", metavar="CHANNEL", help="name, marker, or position counting from 0")
-        add(f"--{axis}-scale", dest=f"{path}.scale", choices=SCALE_NAMES)
+        add(f"--{axis}-scale", dest=f"{path}.scale", choices=AXIS_SCALES)
         add(f"--{axis}-range", nargs=2, type=float, metavar=("LOW", "HIGH"), help="in original units")
-        add(f"--{axis}-width", dest=f"{path}.width", type=float, metavar="W", help="logicle width")
-        add(f"--{axis}-cofactor", dest=f"{path}.cofactor", type=float, metavar="C", help="arcsinh cofactor")
+        for name, title in settable_parameters().items():
+            flag = f"--{axis}-{name.replace('_', '-')}"
+            add(flag, dest=f"{path}.{name}", type=float, metavar="N", help=title.lower())
     add("--uncompensated", dest="view.plane.compensated", action="store_const", const=False)
     add("--population", metavar="NAME", help="which of the analysis's populations to show")
 

@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
-
-from flowviz.cytometry.scales import Linear, Log, Scale
+from numpy.typing import ArrayLike, NDArray
 
 LABEL_GAP = 0.105  # of the axis's length
 MINOR_GAP = 0.004
@@ -20,13 +20,12 @@ class Ticks:
     minor: tuple[float, ...]
 
 
-def ticks_between(scale: Scale, low: float, high: float) -> Ticks:
-    """Ticks for the stretch of an axis between two positions."""
-    if not isinstance(scale, Linear):
-        ticks = _decade_ticks(scale, low, high)
-        if sum(map(bool, ticks.labels)) >= 2:
-            return ticks
-    return _even_ticks(scale, low, high)
+class Mapped(Protocol):
+    """The part of a scale that places ticks."""
+
+    def forward(self, values: ArrayLike) -> NDArray[np.float64]: ...
+
+    def inverse(self, positions: ArrayLike) -> NDArray[np.float64]: ...
 
 
 def short_number(value: float) -> str:
@@ -37,7 +36,8 @@ def short_number(value: float) -> str:
     return f"{value + 0.0:.7g}".replace("-", "−")
 
 
-def _even_ticks(scale: Scale, low: float, high: float) -> Ticks:
+def even_ticks(scale: Mapped, low: float, high: float) -> Ticks:
+    """Round values at equal steps, between the positions `low` and `high` along `scale`."""
     first, last = scale.inverse([low, high]).tolist()
     rough = (last - first) / 5.5
     power = 10.0 ** math.floor(math.log10(rough))
@@ -56,11 +56,12 @@ def _even_ticks(scale: Scale, low: float, high: float) -> Ticks:
     )
 
 
-def _decade_ticks(scale: Scale, low: float, high: float) -> Ticks:
+def decade_ticks(scale: Mapped, low: float, high: float, through_zero: bool) -> Ticks:
+    """Powers of ten between the positions `low` and `high` along `scale`, which may run `through_zero`."""
     span = high - low
     ends = np.abs(scale.inverse([low, high]))
     top = math.ceil(math.log10(ends.max()))
-    bottom = math.floor(math.log10(ends.min())) if isinstance(scale, Log) else top - 12
+    bottom = top - 12 if through_zero else math.floor(math.log10(ends.min()))
     decades = [(sign, exponent) for exponent in range(top, bottom - 1, -1) for sign in (1, -1)]
     # In order of their claim to a label: zero, then from the outside in.
     labels = ["0", *(f"{'−' * (sign < 0)}10{str(exponent).translate(_RAISED)}" for sign, exponent in decades)]

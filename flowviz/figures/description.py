@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from flowviz.analysis.axes import Axis
 from flowviz.analysis.settings import Interval
-from flowviz.cytometry.ticks import Ticks, ticks_between
+from flowviz.cytometry.ticks import Ticks
 from flowviz.density.contours.lines import Contour
 
 LONGEST_TITLE = 46
@@ -30,9 +30,7 @@ class DrawnAxis:
 
 @lru_cache(maxsize=256)
 def drawn(axis: Axis) -> DrawnAxis:
-    return DrawnAxis(
-        shortened(axis.title, LONGEST_TITLE), axis.bounds, ticks_between(axis.scale, *axis.bounds)
-    )
+    return DrawnAxis(shortened(axis.title, LONGEST_TITLE), axis.bounds, axis.scale.ticks(*axis.bounds))
 
 
 def file_stem(sample_name: str) -> str:

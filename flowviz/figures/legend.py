@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-from flowviz.analysis.axes import Axis
 from flowviz.analysis.comparison import Tube
 from flowviz.analysis.maps import map_under, smooth
 from flowviz.analysis.populations import population_name
 from flowviz.analysis.projection import window_of
 from flowviz.analysis.settings import Plane, Smoothing, View
 from flowviz.cytometry.sample import Sample
-from flowviz.cytometry.scales import Arcsinh, Logicle
 from flowviz.density.contours.rules import rule_named
 from flowviz.density.estimate import PILOT, SENSITIVITY, WIDTH_RULES, estimator_named
 from flowviz.figures.captions import events, percent, remarks, smoothing_note
@@ -46,7 +44,8 @@ def write_legend(
                 f"Estimate and shares are of the {events(smoothed.projection.binned.n_events)} in view."
             )
     axes = window_of(sample, view.plane)
-    parts.append(f"Scales: {'; '.join(map(_scale, axes))}.")
+    scales = "; ".join(f"{axis.title}, {axis.scale.wording()}" for axis in axes)
+    parts.append(f"Scales: {scales}.")
     parts.append(_smoothing(view.smoothing, one_estimator) + (f" {note}." if one_estimate else ""))
     for rule in rules:
         chosen = rule_named(rule)
@@ -74,15 +73,6 @@ def _compensation(sample: Sample, plane: Plane) -> str:
     if not plane.compensated or (sample.spillover is None and plane.matrix is None):
         return "No compensation applied."
     return f"Compensated with {'a user-supplied' if plane.matrix else 'the file’s'} spillover matrix."
-
-
-def _scale(axis: Axis) -> str:
-    match axis.scale:
-        case Logicle(top, width, decades):
-            return f"{axis.title}, logicle (T = {top:.10g}, W = {width:.2f}, M = {decades:.3g})"
-        case Arcsinh(cofactor):
-            return f"{axis.title}, arcsinh (cofactor {cofactor:g})"
-    return f"{axis.title}, {axis.scale.name}"
 
 
 def _smoothing(smoothing: Smoothing, one_estimator: bool) -> str:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from flowviz.analysis.maps import Smoothed
 from flowviz.cytometry.scales import Log
-from flowviz.cytometry.ticks import Ticks, ticks_between
+from flowviz.cytometry.ticks import Ticks
 from flowviz.density.contours.lines import Contour
 from flowviz.density.contours.relief import Relief
 from flowviz.errors import FlowvizError
@@ -57,7 +57,7 @@ def describe_surface(smoothed: Smoothed, contours: list[Contour], height: str = 
     heights = chosen.transform(relief, relief.values).reshape(half, 2, half, 2).mean(axis=(1, 3))
     if height == "log":
         bounds = (float(chosen.transform(relief, np.zeros(1))[0]), 0.0)
-        ticks = ticks_between(Log(), *bounds)
+        ticks = Log().ticks(*bounds)
     else:
         bounds, ticks = (0.0, 1.0), _PERCENT_TICKS
     x, y = map(drawn, smoothed.projection.axes)

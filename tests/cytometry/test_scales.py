@@ -17,7 +17,6 @@ from flowviz.cytometry.scales import (
     negative_reach,
     quick_forward,
 )
-from flowviz.cytometry.ticks import ticks_between
 from tests.reference import DATA, needs_reference_data
 
 
@@ -96,7 +95,7 @@ def test_logicle_compensation_and_width_agree_with_the_reference_workflow():
 )
 def test_ticks_are_in_original_units(scale, limits, labels):
     low, high = scale.forward(limits)
-    ticks = ticks_between(scale, low, high)
+    ticks = scale.ticks(low, high)
     assert [label for label in ticks.labels if label] == labels
     assert ticks.minor
     assert all(low - 1e-6 <= tick <= high + 1e-6 for tick in ticks.major + ticks.minor)

@@ -21,7 +21,6 @@ from flowviz.cytometry.gates.transforms import (
     LinearTransform,
     LogicleTransform,
     LogTransform,
-    Transform,
     Untransformed,
     transform_of,
 )
@@ -47,7 +46,6 @@ __all__ = [
     "Rectangle",
     "Rings",
     "Shape",
-    "Transform",
     "Untransformed",
     "transform_of",
 ]

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import PlainSerializer, PlainValidator
 
 from flowviz.cytometry.gates.checks import check_finite, check_text
-from flowviz.cytometry.gates.transforms import Column, Transform, Untransformed
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix, compensate
 from flowviz.cytometry.sample import ALL_ROWS, Rows, Sample
+from flowviz.cytometry.scales import Floats, Linear, Scale
 from flowviz.errors import FlowvizError
 
 Limits = tuple[float | None, float | None]  # None is an open end
 OPEN: Limits = (None, None)
+StoredScale = Annotated[Scale, PlainValidator(Scale.from_stored), PlainSerializer(Scale.stored)]
 
 CHUNK = 1 << 15  # events whose temporaries stay in the processor's cache
 
@@ -31,7 +33,7 @@ def _check_channel(channel: str | int) -> None:
         check_text(channel, "A channel's name", least=1)
 
 
-def _clamped(values: Column, clamp: Limits) -> Column:
+def _clamped(values: Floats, clamp: Limits) -> Floats:
     return values if clamp == OPEN else np.clip(values, *clamp)
 
 
@@ -53,7 +55,7 @@ class Ratio:
         check_finite([self.factor, self.numerator_offset, self.denominator_offset], "Each term of a ratio")
         check_limits(self.clamp, "a ratio's clamp")
 
-    def of(self, numerators: Column, denominators: Column) -> Column:
+    def of(self, numerators: Floats, denominators: Floats) -> Floats:
         with np.errstate(all="ignore"):
             above = self.factor * (numerators - self.numerator_offset)
             return _clamped(above / (denominators - self.denominator_offset), self.clamp)
@@ -65,7 +67,7 @@ class Dimension:
 
     channel: str | int | Ratio
     compensation: Compensation = "file"
-    transform: Transform = Untransformed()  # noqa: RUF009 (it is frozen)
+    transform: StoredScale = Linear()  # noqa: RUF009 (it is frozen)
     clamp: Limits = OPEN  # in transformed coordinates; events beyond an end count as lying on it
 
     def __post_init__(self) -> None:
@@ -73,8 +75,8 @@ class Dimension:
             _check_channel(self.channel)
         if not (isinstance(self.compensation, NamedMatrix) or self.compensation in ("file", "none")):
             raise FlowvizError(f"Compensation is 'file', 'none' or a matrix, not {self.compensation!r:.60}.")
-        if not isinstance(self.transform, Transform):
-            raise FlowvizError(f"{self.transform!r:.60} is not a transform. Use transform_of(scale).")
+        if not isinstance(self.transform, Scale):
+            raise FlowvizError(f"{self.transform!r:.60} is not a scale, such as Logicle().")
         check_limits(self.clamp, "a clamp")
 
     @property
@@ -87,10 +89,10 @@ class Dimension:
         source = self.channel
         return (source.numerator, source.denominator) if isinstance(source, Ratio) else (source,)
 
-    def place(self, values: ArrayLike) -> Column:
+    def place(self, values: ArrayLike) -> Floats:
         """The coordinates of these compensated values."""
         values = np.asarray(values, np.float64)
-        if isinstance(self.transform, Untransformed):
+        if self.transform == Linear():
             return _clamped(values, self.clamp)
         flat, placed = values.ravel(), np.empty(values.size)
         with np.errstate(all="ignore"):  # files may hold NaN and infinity
@@ -99,14 +101,14 @@ class Dimension:
                 placed[chunk] = _clamped(self.transform.forward(flat[chunk]), self.clamp)
         return placed.reshape(values.shape)
 
-    def values(self, sample: Sample, rows: Rows = ALL_ROWS) -> Column:
+    def values(self, sample: Sample, rows: Rows = ALL_ROWS) -> Floats:
         """The coordinates of a sample's events. `sample` is as it was read from its file."""
         return self.place(read_plain(sample, [self], rows)[self.plain])
 
 
 def read_plain(
     sample: Sample, dimensions: Iterable[Dimension], rows: Rows = ALL_ROWS
-) -> dict[Dimension, Column]:
+) -> dict[Dimension, Floats]:
     """The values of each dimension's `plain` form, in one pass over the events for each compensation."""
     groups: dict[Compensation, set[Dimension]] = {}
     for dimension in dimensions:

@@ -8,9 +8,9 @@ import numpy as np
 from flowviz.cytometry.gates.dimensions import CHUNK, OPEN, Dimension, Limits
 from flowviz.cytometry.gates.polygons import Mask, inside_rings
 from flowviz.cytometry.gates.shapes import Boolean, Ellipsoid, Polygon, Rectangle, Rings
-from flowviz.cytometry.gates.transforms import Column, Untransformed
+from flowviz.cytometry.scales import Floats, Linear
 
-Values = Callable[[Dimension], Column]
+Values = Callable[[Dimension], Floats]
 MaskOf = Callable[[str], Mask]
 
 DOUBT = 1e-9  # far more than any transform's rounding
@@ -57,7 +57,7 @@ def _box_around(shape: Polygon | Rings | Ellipsoid) -> tuple[Limits, ...]:
     return tuple(zip(corners.min(axis=0), np.nextafter(corners.max(axis=0), np.inf), strict=True))
 
 
-def _in_range(plain: Column, dimension: Dimension, limits: Limits) -> Mask:
+def _in_range(plain: Floats, dimension: Dimension, limits: Limits) -> Mask:
     low, high = limits
     held = plain == plain if low is None else _at_least(plain, dimension, low)
     if high is not None:
@@ -65,9 +65,9 @@ def _in_range(plain: Column, dimension: Dimension, limits: Limits) -> Mask:
     return held
 
 
-def _at_least(plain: Column, dimension: Dimension, limit: float) -> Mask:
+def _at_least(plain: Floats, dimension: Dimension, limit: float) -> Mask:
     """`dimension.place(plain) >= limit`, transforming only the events that rounding could decide."""
-    if isinstance(dimension.transform, Untransformed) and dimension.clamp == OPEN:
+    if dimension.transform == Linear() and dimension.clamp == OPEN:
         return plain >= limit
     bottom, top = dimension.place([-np.inf, np.inf])
     if limit <= bottom:
@@ -83,7 +83,7 @@ def _at_least(plain: Column, dimension: Dimension, limit: float) -> Mask:
     return reached
 
 
-def _in_ellipsoid(shape: Ellipsoid, columns: Sequence[Column]) -> Mask:
+def _in_ellipsoid(shape: Ellipsoid, columns: Sequence[Floats]) -> Mask:
     precision = np.linalg.inv(shape.covariance)
     weights = np.triu(precision + precision.T, 1) + np.diag(np.diag(precision))
     held = np.empty(len(columns[0]), bool)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from flowviz.cytometry.gates.dimensions import CHUNK
 from flowviz.cytometry.gates.shapes import Ring
-from flowviz.cytometry.gates.transforms import Column
+from flowviz.cytometry.scales import Floats
 
 Mask = NDArray[np.bool_]
 
@@ -21,14 +21,14 @@ FEWEST_FOR_RASTER = 20_000
 ON_EDGE = 2  # a raster cell's state; 0 is outside and 1 inside
 
 
-def edges_of(rings: Sequence[Ring]) -> Column:
+def edges_of(rings: Sequence[Ring]) -> Floats:
     """Indexed [edge, start or end, x or y]."""
     corners = [np.array(ring, np.float64) for ring in rings]
     return np.concatenate([np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in corners])
 
 
 def inside_rings(
-    rings: Sequence[Ring], x: Column, y: Column, tops: Sequence[float | None] = (None, None)
+    rings: Sequence[Ring], x: Floats, y: Floats, tops: Sequence[float | None] = (None, None)
 ) -> Mask:
     """Points on a lower or left edge are inside, and those on an upper or right edge are not.
 
@@ -53,7 +53,7 @@ def inside_rings(
     return states.view(np.bool_)
 
 
-def _odd_crossings(edges: Column, x: Column, rising_y: Column) -> Mask:
+def _odd_crossings(edges: Floats, x: Floats, rising_y: Floats) -> Mask:
     """Whether a ray to the right of each point crosses an odd number of edges."""
     odd = np.zeros(len(x), bool)
     spans = np.searchsorted(rising_y, np.sort(edges[:, :, 1], axis=1))
@@ -65,7 +65,7 @@ def _odd_crossings(edges: Column, x: Column, rising_y: Column) -> Mask:
     return odd
 
 
-def _raster(edges: Column, origin: Column, cell: Column) -> NDArray[np.uint8]:
+def _raster(edges: Floats, origin: Floats, cell: Floats) -> NDArray[np.uint8]:
     """Each cell's state, indexed [y, x]."""
     edges = (edges - origin) / cell
     centres = np.arange(SIDE) + 0.5
@@ -85,7 +85,7 @@ def _raster(edges: Column, origin: Column, cell: Column) -> NDArray[np.uint8]:
 
 
 def _look_up(
-    raster: NDArray[np.uint8], origin: Column, cell: Column, x: Column, y: Column
+    raster: NDArray[np.uint8], origin: Floats, cell: Floats, x: Floats, y: Floats
 ) -> NDArray[np.uint8]:
     states = np.empty(len(x), np.uint8)
     with np.errstate(invalid="ignore", over="ignore"):
@@ -100,7 +100,7 @@ def _look_up(
     return states
 
 
-def _cells(values: Column, origin: float, cell: float) -> NDArray[np.int32]:
+def _cells(values: Floats, origin: float, cell: float) -> NDArray[np.int32]:
     """NaN and overflow cast to zero or to an extreme integer, so they too end in the margin."""
     scaled = values - origin
     scaled *= 1 / cell

@@ -4,10 +4,11 @@ import re
 from xml.etree.ElementTree import Element
 
 from flowviz.cytometry.compensation import Spillover
-from flowviz.cytometry.gates import Dimension, Ratio, Transform, Untransformed
+from flowviz.cytometry.gates import Dimension, Ratio
 from flowviz.cytometry.gates.checks import check_count
 from flowviz.cytometry.gates.dimensions import OPEN, Limits
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
+from flowviz.cytometry.scales import SCALES, Linear, Scale
 from flowviz.errors import FlowvizError
 from flowviz.io.gatingml.elements import (
     child,
@@ -20,7 +21,7 @@ from flowviz.io.gatingml.elements import (
     required,
     tag,
 )
-from flowviz.io.gatingml.vocabulary import COMPENSATION_REFS, PARAMETERS, TRANSFORMS
+from flowviz.io.gatingml.vocabulary import COMPENSATION_REFS
 from flowviz.io.limits import MAX_CHANNELS
 
 _POSITION = re.compile(r"\$P([1-9]\d{0,5})N")
@@ -74,17 +75,17 @@ class Definitions:
             raise FlowvizError(f"It refers to the <{name}> {ref!r:.60}, which the file does not define.")
         return self._elements[name, ref]
 
-    def _transform(self, ref: str | None) -> tuple[Transform, Limits]:
+    def _transform(self, ref: str | None) -> tuple[Scale, Limits]:
         if ref is None:
-            return Untransformed(), OPEN
+            return Linear(), OPEN
         definition = self._find("transformation", ref)
+        standard = {kind: scale for kind, scale in SCALES.items() if scale.gating_ml}
         for element in definition:
-            if tag(element) in TRANSFORMS:
-                record, letters = TRANSFORMS[tag(element)]
-                parameters = {PARAMETERS[letter]: number(required(element, letter)) for letter in letters}
-                return record(**parameters), limits(definition, "boundMin", "boundMax")
+            if scale := standard.get(tag(element)):
+                parameters = {name: number(required(element, key)) for key, name in scale.gating_ml.items()}
+                return scale(**parameters), limits(definition, "boundMin", "boundMax")
         raise FlowvizError(
-            f"The transform {ref!r:.60} is none of Gating-ML 2.0's scales ({', '.join(TRANSFORMS)}). "
+            f"The transform {ref!r:.60} is none of Gating-ML 2.0's scales ({', '.join(standard)}). "
             "Redraw the gate on one of those."
         )
 

@@ -17,15 +17,24 @@ from flowviz.cytometry.gates import (
     Quadrants,
     Ratio,
     Shape,
-    Transform,
 )
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
+from flowviz.cytometry.scales import SCALES, Scale
 
 Labels = Mapping[str, tuple[str, str]]  # from an id to the id and the name that take its place
 
 _RECORDS: dict[str, Callable[..., object]] = {
-    record.__name__: record
-    for record in (*get_args(Shape), *get_args(Transform), Dimension, Operand, Quadrant, Ratio)
+    record.__name__: record for record in (*get_args(Shape), Dimension, Operand, Quadrant, Ratio)
+}
+_RECORDS["Scale"] = lambda **stored: Scale.from_stored(stored)
+# Notes from before the scales had one registry name each one's class.
+_RECORDS |= {
+    f"{name.title()}Transform": SCALES[name] for name in ("arcsinh", "fasinh", "logicle", "hyperlog")
+}
+_RECORDS |= {
+    "Untransformed": SCALES["none"],
+    "LinearTransform": SCALES["flin"],
+    "LogTransform": SCALES["flog"],
 }
 
 
@@ -61,6 +70,8 @@ def encode(note: Note, matrix_id: Callable[[NamedMatrix], str]) -> str:
     def record(value: Any) -> object:
         if isinstance(value, NamedMatrix):
             return {"record": "matrix", "id": matrix_id(value)}
+        if isinstance(value, Scale):
+            return {"record": "Scale", **value.stored()}
         if type(value).__name__ not in _RECORDS:
             return value.item()  # a NumPy number
         entries = {field.name: getattr(value, field.name) for field in fields(value) if field.name != "kind"}

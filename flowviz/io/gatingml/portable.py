@@ -12,26 +12,22 @@ from typing import Any
 import numpy as np
 
 from flowviz.cytometry.gates import (
-    ArcsinhTransform,
     Boolean,
     Dimension,
     Ellipsoid,
     Gate,
-    LinearTransform,
-    LogTransform,
     Operand,
     Polygon,
     Quadrants,
     Rectangle,
     Rings,
     Shape,
-    Untransformed,
 )
 from flowviz.cytometry.gates.dimensions import OPEN, Limits
 from flowviz.cytometry.gates.evaluation import inside
 from flowviz.cytometry.gates.polygons import edges_of, inside_rings
-from flowviz.cytometry.gates.transforms import Column
 from flowviz.cytometry.matrix_choice import Compensation
+from flowviz.cytometry.scales import Floats, Linear, Scale
 
 FAR = 1e38  # beyond any event, yet within the single precision of a divider
 
@@ -85,18 +81,16 @@ def _restated(shape: Shape, key: str) -> list[Shape]:
 
 
 def _standard(dimension: Dimension) -> Dimension:
-    if isinstance(dimension.transform, ArcsinhTransform):
-        return replace(dimension, transform=dimension.transform.as_fasinh())
-    if isinstance(dimension.transform, Untransformed) and dimension.clamp != OPEN:
-        return replace(dimension, transform=LinearTransform(1.0))  # only a transform can carry bounds
-    return dimension
+    if dimension.transform == Linear() and dimension.clamp == OPEN:  # only a transform can carry bounds
+        return dimension
+    return replace(dimension, transform=dimension.transform.standard())
 
 
 def _unclamped(dimension: Dimension) -> Dimension:
     return _standard(replace(dimension, clamp=OPEN))
 
 
-def _clip(values: Column, clamp: Limits) -> Column:
+def _clip(values: Floats, clamp: Limits) -> Floats:
     return Dimension("any", clamp=clamp).place(values)
 
 
@@ -104,14 +98,14 @@ def _cuts(dimension: Dimension, limits: list[float], open_below: bool) -> tuple[
     """An unclamped dimension, and limits on it that part the events as `limits` do."""
     bottom, top = dimension.place([-np.inf, np.inf])
     cuts = [-FAR if limit <= bottom else FAR if limit > top else limit for limit in limits]
-    if isinstance(dimension.transform, LogTransform) and (open_below or -FAR in cuts):
+    if dimension.transform.spacing == "log" and (open_below or -FAR in cuts):
         return dimension.plain, [
             cut if abs(cut) == FAR else _antilog(dimension.transform, cut) for cut in cuts
         ]
     return _unclamped(dimension), cuts
 
 
-def _antilog(transform: LogTransform, limit: float) -> float:
+def _antilog(transform: Scale, limit: float) -> float:
     """The least value that reaches `limit`, so that events lying on the limit keep their side."""
     with np.errstate(over="ignore"):
         nearby = min(float(transform.inverse(limit)), FAR) * (1 + np.arange(-512, 513) * 2.0**-53)
@@ -185,7 +179,7 @@ def _strips(shape: Outline) -> Iterator[tuple[Limits, ...]]:
                     yield (along, beyond) if axis else (beyond, along)
 
 
-def _crossings(shape: Outline, axis: int, at: float) -> Column:
+def _crossings(shape: Outline, axis: int, at: float) -> Floats:
     """Where the outline meets the line on which coordinate `axis` equals `at`."""
     other = 1 - axis
     if isinstance(shape, Ellipsoid):

@@ -1,13 +1,5 @@
 """The names that reading and writing share."""
 
-from flowviz.cytometry.gates import (
-    FasinhTransform,
-    HyperlogTransform,
-    LinearTransform,
-    LogicleTransform,
-    LogTransform,
-)
-
 MAX_BYTES = 32 * 2**20
 
 NAMESPACES = {
@@ -16,16 +8,6 @@ NAMESPACES = {
     "data-type": "http://www.isac-net.org/std/Gating-ML/v2.0/datatypes",
     "flowviz": "urn:flowviz:gates:1",  # ends in the version of the notes
 }
-
-# Each transform's record, by its element's name, and the attributes that hold the record's fields.
-TRANSFORMS = {
-    "flin": (LinearTransform, "TA"),
-    "flog": (LogTransform, "TM"),
-    "fasinh": (FasinhTransform, "TMA"),
-    "logicle": (LogicleTransform, "TWMA"),
-    "hyperlog": (HyperlogTransform, "TWMA"),
-}
-PARAMETERS = {"T": "top", "W": "width", "M": "decades", "A": "extra_negative"}
 
 COMPENSATION_REFS = {"file": "FCS", "none": "uncompensated"}
 

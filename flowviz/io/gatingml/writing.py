@@ -14,22 +14,15 @@ from flowviz.cytometry.gates import (
     Quadrants,
     Ratio,
     Rectangle,
-    Untransformed,
 )
 from flowviz.cytometry.gates.dimensions import Limits
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
 from flowviz.cytometry.sample import Sample
+from flowviz.cytometry.scales import Linear
 from flowviz.errors import FlowvizError
 from flowviz.io.gatingml.notes import Note, encode, labels_of, relabelled
 from flowviz.io.gatingml.portable import portable
-from flowviz.io.gatingml.vocabulary import (
-    BY_POSITION,
-    COMPENSATION_REFS,
-    MAX_BYTES,
-    NAMESPACES,
-    PARAMETERS,
-    TRANSFORMS,
-)
+from flowviz.io.gatingml.vocabulary import BY_POSITION, COMPENSATION_REFS, MAX_BYTES, NAMESPACES
 
 # Every id that the writer makes up has a full stop, so none can clash. FlowKit reserves "root".
 _USABLE_ID = re.compile(r"(?!root$)[A-Za-z_][A-Za-z0-9_-]{0,200}")
@@ -202,12 +195,10 @@ class _Document:
 
     def _transform(self, dimension: Dimension) -> str | None:
         transform = dimension.transform
-        if isinstance(transform, Untransformed):
+        if transform == Linear():
             return None
         if (key := (transform, dimension.clamp)) not in self._ids:
-            parameters = {
-                letter: getattr(transform, PARAMETERS[letter]) for letter in TRANSFORMS[transform.kind][1]
-            }
+            parameters = {letter: getattr(transform, name) for letter, name in transform.gating_ml.items()}
             self._define(key, transform.kind, dimension.clamp, parameters)
         return self._ids[key]
 

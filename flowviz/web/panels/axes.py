@@ -9,7 +9,7 @@ from flowviz.analysis.axes import resolve_axis
 from flowviz.analysis.channel_choice import key_of
 from flowviz.analysis.settings import AxisSettings
 from flowviz.cytometry.roles import title_of
-from flowviz.cytometry.scales import SCALE_NAMES, Arcsinh, Logicle
+from flowviz.cytometry.scales import AXIS_SCALES, settable_parameters
 from flowviz.errors import FlowvizError
 from flowviz.web import live
 from flowviz.web.live import Request, Update
@@ -17,8 +17,8 @@ from flowviz.web.panels import compensation
 from flowviz.web.widgets import button, field, group, menu, number, options, row
 
 _NO_ZOOM = {"view.plane.zoom": None}
-_NUMBERS = {"low": "From", "high": "To", "width": "Logicle width", "cofactor": "Cofactor"}
-_SCALES = {name: name.capitalize() for name in SCALE_NAMES}
+_NUMBERS = {"low": "From", "high": "To", **settable_parameters()}
+_SCALES = {name: str(scale.title) for name, scale in AXIS_SCALES.items()}
 
 
 def layout() -> html.Section:
@@ -36,7 +36,10 @@ def layout() -> html.Section:
 
 
 def _cleared(axis: str, *names: str) -> dict[str, None]:
-    return {**_NO_ZOOM, **{f"view.plane.{axis}.{name}": None for name in (*names, "top", "decades")}}
+    return {
+        **_NO_ZOOM,
+        **{f"view.plane.{axis}.{name}": None for name in (*names, "top", "decades")},
+    }
 
 
 def _choosers(axis: str) -> html.Div:
@@ -93,8 +96,7 @@ def _automatic_values(request: Request, name: str, settings: AxisSettings) -> di
     values = {
         "low": axis.limits[0],
         "high": axis.limits[1],
-        "width": axis.scale.width if isinstance(axis.scale, Logicle) else None,
-        "cofactor": axis.scale.cofactor if isinstance(axis.scale, Arcsinh) else None,
+        **{p: getattr(axis.scale, p) if p in axis.scale.settable else None for p in settable_parameters()},
     }
     for part, value in values.items():
         props[f"{name}-{part}-field"] = {"hidden": value is None}
