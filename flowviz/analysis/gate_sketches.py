@@ -14,7 +14,7 @@ from flowviz.analysis.settings import AxisSettings, Plane, Settings
 from flowviz.cytometry import gates
 from flowviz.cytometry.gates import Dimension, Gate, Ratio, Shape
 from flowviz.cytometry.markers import short_name
-from flowviz.cytometry.matrix_choice import NamedMatrix, compensate
+from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 
@@ -184,18 +184,20 @@ def _shape(sketch: Sketch, places: list[Placement]) -> Shape:
 
 
 def plane_of(gate: Gate, plane: Plane) -> Plane | None:
-    """The plane on which a gate was drawn, with its parent on show; None if no two axes can show it."""
+    """The axes on which a gate was drawn, with its parent on show; None if no two axes can show it.
+
+    The compensation stays that of `plane`, so a gate that is pinned to another will not be drawn there.
+    """
     dimensions = gate.shape.dimensions
     axes = [axis for axis in map(_axis_settings, dimensions) if axis is not None]
     if not 1 <= len(axes) == len(dimensions) <= 2:
         return None
     spare = plane.y if plane.y.channel != axes[0].channel else plane.x
-    chosen = dimensions[0].compensation
     return Plane(
         x=axes[0],
         y=axes[1] if len(axes) == 2 else spare,
-        compensated=chosen != "none",
-        matrix=chosen if isinstance(chosen, NamedMatrix) else None,
+        compensated=plane.compensated,
+        matrix=plane.matrix,
         selection=plane.selection.but(population=gate.parent),
     )
 

@@ -9,6 +9,7 @@ from flowviz.analysis.gate_sketches import plane_of
 from flowviz.analysis.maps import Smoothed, map_under, smooth
 from flowviz.analysis.populations import population_name
 from flowviz.analysis.settings import EstimatorComparison, Plane, View
+from flowviz.cytometry.matrix_choice import NamedMatrix
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.density.estimate import estimator_named
@@ -61,6 +62,9 @@ def gating_path(sample: Sample, view: View) -> list[MapFigure | Blank]:
     panels: list[MapFigure | Blank] = []
     for population in view.plane.selection.gates.path(view.plane.selection.population):
         if plane := plane_of(population.gate, view.plane):
+            counted_under = population.gate.shape.dimensions[0].compensation  # a pinned gate has its own
+            matrix = counted_under if isinstance(counted_under, NamedMatrix) else None
+            plane = plane.but(compensated=counted_under != "none", matrix=matrix)
             panels.append(gated_map(sample, view.but(plane=plane), own_name(plane) or ALL_EVENTS))
         else:
             panels.append(Blank(population.name, "This gate does not lie on two channels."))

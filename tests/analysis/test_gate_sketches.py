@@ -86,7 +86,9 @@ def test_a_gate_keeps_its_compensation_and_is_not_drawn_under_another(sample):
     assert describe_gates(sample, elsewhere) == ()
     inside = elsewhere.but(selection=elsewhere.selection.but(population=gate.id))
     assert project(sample, inside).n_events == members(sample, gate).sum()
-    assert window_of(sample, plane_of(gate, elsewhere)) == window_of(sample, plane)
+    drawn_on = plane_of(gate, elsewhere)
+    assert drawn_on.compensation == "none"
+    assert window_of(sample, drawn_on.but(compensated=True)) == window_of(sample, plane)
 
 
 def test_quadrants_are_named_by_marker_and_share_out_their_parent(sample):

@@ -1,0 +1,162 @@
+"""The experiment as it is stored. A field that is added later needs a default, and no new version."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Annotated, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from flowviz.analysis.settings import AxisSettings, Settings
+from flowviz.cytometry.compensation import quoted
+from flowviz.cytometry.gates import GateSet, Shape
+from flowviz.cytometry.gates.checks import MAX_TEXT, check_count
+from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
+from flowviz.errors import FlowvizError
+
+MAX_SAMPLES = 20_000
+
+Text = Annotated[str, StringConstraints(max_length=MAX_TEXT)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_TEXT)]
+CompensationRef = str  # "file", "none", or a matrix's id
+Pins = tuple[CompensationRef | None, ...]  # one for each dimension of a gate; None follows the sample
+
+
+class SampleEntry(Settings):
+    id: Name
+    file: str  # whoever opens the experiment knows what this refers to: a stored file's id, or a path
+    dataset: Annotated[int, Field(ge=0)] = 0
+    name: Name
+    conditions: dict[Name, Text] = Field(default_factory=dict)  # by column
+    matrices: dict[int, str] = Field(default_factory=dict)  # ids by dataset, in place of the file's own
+    compensated: bool = True
+
+    @property
+    def matrix(self) -> str | None:
+        """The id of the matrix that it was given, which it keeps while compensation is off."""
+        return self.matrices.get(self.dataset)
+
+    @property
+    def compensation(self) -> CompensationRef:
+        return (self.matrix or "file") if self.compensated else "none"
+
+
+class PanelChannel(Settings):
+    """What all samples share about the channel `axis.channel`."""
+
+    axis: AxisSettings
+    marker: Text = ""
+
+
+class MatrixEntry(Settings):
+    name: Name
+    matrix: NamedMatrix
+
+
+class OneSample(Settings):
+    sample: str  # its id
+
+
+class Group(Settings):
+    """The samples that have this value in this condition column."""
+
+    column: Name
+    value: Text
+
+
+Scope = OneSample | Group
+
+
+class Override(Settings):
+    """A gate's shape for some samples. A sample's own beats a group's, and a later group an earlier one."""
+
+    gate: str
+    scope: Scope
+    shape: Shape
+
+
+class Document(Settings):
+    """Never change one in place: an edit makes a new one, which shares what did not change.
+
+    Every dimension in `gates` and `overrides` has the compensation "file", which here stands for the
+    sample's compensation, whatever that is. The exceptions are listed in `pins`.
+    """
+
+    name: Name = "Experiment"
+    revision: int = 0
+    samples: tuple[SampleEntry, ...] = ()
+    condition_columns: tuple[Name, ...] = ()
+    panel: tuple[PanelChannel, ...] = ()
+    matrices: dict[Name, MatrixEntry] = Field(default_factory=dict)  # by id
+    gates: GateSet = GateSet()
+    pins: dict[str, Pins] = Field(default_factory=dict)  # by gate id
+    overrides: tuple[Override, ...] = ()
+
+    def sample(self, sample_id: str) -> SampleEntry:
+        for entry in self.samples:
+            if entry.id == sample_id:
+                return entry
+        raise FlowvizError("That sample is not in this experiment. Choose another from the list.")
+
+    def compensation(self, reference: CompensationRef) -> Compensation:
+        """What "file", "none" or a matrix's id stands for."""
+        if reference in self.matrices:
+            return self.matrices[reference].matrix
+        if reference not in ("file", "none"):
+            raise FlowvizError(f"This experiment has no matrix {reference!r:.60}.")
+        return "file" if reference == "file" else "none"
+
+    @property
+    def matrices_in_use(self) -> set[str]:
+        """The ids of those that a sample was given or a gate is pinned to."""
+        given = {key for entry in self.samples for key in entry.matrices.values()}
+        return given | {pin for pins in self.pins.values() for pin in pins if pin and pin in self.matrices}
+
+    @model_validator(mode="after")
+    def _check_samples(self) -> Self:
+        check_count(len(self.samples), 0, MAX_SAMPLES, "samples in an experiment")
+        _check_distinct([entry.id for entry in self.samples], "sample has the id")
+        _check_distinct(list(self.condition_columns), "condition column is called")
+        _check_distinct([repr(channel.axis.channel) for channel in self.panel], "line of the panel is for")
+        used = {column for entry in self.samples for column in entry.conditions}
+        if unknown := sorted(used.difference(self.condition_columns)):
+            raise FlowvizError(f"This experiment has no condition column {quoted(unknown)}.")
+        return self
+
+    @model_validator(mode="after")
+    def _check_matrices(self) -> Self:
+        if not self.matrices.keys().isdisjoint(("file", "none")):
+            raise FlowvizError("A matrix cannot have the id 'file' or 'none'.")
+        if unknown := sorted(self.matrices_in_use.difference(self.matrices)):
+            raise FlowvizError(f"This experiment has no matrix {quoted(unknown)}.")
+        for pin in {pin for pins in self.pins.values() for pin in pins if pin is not None}:
+            self.compensation(pin)
+        return self
+
+    @model_validator(mode="after")
+    def _check_gates(self) -> Self:
+        gates, samples = {gate.id: gate for gate in self.gates.gates}, {entry.id for entry in self.samples}
+        if unknown := sorted({*self.pins, *(each.gate for each in self.overrides)}.difference(gates)):
+            raise FlowvizError(f"This experiment has no gate {quoted(unknown)}.")
+        if len({(each.gate, each.scope) for each in self.overrides}) < len(self.overrides):
+            raise FlowvizError("A gate has two overrides for the same samples.")
+        adjusted = [replace(gates[each.gate], shape=each.shape) for each in self.overrides]
+        for override, gate in zip(self.overrides, adjusted, strict=True):
+            shared, scope = gates[gate.id], override.scope
+            if (gate.population_names.keys(), gate.needs) != (shared.population_names.keys(), shared.needs):
+                raise FlowvizError(f"An override of {quoted([gate.name])} must make the same populations.")
+            if isinstance(scope, OneSample) and scope.sample not in samples:
+                raise FlowvizError("That sample is not in this experiment. Choose another from the list.")
+            if isinstance(scope, Group) and scope.column not in self.condition_columns:
+                raise FlowvizError(f"This experiment has no condition column {quoted([scope.column])}.")
+        for gate in (*gates.values(), *adjusted):
+            dimensions = gate.shape.dimensions
+            if any(dimension.compensation != "file" for dimension in dimensions):
+                raise FlowvizError(f"The gate {quoted([gate.name])} carries a compensation. Pin it instead.")
+            if len(self.pins.get(gate.id, dimensions)) != len(dimensions):
+                raise FlowvizError(f"The gate {quoted([gate.name])} is pinned, so it must keep its axes.")
+        return self
+
+
+def _check_distinct(keys: list[str], what: str) -> None:
+    if repeated := [key for key, times in Counter(keys).items() if times > 1]:
+        raise FlowvizError(f"More than one {what} {quoted(repeated)}.")

@@ -1,0 +1,107 @@
+"""Edits to matrices, and to which one each sample uses. Gates follow by themselves."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from flowviz.cytometry.compensation import Spillover, name_before_compensation
+from flowviz.cytometry.matrix_choice import NamedMatrix, compensate
+from flowviz.cytometry.roles import Role, is_pulse_height, role_of
+from flowviz.cytometry.sample import Sample
+from flowviz.errors import FlowvizError
+from flowviz.experiment.document import Document, MatrixEntry, SampleEntry
+from flowviz.experiment.edits.samples import change_samples
+from flowviz.experiment.tube import Tube
+
+
+def switch_compensation(document: Document, sample_ids: Iterable[str], on: bool) -> Document:
+    """With compensation on or off for these samples. Each remembers its matrix."""
+    return change_samples(document, sample_ids, lambda entry: entry.but(compensated=on))
+
+
+def store_matrix(document: Document, matrix: NamedMatrix, name: str = "") -> tuple[Document, str]:
+    """The document with this matrix, and its id. One that is already there keeps its id and name."""
+    for key, entry in document.matrices.items():
+        if entry.matrix == matrix:
+            return document, key
+    number = next(n for n in count(1) if f"matrix{n}" not in document.matrices)
+    key, entry = f"matrix{number}", MatrixEntry(name=name or f"Matrix {number}", matrix=matrix)
+    return document.but(matrices={**document.matrices, key: entry}), key
+
+
+def set_matrix(
+    document: Document, tubes: Sequence[Tube], matrix: NamedMatrix | None, name: str = ""
+) -> Document:
+    """With these tubes compensated by `matrix`, or by their files' own if it is None.
+
+    `name` is what a new matrix is called. It is refused if any of the tubes cannot take it. The matrices
+    that they had stay in the experiment.
+    """
+    key = None
+    if matrix is not None:
+        for tube in tubes:
+            compensate(tube.sample, matrix)
+        document, key = store_matrix(document, matrix, name)
+    return change_samples(document, [tube.id for tube in tubes], lambda entry: _given(entry, key))
+
+
+def editable_matrix(sample: Sample, given: NamedMatrix | None) -> NamedMatrix | None:
+    """What a matrix editor shows for a sample as read: the matrix that it was `given`, or else its file's.
+
+    A file with none gets the identity over its raw fluorescence channels, to start one by hand.
+    """
+    if given is not None:
+        return given
+    if sample.spillover is not None:
+        return NamedMatrix.of(sample.spillover, sample)
+    raw = [
+        channel
+        for channel in sample.channels
+        if role_of(channel) is Role.FLUORESCENCE
+        and not channel.stored_as_log
+        and name_before_compensation(channel.name) is None
+    ]
+    areas = [channel for channel in raw if not is_pulse_height(channel)]
+    positions = [channel.index for channel in (areas if len(areas) > 1 else raw)]
+    if sample.already_compensated or len(positions) < 2:
+        return None
+    return NamedMatrix.of(Spillover(positions, np.eye(len(positions))), sample)
+
+
+def edit_coefficient(document: Document, tube: Tube, row: int, column: int, fraction: float) -> Document:
+    """With one entry of this tube's `editable_matrix` changed. Others that use the matrix keep the old one.
+
+    Args:
+        document: The latest, whose matrix is edited even if `tube` is from an earlier revision.
+        tube: The sample whose matrix is edited.
+        row: The dye, counted from 0.
+        column: The detector, counted from 0.
+        fraction: The share of the dye's signal that reaches the detector: 0.225 for 22.5 %.
+    """
+    key = document.sample(tube.id).matrix
+    matrix = editable_matrix(tube.sample, document.matrices[key].matrix if key else None)
+    if matrix is None or row not in range(len(matrix.rows)) or column not in range(len(matrix.rows[row])):
+        raise FlowvizError("The matrix has no such entry.")
+    rows = [list(values) for values in matrix.rows]
+    rows[row][column] = float(fraction)
+    edited = replace(matrix, rows=tuple(map(tuple, rows)))
+    if edited == matrix:
+        return document
+    others = change_samples(document, [tube.id], lambda entry: _given(entry, None))
+    if key and key not in others.matrices_in_use:  # nothing else has it, so it changes in place
+        matrices = dict(others.matrices)
+        if any(entry.matrix == edited for entry in matrices.values()):
+            del matrices[key]
+        else:
+            matrices[key] = matrices[key].but(matrix=edited)
+        others = others.but(matrices=matrices)
+    return set_matrix(others, [tube], edited)
+
+
+def _given(entry: SampleEntry, key: str | None) -> SampleEntry:
+    others = {dataset: each for dataset, each in entry.matrices.items() if dataset != entry.dataset}
+    if key is None:
+        return entry.but(matrices=others)
+    return entry.but(matrices={**others, entry.dataset: key}, compensated=True)

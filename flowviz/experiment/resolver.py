@@ -1,0 +1,87 @@
+"""The one place where a sample's gates, scales and compensation are worked out from the document."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cachetools
+
+from flowviz.cytometry.gates import Boolean, Gate, GateSet, Shape
+from flowviz.cytometry.matrix_choice import Compensation
+from flowviz.cytometry.sample import Sample
+from flowviz.experiment.document import CompensationRef, Document, Group, OneSample, SampleEntry, Scope
+from flowviz.experiment.tube import Tube
+
+_DOCUMENTS_KEPT = 64
+
+
+def with_compensations(shape: Shape, compensations: Sequence[Compensation]) -> Shape:
+    """The same shape, with each of its dimensions under the matching one of `compensations`."""
+    pairs = list(zip(shape.dimensions, compensations, strict=True))
+    if isinstance(shape, Boolean) or all(dimension.compensation == new for dimension, new in pairs):
+        return shape
+    dimensions = tuple(replace(dimension, compensation=new) for dimension, new in pairs)
+    return replace(shape, dimensions=dimensions)  # type: ignore[arg-type]
+
+
+class Resolver:
+    """Keeps what it works out, which tubes share where they can. It holds no events."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self._axes = {channel.axis.channel: channel.axis for channel in document.panel}
+        self._entries = {entry.id: entry for entry in document.samples}
+        self._shared = {gate.id: gate for gate in document.gates.gates}
+        self._positions: dict[Scope, list[int]] = {}  # in the document's overrides
+        for position, override in enumerate(document.overrides):
+            self._positions.setdefault(override.scope, []).append(position)
+        self._gates: dict[tuple[str, CompensationRef, int | None], Gate] = {}
+        self._trees: dict[tuple[CompensationRef, frozenset[int]], GateSet] = {}
+
+    def entry(self, sample_id: str) -> SampleEntry:
+        return self._entries.get(sample_id) or self.document.sample(sample_id)
+
+    def tube(self, entry: SampleEntry, sample: Sample) -> Tube:
+        document, own, overrides = self.document, entry.compensation, self._overrides(entry)
+        key = own, frozenset(overrides.values())
+        if key not in self._trees:
+            self._trees[key] = GateSet(tuple(self._gate(g, own, overrides.get(g)) for g in self._shared))
+        pinned = [gate for gate, pins in document.pins.items() if not {own, None}.issuperset(pins)]
+        return Tube(
+            sample,
+            entry.name,
+            entry.id,
+            entry.conditions,
+            compensation=document.compensation(own),
+            matrix=document.matrices[entry.matrix].matrix if entry.matrix else None,
+            gates=self._trees[key],
+            pinned=self._populations(pinned),
+            adjusted=self._populations(list(overrides)),
+            scopes={gate: document.overrides[position].scope for gate, position in overrides.items()},
+            axes=self._axes,
+        )
+
+    def _overrides(self, entry: SampleEntry) -> dict[str, int]:
+        """The position of the override in force, by gate id."""
+        groups = [Group(column=column, value=value) for column, value in entry.conditions.items()]
+        positions = sorted(position for group in groups for position in self._positions.get(group, ()))
+        positions += self._positions.get(OneSample(sample=entry.id), ())
+        return {self.document.overrides[position].gate: position for position in positions}
+
+    def _gate(self, gate_id: str, own: CompensationRef, override: int | None) -> Gate:
+        if (key := (gate_id, own, override)) not in self._gates:
+            document, gate = self.document, self._shared[gate_id]
+            shape = gate.shape if override is None else document.overrides[override].shape
+            pins = document.pins.get(gate_id, [None] * len(shape.dimensions))
+            compensations = [document.compensation(pin or own) for pin in pins]
+            self._gates[key] = replace(gate, shape=with_compensations(shape, compensations))
+        return self._gates[key]
+
+    def _populations(self, gate_ids: list[str]) -> frozenset[str]:
+        return frozenset(key for gate in gate_ids for key in self._shared[gate].population_names)
+
+
+# Keyed by identity, since comparing documents costs more than resolving. A resolver keeps its document alive.
+@cachetools.cached(cachetools.LRUCache(_DOCUMENTS_KEPT), key=id, lock=threading.Lock())
+def resolver_of(document: Document) -> Resolver:
+    return Resolver(document)
