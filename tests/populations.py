@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from flowviz.cytometry.roles import is_stain
+from flowviz.cytometry.channel_kinds import kind_of
 from flowviz.cytometry.scales import Logicle, logicle_width, negative_reach
 from flowviz.io import read
 
@@ -81,7 +81,8 @@ def recovered(found, truth):
 def stained_points(path, markers=None, transformed=False):
     """A file's stains and their titles: compensated and on logicle, unless it holds `transformed` values."""
     sample = read(path)
-    channels = [sample.channel(m) for m in markers] if markers else list(filter(is_stain, sample.channels))
+    stains = [channel for channel in sample.channels if kind_of(sample, channel).kind.is_stain]
+    channels = [sample.channel(m) for m in markers] if markers else stains
     columns = [sample.values(channel) for channel in channels]
     if not transformed:
         widths = [logicle_width(negative_reach(column) or 1, 262144) for column in columns]

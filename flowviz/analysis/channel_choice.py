@@ -5,13 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flowviz.analysis.axes import resolve_axis, spread_rows
+from flowviz.analysis.axes import resolve_axis
 from flowviz.analysis.cache import cached
 from flowviz.analysis.settings import AxisSettings, Plane
 from flowviz.cytometry.channel import Channel
-from flowviz.cytometry.markers import detector_of
-from flowviz.cytometry.roles import Role, is_pulse_height, is_stain, role_of
+from flowviz.cytometry.channel_kinds import Kind, kind_of
+from flowviz.cytometry.compensation import name_before_compensation
+from flowviz.cytometry.markers import detector_of, short_name
+from flowviz.cytometry.roles import is_pulse_height, own_label
 from flowviz.cytometry.sample import Sample
+from flowviz.cytometry.spread_rows import spread_rows
 
 CLASSIC_PAIRS = (("CD4", "CD8a?"), ("IgM", "IgD"), ("CD3e?", "CD19|B220"))
 MOST_CANDIDATES = 64
@@ -34,21 +37,28 @@ def varying_channels(sample: Sample, look: np.ndarray) -> list[Channel]:
     return [channel for channel in sample.channels if varies[channel.index]]
 
 
+def without_twins(sample: Sample, channels: Sequence[Channel]) -> list[Channel]:
+    """`channels`, less those whose compensated or transformed copy is among them."""
+    positions = {kind_of(sample, channel).made_from for channel in channels}
+    names = {name_before_compensation(channel.name) for channel in channels}
+    return [channel for channel in channels if channel.index not in positions and channel.name not in names]
+
+
 @cached
 def default_pair(sample: Sample) -> tuple[int, int]:
     """A classic marker pair if the panel has one, else scatter, else the two most spread stains."""
     look = sample.columns(sample.channels, False, spread_rows(sample.n_events, 2000))
-    usable = sorted(varying_channels(sample, look), key=is_pulse_height)
-    stains = [channel for channel in usable if is_stain(channel)]
+    usable = sorted(without_twins(sample, varying_channels(sample, look)), key=is_pulse_height)
+    kinds = {channel: kind_of(sample, channel).kind for channel in usable}
+    stains = [channel for channel in usable if kinds[channel].is_stain]
+    stains = [c for c in stains if not kind_of(sample, c).is_upkeep] or stains
     choices = [[_marked(stains, marker) for marker in pair] for pair in CLASSIC_PAIRS]
-    choices.append(
-        [[c for c in usable if role_of(c) is r] for r in (Role.FORWARD_SCATTER, Role.SIDE_SCATTER)]
-    )
+    choices.append([[c for c in usable if kinds[c] is k] for k in (Kind.FORWARD_SCATTER, Kind.SIDE_SCATTER)])
     for x, y in choices:
         if x and y and x[0] != y[0]:
             return x[0].index, y[0].index
-    labelled = [channel for channel in stains if channel.label]
-    measured = [channel for channel in usable if role_of(channel) is not Role.OTHER]
+    labelled = [channel for channel in stains if own_label(channel)]
+    measured = [channel for channel in usable if kinds[channel].is_measurement]
     pool = next((p for p in (labelled, stains, measured, usable) if len(p) >= 2), sample.channels)
     # A file may hold one detector several times: as area and height, or as a value and its logarithm.
     ranked = sorted(
@@ -63,7 +73,7 @@ def _marked(stains: Sequence[Channel], marker: str) -> list[Channel]:
     """The channels that name a marker, the plainest title first: "CD8 APC" before "CD8 B PE"."""
     word = re.compile(rf"(?<![a-z0-9])(?:{marker})(?![a-z0-9])", re.IGNORECASE)
     found = [channel for channel in stains if word.search(f"{channel.label} {channel.name}")]
-    return sorted(found, key=lambda channel: (is_pulse_height(channel), len(channel.label.split())))
+    return sorted(found, key=lambda channel: (is_pulse_height(channel), len(short_name(channel))))
 
 
 def _spread(sample: Sample, channel: Channel, values: np.ndarray) -> float:

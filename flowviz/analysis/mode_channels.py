@@ -6,16 +6,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flowviz.analysis.axes import spread_rows
 from flowviz.analysis.cache import cached
-from flowviz.analysis.channel_choice import varying_channels
+from flowviz.analysis.channel_choice import varying_channels, without_twins
 from flowviz.analysis.phenotypes import LOOK, level_of
 from flowviz.cytometry.channel import Channel
+from flowviz.cytometry.channel_kinds import kind_of
 from flowviz.cytometry.compensation import name_before_compensation
-from flowviz.cytometry.markers import detector_of, is_marked_unused, marker_in, short_name
-from flowviz.cytometry.roles import Role, is_pulse_height, is_stain, role_of, title_of
+from flowviz.cytometry.markers import detector_of, is_marked_unused, marker_in, marker_of, short_name
+from flowviz.cytometry.roles import is_pulse_height, title_of
 from flowviz.cytometry.sample import Sample
-from flowviz.errors import FlowvizError
+from flowviz.cytometry.spread_rows import spread_rows
 
 
 @cached
@@ -25,34 +25,22 @@ def stained_channels(sample: Sample) -> tuple[Channel, ...]:
     look[~np.isfinite(look)] = np.nan
     filled = np.count_nonzero(np.isnan(look), axis=0) <= len(look) / 2
     usable = [c for c in varying_channels(sample, look) if filled[c.index] and not is_marked_unused(c)]
-    stains = _one_per_detector(sample, [channel for channel in usable if is_stain(channel)])
-    if 2 * sum(bool(marker_in(channel)) for channel in stains) >= max(len(stains), 4):
+    usable = [c for c in without_twins(sample, usable) if kind_of(sample, c).kind.is_measurement]
+    stains = [c for c in usable if kind_of(sample, c).kind.is_stain and not kind_of(sample, c).is_upkeep]
+    stains = _one_per_detector(sample, stains)
+    if 2 * sum(bool(marker_of(channel)) for channel in stains) >= max(len(stains), 4):
         # Whoever named most markers left the spare detectors unnamed, unless cells shine in them.
-        stains = [c for c in stains if marker_in(c) or level_of(sample, c, "file").has_positive_peak]
-    scatter = [channel for channel in usable if role_of(channel) is not Role.OTHER]
-    return tuple(in_reading_order(stains or _one_per_detector(sample, scatter)))
+        stains = [c for c in stains if marker_of(c) or level_of(sample, c, "file").has_positive_peak]
+    return tuple(in_reading_order(sample, stains or _one_per_detector(sample, usable)))
 
 
-def in_reading_order(channels: Sequence[Channel]) -> list[Channel]:
+def in_reading_order(sample: Sample, channels: Sequence[Channel]) -> list[Channel]:
     def place(channel: Channel) -> tuple[bool, float, str, int]:
         numbered = re.match(r"CD(\d{1,3})([a-z]*)", short_name(channel), re.IGNORECASE)
         number, letters = (int(numbered[1]), numbered[2]) if numbered else (np.inf, "")
-        return not is_stain(channel), number, letters, channel.index
+        return not kind_of(sample, channel).kind.is_stain, number, letters, channel.index
 
     return sorted(channels, key=place)
-
-
-def channel_named(sample: Sample, word: str) -> Channel:
-    """By a name or label in full, by the marker alone as in the phenotypes, or by position."""
-    try:
-        return sample.channel(word)
-    except FlowvizError:
-        marked = [channel for channel in sample.channels if short_name(channel).casefold() == word.casefold()]
-        if len(marked := _one_per_detector(sample, marked)) == 1:
-            return marked[0]
-        if word.isdecimal():
-            return sample.channel(int(word))
-        raise
 
 
 def marker_names(channels: Sequence[Channel]) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.analysis.axes import Axis, resolve_axis, spread_rows
+from flowviz.analysis.axes import Axis, resolve_axis
 from flowviz.analysis.cache import cached
 from flowviz.analysis.gating import Mask, selected
 from flowviz.analysis.mode_channels import marker_names, stained_channels
@@ -17,6 +17,7 @@ from flowviz.analysis.settings import AxisSettings, ModeChoice, ModeSearch
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.sample import Sample
+from flowviz.cytometry.spread_rows import spread_rows
 from flowviz.density.modes import BACKGROUND, Mode, ModeTableRow, find_modes
 from flowviz.density.modes.options import Progress, stage
 from flowviz.errors import FlowvizError

@@ -8,14 +8,15 @@ from typing import Literal
 
 import numpy as np
 
-from flowviz.analysis.axes import Axis, resolve_axis, spread_rows
+from flowviz.analysis.axes import Axis, resolve_axis
 from flowviz.analysis.cache import cached
 from flowviz.analysis.settings import AxisSettings
 from flowviz.cytometry.channel import Channel
+from flowviz.cytometry.channel_kinds import Kind, kind_of
 from flowviz.cytometry.matrix_choice import Compensation, compensate
-from flowviz.cytometry.roles import Role, is_stain, role_of
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.scales import Arcsinh, Floats, Linear, Log, Logicle
+from flowviz.cytometry.spread_rows import spread_rows
 
 Sign = Literal["+", "−", "lo", "mid", "hi"]
 
@@ -26,6 +27,7 @@ DEEP_VALLEY = 0.2  # of the lower peak beside it
 SPREADS_TO_CUT = 2.5  # leaves under 1 % of normal negatives above the cut
 UNSTAINED_REACH = 1 / 400  # of the range: voltages are set to keep unstained cells below this
 LARGEST_RANGE = 2.0**20  # a longer range adds room at the top, and no autofluorescence
+UNSTAINED_CHANNELS = 0.4  # of a display scale, which keeps its first part for values below zero
 UNSTAINED_IONS = 7.0
 LARGEST_TRANSFORMED = 100.0
 MOSTLY = 0.3  # the quantile that must clear the cut for a full plus
@@ -74,7 +76,8 @@ def level_of(sample: Sample, channel: Channel, compensation: Compensation) -> Le
     positions = np.sort(np.clip(axis.scale.forward(values[np.isfinite(values)]), *axis.bounds))
     if len(positions) == 0:
         return Level(axis, *axis.bounds)
-    if not is_stain(channel) or (isinstance(axis.scale, Linear) and axis.bounds[1] > LARGEST_TRANSFORMED):
+    kind = kind_of(sample, channel).kind
+    if not kind.is_stain or (isinstance(axis.scale, Linear) and kind is not Kind.TRANSFORMED):
         low, high = np.quantile(positions, [0.02, 0.98]).tolist()
         return Level(axis, low + (high - low) / 3, high - (high - low) / 3, graded=True)
     zero = max(float(axis.scale.forward(0.0)), axis.bounds[0])
@@ -129,8 +132,9 @@ def _unstained_ceiling(sample: Sample, axis: Axis) -> float:
     """The brightest that a peak clear of zero can be, and still be unstained cells."""
     channel, scale = axis.channel, axis.scale
     if isinstance(scale, Linear):
-        return _panel_top(sample) / 4
-    if role_of(channel) is Role.MASS or isinstance(scale, Arcsinh):
+        resolution = kind_of(sample, channel).resolution
+        return resolution * UNSTAINED_CHANNELS if resolution else _panel_top(sample) / 4
+    if kind_of(sample, channel).kind is Kind.ION_COUNTS or isinstance(scale, Arcsinh):
         return float(scale.forward(UNSTAINED_IONS))
     top = scale.top if isinstance(scale, Logicle) else axis.limits[1]
     return float(scale.forward(min(top, LARGEST_RANGE) * UNSTAINED_REACH))
@@ -139,7 +143,7 @@ def _unstained_ceiling(sample: Sample, axis: Axis) -> float:
 @cached
 def _panel_top(sample: Sample) -> float:
     """Where the scale of values that were transformed elsewhere seems to end."""
-    stains = [channel for channel in sample.channels if is_stain(channel)]
+    stains = [channel for channel in sample.channels if kind_of(sample, channel).kind is Kind.TRANSFORMED]
     values = np.nan_to_num(
         sample.columns(stains, False, spread_rows(sample.n_events, 2000)), posinf=0, neginf=0
     )

@@ -10,8 +10,8 @@ from flowviz.analysis.axes import Axis, in_float32, resolve_axis
 from flowviz.analysis.cache import cache_result, cached, cached_result
 from flowviz.analysis.populations import events_on_show
 from flowviz.analysis.settings import AxisSettings, Interval, Plane, Smoothing
+from flowviz.cytometry.channel_kinds import kind_of
 from flowviz.cytometry.matrix_choice import Compensation, compensate
-from flowviz.cytometry.roles import Role, role_of
 from flowviz.cytometry.sample import Sample
 from flowviz.density.binning.binned import Binned, bin_events
 from flowviz.density.binning.piles import Pile
@@ -144,7 +144,11 @@ def _compensation(sample: Sample, plane: Plane, axes: list[Axis]) -> str:
         return f"compensated{own}" if plane.compensated else "uncompensated"
     if sample.already_compensated:
         return "compensated in the file"
-    return "no compensation applied" if any(role_of(a.channel) is Role.FLUORESCENCE for a in axes) else ""
+    return (
+        "no compensation applied"
+        if any(kind_of(sample, a.channel).kind.is_fluorescence for a in axes)
+        else ""
+    )
 
 
 def window_of(sample: Sample, plane: Plane) -> list[Axis]:

@@ -10,8 +10,9 @@ from flowviz.analysis.gating import selected
 from flowviz.analysis.maps import map_under, smooth
 from flowviz.analysis.populations import events_on_show, path_name
 from flowviz.analysis.settings import Plane, View
+from flowviz.cytometry.channel_kinds import kind_of
 from flowviz.cytometry.matrix_choice import compensate
-from flowviz.cytometry.roles import Role, role_of, title_of
+from flowviz.cytometry.roles import title_of
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.statistics import Statistics, population_statistics
 from flowviz.density.contours.rules import RULES
@@ -32,7 +33,7 @@ def statistics(sample: Sample, plane: Plane) -> tuple[Statistics, dict[str, str]
             refusals[population.id] = str(refusal)
     for key in refusals:
         gates = gates.remove(key) if key in gates else gates
-    channels = [channel for channel in sample.channels if role_of(channel) is not Role.OTHER]
+    channels = [channel for channel in sample.channels if kind_of(sample, channel).kind.is_measurement]
     return population_statistics(sample, gates, channels, plane.compensation, masks), refusals
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from flowviz.analysis.cache import forget
-from flowviz.analysis.mode_channels import channel_named
 from flowviz.analysis.modes import Summary, as_channels_are_added, search_modes
 from flowviz.analysis.settings import ModeSearch
 from flowviz.cli.files import input_paths
@@ -59,8 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _report(sample: Sample, arguments: argparse.Namespace) -> list[dict[str, object]]:
     search = ModeSearch(
         compensation="none" if arguments.uncompensated else "file",
-        channels=arguments.channels
-        and tuple(channel_named(sample, word).index for word in arguments.channels),
+        channels=arguments.channels and tuple(sample.channel(word).index for word in arguments.channels),
         **{name: getattr(arguments, name) for name in ("rule", "bins", "threshold", "top")},
     )
     summary = search_modes(sample, search).summary

@@ -4,7 +4,6 @@ import argparse
 from typing import Any, get_args
 
 from flowviz.analysis.channel_choice import default_plane, key_of
-from flowviz.analysis.mode_channels import channel_named
 from flowviz.analysis.settings import FACTOR_RANGE, Analysis, FigureChoice, Style, View
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.scales import AXIS_SCALES, settable_parameters
@@ -75,7 +74,7 @@ def analysis_for(sample: Sample, arguments: argparse.Namespace, saved: Analysis 
     plane, given = fields["view"]["plane"], vars(arguments)
     for axis in "xy":
         if (word := given[axis]) is not None:
-            plane |= {axis: {"channel": key_of(sample, channel_named(sample, word))}, "zoom": None}
+            plane |= {axis: {"channel": key_of(sample, sample.channel(word))}, "zoom": None}
         if (limits := given[f"{axis}_range"]) is not None:
             plane[axis] |= {"low": limits[0], "high": limits[1]}
         if given[f"view.plane.{axis}.scale"] is not None:

@@ -4,48 +4,72 @@ import re
 
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.compensation import name_before_compensation
+from flowviz.cytometry.dyes import COLOUR, names_dye, without_dyes
+from flowviz.cytometry.roles import own_label
 
-_DYE = re.compile(
-    r"(?<![a-z0-9])(?:"
-    r"(?:PE|APC|PerCP)?[-/ ]?(?:Cy ?\d(?:[-.]?5)?|Texas[- ]?Red|Tx?Red|Dazzle ?\d*|(?:CF|Fire|Vio) ?\d{3})"
-    r"|APC[-/ ]?(?:H7|R700)|FITC|PE|APC|PerCP|ECD|PC[57](?:\.5)?|AmCyan|Pac(?:ific)? ?(?:Blue|Orange)"
-    r"|(?:BUV|BV|BB|BYG|RB|RY|SB[BV]?|AF|Ax|Alexa(?: ?Fluor)?|eF(?:luor)?|Q(?:dot|D)|PB|KO|V) ?\d{3}"
-    r"|(?:L/D|Zombie|Ghost) (?:Aqua|NIR|Violet|Blue|Yellow|Green|Red)(?= - )"
-    r"|FL(?: ?\d+)?|(?-i:\d{2,3}[A-Z][a-z]?(?=[-_ ]|$)|[A-Z][a-z]?\d{2,3}D[id])"
-    r")(?:-[AH])?(?![a-z0-9])",
+_PULSE = re.compile(r"(?:[-_. ]+(?:A|H|Area|Height|Peak|Int|H?Lin|H?Log))+$", re.IGNORECASE)
+_FILTER = re.compile(r"\d{3} ?(?:nm|/\d)")
+_DETECTOR_WORD = re.compile(
+    rf"(?:{COLOUR}|[VBYR]L|Area|Height|Peak|Int|Lin|Log|Comp(?:ensated)?|[AH]|)\d*", re.IGNORECASE
+)
+_UNUSED = re.compile(r"\b(?:empty|blank|unused|unstained|none|n/a)\b", re.IGNORECASE)
+_TRANSFORMS = r"a(?:rc)?sinh|logicle|biexp?|hyperlog|log(?:2|10|1p)|transf(?:ormed)?|(?:re)?scaled|zscore"
+_TRANSFORMED_NAME = re.compile(
+    rf"(?:{_TRANSFORMS})(?:\((.+?)(?:/[\d. ]+)?\)|[-_. ](.+))|(.+?)[-_. ]+\(?(?:{_TRANSFORMS})(?![a-z]).*",
     re.IGNORECASE,
 )
-_PULSE = re.compile(r"(?:[-_ ]+(?:A|H|Area|Height|Peak|Int|H?Lin|H?Log))+$", re.IGNORECASE)
-_UNUSED = re.compile(r"\b(?:empty|blank|unused|unstained|none|n/a)\b", re.IGNORECASE)
 
 
 def marker_in(channel: Channel) -> str:
     """The marker that the label names; empty if there is no label, or it names only a dye or detector."""
-    name, label = " ".join(channel.name.split()), " ".join(channel.label.split())
-    marker = "" if label == name else _without_dyes(label.replace(f"({name})", ""))
+    name, label = " ".join(channel.name.split()), own_label(channel)
+    if label == name or detector_of(Channel(0, label)) == detector_of(channel):
+        return ""
+    marker = without_dyes((name_before_transform(label) or label).replace(f"({name})", ""))
     return "" if _PULSE.fullmatch(f" {marker}") else marker
+
+
+def marker_of(channel: Channel) -> str:
+    """The marker that the label or the name gives; empty if neither does.
+
+    Tables have no labels, and put marker and dye in one heading, as some instruments do.
+    """
+    if marker := marker_in(channel):
+        return marker
+    name = _recorded_name(channel)
+    rest = without_dyes(name)
+    is_marker = (names_dye(name) and _could_be_marker(rest)) or re.match(r"CD\d", rest, re.IGNORECASE)
+    return _PULSE.sub("", rest) if is_marker else ""
 
 
 def short_name(channel: Channel) -> str:
     """The marker if one is named anywhere, else the dye or the detector."""
-    name = " ".join((name_before_compensation(channel.name) or channel.name).split())
-    if marker := marker_in(channel):
-        return marker
-    named = _without_dyes(name)
-    if re.match(r"CD\d", named):  # tables have no labels, and put marker and dye in one heading
-        return named
-    label = " ".join(channel.label.split())
-    return (name if name and name in label else label or name) or f"Channel {channel.index + 1}"
+    name, label = _recorded_name(channel), own_label(channel)
+    plain = name if name and name in label else label or name
+    return marker_of(channel) or plain or f"Channel {channel.index + 1}"
 
 
 def detector_of(channel: Channel) -> str:
-    """What "FITC-A", "FITC-H" and "Comp-FITC-A" have in common."""
-    return _PULSE.sub("", (name_before_compensation(channel.name) or channel.name).strip()).casefold()
+    """What "FITC-A", "FITC-H", "Comp-FITC-A" and "FITC-A_asinh" have in common."""
+    return _PULSE.sub("", _recorded_name(channel)).casefold()
+
+
+def name_before_transform(name: str) -> str | None:
+    """The "CD4" in "CD4_asinh" and "asinh(CD4)"; None for a name that carries no such mark."""
+    match = _TRANSFORMED_NAME.fullmatch(name[:200])
+    return next(filter(None, match.groups())) if match else None
 
 
 def is_marked_unused(channel: Channel) -> bool:
     return bool(_UNUSED.search(channel.label))
 
 
-def _without_dyes(text: str) -> str:
-    return " ".join(re.sub(r"\(\W*\)", "", _DYE.sub(" ", text[:200])).split()).strip(" -_:/,")
+def _recorded_name(channel: Channel) -> str:
+    name = " ".join(channel.name.split())
+    name = name_before_transform(name) or name
+    return name_before_compensation(name) or name
+
+
+def _could_be_marker(text: str) -> bool:
+    """Whether `text` is more than a laser, a filter or a pulse, which also stand beside dyes in names."""
+    return not _FILTER.search(text) and not all(map(_DETECTOR_WORD.fullmatch, re.split(r"[\W_]+", text)))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from flowviz import FlowvizError, Sample
-from flowviz.analysis.mode_channels import channel_named, marker_names, stained_channels
+from flowviz.analysis.mode_channels import marker_names, stained_channels
 
 
 def panel(*titles, change=lambda values: None):
@@ -44,6 +44,6 @@ def test_two_channels_of_one_marker_are_told_apart():
 
 def test_a_channel_can_be_asked_for_by_its_marker_alone():
     sample = panel("V1-A=BV785 - CD3", "B1-A=CD4 FITC", "B2-A=CD4 PE")
-    assert [channel_named(sample, word).index for word in ("cd3", "B2-A", "1")] == [0, 2, 1]
-    with pytest.raises(FlowvizError, match="no channel 'CD4'"):
-        channel_named(sample, "CD4")
+    assert [sample.channel(word).index for word in ("cd3", "B2-A", "1")] == [0, 2, 1]
+    with pytest.raises(FlowvizError, match="'CD4' fits several"):
+        sample.channel("CD4")

@@ -80,7 +80,7 @@ def _chosen(request: Request) -> list[Channel]:
 def list_channels(request: Request) -> Update:
     sample, chosen = request.sample, _chosen(request)
     stains = stained_channels(sample)
-    others = in_reading_order([channel for channel in sample.channels if channel not in stains])
+    others = in_reading_order(sample, [channel for channel in sample.channels if channel not in stains])
 
     def chips(channels: list[Channel], names: list[str]) -> html.Div:
         return html.Div(
