@@ -6,9 +6,10 @@ from itertools import count
 
 import numpy as np
 
+from flowviz.cytometry.channel_kinds import kind_of
 from flowviz.cytometry.compensation import Spillover, name_before_compensation
 from flowviz.cytometry.matrix_choice import NamedMatrix, compensate
-from flowviz.cytometry.roles import Role, is_pulse_height, role_of
+from flowviz.cytometry.roles import is_pulse_height
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.experiment.document import Document, MatrixEntry, SampleEntry
@@ -59,7 +60,7 @@ def editable_matrix(sample: Sample, given: NamedMatrix | None) -> NamedMatrix | 
     raw = [
         channel
         for channel in sample.channels
-        if role_of(channel) is Role.FLUORESCENCE
+        if kind_of(sample, channel).kind.is_fluorescence
         and not channel.stored_as_log
         and name_before_compensation(channel.name) is None
     ]
