@@ -22,9 +22,18 @@ def enclosed_area(rings):
     return abs(sum(np.sum(r[:-1, 0] * r[1:, 1] - r[1:, 0] * r[:-1, 1]) for r in rings)) / 2
 
 
+def hovered_rings(x, y, percents):
+    """A Plotly trace's rings, which NaN parts, each with its own percentage and its level's on hover."""
+    ends, percents = np.flatnonzero(np.isnan(x)), np.reshape(percents, (len(x), -1))
+    return [
+        (np.array([x[start:stop], y[start:stop]], float).T, *percents[start, :2].tolist())
+        for start, stop in zip([0, *(ends + 1)], ends, strict=False)
+    ]
+
+
 def rings_by_share(x, y, percents):
-    """A Plotly trace's rings, which NaN parts, grouped by the percentage that hovering them tells."""
-    ends, found = np.flatnonzero(np.isnan(x)), {}
-    for start, stop in zip([0, *(ends + 1)], ends, strict=False):
-        found.setdefault(float(percents[start]), []).append(np.array([x[start:stop], y[start:stop]], float).T)
+    """The same rings, grouped by their level's percentage."""
+    found = {}
+    for ring, _, of_level in hovered_rings(x, y, percents):
+        found.setdefault(of_level, []).append(ring)
     return found

@@ -24,14 +24,12 @@ class Smoothed:
     @cached_property
     def dot_heights(self) -> NDArray[np.floating]:
         """The density, as a fraction of its peak, at the centre of each pixel of `projection.occupied`."""
-        heights: NDArray[np.floating] = np.maximum(self.density.values / self.density.peak, 1e-20).astype(
-            np.float32
-        )
+        heights: NDArray[np.floating] = np.maximum(self.density.values.T / self.density.peak, 1e-20).astype(np.float32)
         for _ in range(2):  # each pass halves the columns' cells, and turns them into rows
             padded = np.pad(heights.T, ((1, 1), (0, 0)), mode="edge") / 4
             own = 3 * padded[1:-1]
             heights = np.stack([own + padded[:-2], own + padded[2:]], axis=1).reshape(-1, len(heights))
-        return heights
+        return heights.T  # laid out in memory as an image is, so that no map has to turn its dots
 
 
 @dataclass(frozen=True, eq=False)

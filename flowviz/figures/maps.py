@@ -62,5 +62,5 @@ def _dots(smoothed: Smoothed, levels: list[float], style: Style, small: bool) ->
     # Colour advances evenly from line to line, so each rule colours the cells in its own way.
     steps = [0.0, *levels, max([density.peak, *levels])]
     cells = np.interp(density.values, steps, np.linspace(1, SHADES, len(steps))).astype(np.uint8)
-    shades = cells.repeat(split, axis=1).repeat(split, axis=0) * occupied
+    shades = cells.T.repeat(split, axis=1).repeat(split, axis=0).T * occupied
     return Dots(shades, palette.rgb(*palette.spread(palette.VIRIDIS, SHADES)), size)

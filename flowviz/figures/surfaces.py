@@ -49,12 +49,19 @@ HEIGHTS = {
 }
 
 
+def _halved(heights: Heights) -> Heights:
+    """Half as many rows: each pair's mean or, so that a crest keeps its height, the higher of the two."""
+    padded = np.pad(heights, ((1, 1), (0, 0)), mode="edge")
+    higher = np.maximum(heights[::2], heights[1::2])
+    on_crest = higher >= np.maximum(padded[:-2:2], padded[3::2])
+    return np.where(on_crest, higher, (heights[::2] + heights[1::2]) / 2)
+
+
 def describe_surface(smoothed: Smoothed, contours: list[Contour], height: str = "density") -> SurfaceFigure:
     if height not in HEIGHTS:
         raise FlowvizError(f"There is no surface height {height!r}. Choose from {', '.join(HEIGHTS)}.")
     chosen, relief = HEIGHTS[height], smoothed.density.relief
-    half = len(relief.values) // 2
-    heights = chosen.transform(relief, relief.values).reshape(half, 2, half, 2).mean(axis=(1, 3))
+    heights = _halved(_halved(chosen.transform(relief, relief.values)).T).T
     if height == "log":
         bounds = (float(chosen.transform(relief, np.zeros(1))[0]), 0.0)
         ticks = Log().ticks(*bounds)

@@ -5,14 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.analysis.projection import GRID
-from flowviz.analysis.settings import Interval
 from flowviz.density.contours.lines import Contour
 
 PASSES = 4
-UNSEEN = 0.08  # cells: a tenth of a pixel
-MOVED_SHARE = 1e-3
-VERTICES_PER_CELL = 3  # along a traced line, roughly
+UNSEEN = 0.08  # grid cells that a line may move where there are no events: a tenth of a pixel
+CROWDED = 1e-3  # share of the events in one grid cell, beside which a line may not move at all
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,36 +19,47 @@ class Strokes:
     x: NDArray[np.float64]
     y: NDArray[np.float64]
     contour: NDArray[np.intp]  # which contour each vertex belongs to, ascending
+    contours: list[Contour]
+
+    def shares(self) -> NDArray[np.float64]:
+        """For each vertex: the share of events inside its ring as drawn, and the share above its level."""
+        if not self.contours:
+            return np.empty((0, 2))
+        of_levels = np.array([contour.share for contour in self.contours])
+        ends = np.flatnonzero(np.isnan(self.x))
+        sizes, contour = np.diff(ends, prepend=-1), self.contour[ends]
+        own = self.contours[0].tally.ring_shares(self.x, self.y, sizes, contour, of_levels)
+        return np.column_stack([own, of_levels[contour]]).repeat(sizes, axis=0)
 
 
-def strokes(contours: list[Contour], x_bounds: Interval, y_bounds: Interval) -> Strokes:
+def strokes(contours: list[Contour]) -> Strokes:
+    """The contours of one density, as they are drawn and as a click gates them."""
     if not contours:
-        return Strokes(np.empty(0), np.empty(0), np.empty(0, np.intp))
-    cell_x, cell_y = ((high - low) / GRID for low, high in (x_bounds, y_bounds))
+        return Strokes(np.empty(0), np.empty(0), np.empty(0, np.intp), contours)
+    tally = contours[0].tally
     sizes = np.array([len(contour.vertices) for contour in contours])
-    rings = np.array([len(contour.ring_starts) - 1 for contour in contours])
     starts = sizes.cumsum() - sizes
     ends = np.concatenate([c.ring_starts[1:] + at for c, at in zip(contours, starts, strict=True)])
     # As complex numbers, a vertex is moved in one step and not two.
     points = np.concatenate([contour.vertices for contour in contours]).view(np.complex128).ravel()
-    points = np.insert(points, ends, complex(np.nan, np.nan))
+    x, y = (along.astype(np.float32) for along in tally.in_cells(points.real, points.imag))
 
-    length = sizes / VERTICES_PER_CELL
-    share_per_cell_moved = np.array([contour.level for contour in contours]) * cell_x * cell_y * length
-    radius = length / rings / (2 * np.pi)  # under heavy smoothing, cells are denser than the level says
-    tolerance = np.minimum(UNSEEN, MOVED_SHARE / np.maximum(share_per_cell_moved, 1 / radius))
-    stops = (sizes + rings).cumsum()
-    limits = np.repeat(np.square(tolerance, dtype=np.float32), sizes + rings)
-    x = ((points.real - x_bounds[0]) / cell_x).astype(np.float32)
-    y = ((points.imag - y_bounds[0]) / cell_y).astype(np.float32)
+    column, row = (np.minimum(along.astype(np.int32), tally.grid.size - 1) for along in (x, y))
+    leeway = UNSEEN - tally.crowding.take(column * tally.grid.size + row) * (UNSEEN / CROWDED)
+    # Events pile up on the border, and a line that runs along it must stay outside them.
+    on_border = (np.minimum(x, y) < 1) | (np.maximum(x, y) > tally.grid.size - 1)
+    limits = np.where(on_border, 0, leeway * np.abs(leeway))
+    limits[ends - 1] = limits[ends[:-1]] = -1  # a ring keeps its first and last vertices
     left = np.arange(len(points))
     for _ in range(PASSES):
-        # Every other vertex goes if it is near the chord between its neighbours. NaN keeps ring ends.
+        # Every other vertex goes if it is near enough to the chord between its neighbours.
         chord_x, chord_y = x[2::2] - x[:-2:2], y[2::2] - y[:-2:2]
         cross = (x[1:-1:2] - x[:-2:2]) * chord_y - (y[1:-1:2] - y[:-2:2]) * chord_x
         keep = np.ones(len(x), bool)
-        keep[1:-1:2] = ~(cross**2 < limits[1:-1:2] * (chord_x**2 + chord_y**2))
+        keep[1:-1:2] = cross**2 > limits[1:-1:2] * (chord_x**2 + chord_y**2 + 1e-20)
         kept = keep.nonzero()[0]
         x, y, limits, left = x.take(kept), y.take(kept), limits.take(kept), left.take(kept)
-    points = points.take(left)
-    return Strokes(points.real, points.imag, stops.searchsorted(left, "right"))
+    points = np.insert(points.take(left), left.searchsorted(ends), complex(np.nan, np.nan))
+    rings = [len(contour.ring_starts) - 1 for contour in contours]
+    drawn_sizes = np.diff(left.searchsorted(starts + sizes), prepend=0) + rings
+    return Strokes(points.real, points.imag, np.arange(len(contours)).repeat(drawn_sizes), contours)

@@ -63,7 +63,7 @@ def test_lines_close_at_the_border_and_stay_within_it():
     points = np.abs(np.random.default_rng(3).normal(0, 0.3, (5000, 2))).clip(0, 1)
     rings = [ring for contour in contour_map(estimate(points, bounds=UNIT)) for ring in contour.lines]
     assert all((ring[0] == ring[-1]).all() for ring in rings)
-    assert -1e-9 < np.concatenate(rings).min() < 0
+    assert -1e-6 < np.concatenate(rings).min() < 0
 
 
 def test_equal_density_has_equal_gaps():

@@ -59,7 +59,9 @@ def test_an_upload_opens_on_true_contours_and_bad_files_leave_it_usable(page, tm
     assert held == pytest.approx(range(95, 0, -5), abs=0.5)
     claim, lines = next(iter(drawn_rings(page, "map-density").items()))
     page.mouse("Moved", *page.pixel("map-density", *lines[0][0]), button="none")
-    assert page.until(lambda: page.texts("#map-density .hovertext")) == [f"{claim:.1f} % of cells inside"]
+    (told,) = page.until(lambda: page.texts("#map-density .hovertext"))
+    assert told.endswith(f" % of cells inside this line{claim:.1f} % at this density or higher")
+    assert float(told.split()[0]) == pytest.approx(100 * inside_rings(points, lines[:1]).mean(), abs=0.2)
 
     page.click("#sample-list .line", "empty.fcs")
     assert "holds no events" in page.text("#maps-refusal")

@@ -12,6 +12,7 @@ from flowviz.density.binning.digitisation import Lattice, find_lattice, look_at
 from flowviz.density.binning.piles import Pile, find_piles
 from flowviz.density.binning.ridges import Ridge, find_ridges
 from flowviz.density.binning.subsample import choose_subsample
+from flowviz.density.contours.tally import Tally
 from flowviz.density.grid import Grid, Interval
 from flowviz.density.smoothing.spectrum import Cells, Spectrum
 from flowviz.errors import FlowvizError
@@ -47,6 +48,15 @@ class Binned:
     def subsample(self) -> NDArray[np.float32]:
         """Positions of a bounded number of events that each stand for equally many neighbours."""
         return choose_subsample(self.positions, self.grid.size)
+
+    @cached_property
+    def tally(self) -> Tally:
+        crowding = (self.counts + self.piled_counts) / self.n_events
+        for _ in range(2):  # each pass takes in the neighbours along one axis
+            padded = np.pad(crowding.T, ((1, 1), (0, 0)))
+            crowding = np.maximum(np.maximum(padded[:-2], padded[2:]), padded[1:-1])
+        share_each = self.n_inside / self.n_events / self.subsample.shape[1]
+        return Tally(self.grid, self.subsample, share_each, np.ascontiguousarray(crowding))
 
     @cached_property
     def lattices(self) -> tuple[Lattice | None, ...]:

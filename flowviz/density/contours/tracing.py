@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from flowviz.density.grid import Grid
 
-OVERHANG = 1e-7  # cells by which a ring passes outside the border, to enclose the events on it
+OVERHANG = 2e-4  # cells by which a ring passes outside the events on the border; enough to survive float32
 SPARE_AREA = 2.5  # scanning this many times too much costs about what a new generator would
 _NO_MASK: Any = None
 _OPTIONS: dict[str, Any] = {
@@ -41,7 +41,8 @@ class Tracer:
         for along, nodes, reach in zip(vertices.T, self._nodes, self._reach, strict=True):
             if max(reach[0], reach[-1]) > level:
                 overhang = OVERHANG * (nodes[1] - nodes[0])
-                along.clip(nodes[1] - overhang, nodes[-2] + overhang, out=along)
+                np.putmask(along, along < nodes[1], nodes[1] - overhang)
+                np.putmask(along, along > nodes[-2], nodes[-2] + overhang)
         return vertices, np.asarray(starts, np.intp)
 
     def _generator(self, level: float) -> contourpy.ContourGenerator:

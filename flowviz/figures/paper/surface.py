@@ -39,7 +39,7 @@ def draw_surface(axes: Axes3D, figure: SurfaceFigure, display: Display, pen: Pen
     perspective = display.projection == "perspective"
     axes.set_proj_type("persp" if perspective else "ortho", FOCAL_LENGTH if perspective else None)
 
-    lines = strokes(figure.contours, figure.x.bounds, figure.y.bounds)
+    lines = strokes(figure.contours)
     levels = figure.z.fractions(figure.ring_heights)[lines.contour]
     rings = np.column_stack([figure.x.fractions(lines.x), figure.y.fractions(lines.y), levels])
     distance = 10 * FOCAL_LENGTH if perspective else 1e3  # Matplotlib's camera stands at 10 focal lengths

@@ -46,8 +46,7 @@ def map_figure(figure: MapFigure) -> Json:
 
 def _contours(figure: MapFigure) -> list[Json]:
     """All the lines as one trace, after a trace for each fill."""
-    lines = strokes(figure.contours, figure.x.bounds, figure.y.bounds)
-    shares = np.array([contour.share for contour in figure.contours])
+    lines = strokes(figure.contours)
     outline = {
         "type": "scatter",
         "mode": "lines",
@@ -59,7 +58,7 @@ def _contours(figure: MapFigure) -> list[Json]:
             "width": figure.line_width * PIXELS_PER_POINT,
             "simplify": False,
         },
-        **share_hover(shares[lines.contour], figure.share_in_view),
+        **share_hover(lines, figure.share_in_view),
     }
     return [*_fills(lines, figure.fills or []), outline]
 

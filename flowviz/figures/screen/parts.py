@@ -17,6 +17,7 @@ from flowviz.analysis.projection import GRID
 from flowviz.cytometry.ticks import SUPERSCRIPTS
 from flowviz.figures import palette
 from flowviz.figures.description import Dots, DrawnAxis
+from flowviz.figures.thinning import Strokes
 
 Json = dict[str, Any]
 
@@ -52,18 +53,16 @@ def typed(values: ArrayLike, dtype: str = "f4") -> Json:
     return encoded if array.ndim == 1 else {**encoded, "shape": ",".join(map(str, array.shape))}
 
 
-def share_hover(shares: ArrayLike, share_in_view: float) -> Json:
-    """Trace attributes that tell the measured share of cells inside the line under the pointer."""
-    percents = 100 * np.asarray(shares)
-    if share_in_view == 1:
-        return {
-            "customdata": typed(percents),
-            "hovertemplate": "%{customdata:.1f} % of cells inside<extra></extra>",
-        }
+def share_hover(lines: Strokes, share_in_view: float) -> Json:
+    """Trace attributes that tell the share of cells inside the line under the pointer, and its level's."""
+    percents, cells, of_all = 100 * lines.shares(), "cells", ""
+    if share_in_view != 1:
+        percents = np.column_stack([percents, percents[:, 0] * share_in_view])
+        cells, of_all = "the cells in view", " (%{customdata[2]:.3r} % of all)"
     return {
-        "customdata": typed(np.column_stack([percents, percents * share_in_view])),
-        "hovertemplate": "%{customdata[0]:.1f} % of the cells in view inside"
-        "<br>(%{customdata[1]:.3r} % of all cells)<extra></extra>",
+        "customdata": typed(percents),
+        "hovertemplate": f"%{{customdata[0]:.1f}} % of {cells} inside this line{of_all}"
+        "<br>%{customdata[1]:.1f} % at this density or higher<extra></extra>",
     }
 
 

@@ -1,7 +1,5 @@
 """The perspective surface for Plotly."""
 
-import numpy as np
-
 from flowviz.analysis.settings import Display
 from flowviz.density.grid import Grid
 from flowviz.figures import palette
@@ -31,8 +29,7 @@ def surface_figure(figure: SurfaceFigure, projection: str = "perspective") -> Js
         "contours": no_lines,
         "lighting": {"ambient": 0.72, "diffuse": 0.45, "specular": 0.05, "roughness": 0.9, "fresnel": 0.05},
     }
-    lines = strokes(figure.contours, figure.x.bounds, figure.y.bounds)
-    shares = np.array([contour.share for contour in figure.contours])
+    lines = strokes(figure.contours)
     rings = {
         "type": "scatter3d",
         "mode": "lines",
@@ -40,7 +37,7 @@ def surface_figure(figure: SurfaceFigure, projection: str = "perspective") -> Js
         "y": typed(figure.y.fractions(lines.y).clip(0, 1)),
         "z": typed(figure.z.fractions(figure.ring_heights[lines.contour]) + LIFT),
         "line": {"color": palette.INK, "width": 2},
-        **share_hover(shares[lines.contour], figure.share_in_view),
+        **share_hover(lines, figure.share_in_view),
     }
     scene = {
         "xaxis": _axis(figure.x),

@@ -10,7 +10,8 @@ from flowviz.figures.description import DrawnAxis, GateLabel, MapFigure, shorten
 from flowviz.figures.screen.parts import Json, dots_image, node
 from flowviz.figures.thinning import strokes
 
-SIDE = 2000  # SVG units across the plot; whole numbers then place a vertex well within a pixel
+SIDE = 2000  # SVG units across the plot
+FINE = 1000  # steps in each unit for a line's vertices, so that rounding cannot move it past a pile
 LEFT, TOP, SPARE = 520, 60, 640
 TYPE = 118
 
@@ -19,31 +20,37 @@ _node = partial(node, svg=True)
 
 def tile(figure: MapFigure) -> Json:
     def path(x: ArrayLike, y: ArrayLike) -> str:
-        points = np.column_stack([figure.x.fractions(x), 1 - figure.y.fractions(y)]) * SIDE
-        rings = np.split(points, np.flatnonzero(np.isnan(points[:, 0])))
-        whole = (np.rint(ring[~np.isnan(ring[:, 0])]).astype(int).ravel().tolist() for ring in rings)
-        return "".join(f"M{str(ring)[1:-1]}" for ring in whole if ring)
+        points = np.rint(np.column_stack([figure.x.fractions(x), 1 - figure.y.fractions(y)]) * SIDE * FINE)
+        rings = (
+            ring[~np.isnan(ring[:, 0])] for ring in np.split(points, np.flatnonzero(np.isnan(points[:, 0])))
+        )
+        steps = (np.diff(ring, axis=0, prepend=0).astype(int).ravel().tolist() for ring in rings)
+        return "".join(f"M0 0m{str(ring)[1:-1].replace(' ', '')}" for ring in steps if ring)
 
-    lines = strokes(figure.contours, figure.x.bounds, figure.y.bounds)
-    whole_plot: Json = {"width": SIDE, "height": SIDE}
+    lines = strokes(figure.contours)
     content = []
     if figure.dots:
         content.append(
-            _node("image", href=dots_image(figure.dots, figure.x, figure.y)["source"], **whole_plot)
+            _node(
+                "image",
+                href=dots_image(figure.dots, figure.x, figure.y)["source"],
+                width="100%",
+                height="100%",
+            )
         )
     for i, fill in enumerate(figure.fills or []):
         content.append(
             _node("path", d=path(lines.x[lines.contour == i], lines.y[lines.contour == i]), fill=fill)
         )
     content.append(
-        _node("path", d=path(lines.x, lines.y), fill="none", stroke=figure.line_colour, stroke_width=8)
+        _node("path", d=path(lines.x, lines.y), fill="none", stroke=figure.line_colour, stroke_width=8 * FINE)
     )
     outlines = "".join(path(*line.T) for gate in figure.gates for line in gate.lines)
-    content.append(_node("path", d=outlines, fill="none", stroke=palette.ALERT, stroke_width=14))
+    content.append(_node("path", d=outlines, fill="none", stroke=palette.ALERT, stroke_width=14 * FINE))
     return _node(
         "svg",
-        _node("svg", *content, **whole_plot),
-        _node("rect", fill="none", stroke=palette.INK, stroke_width=10, **whole_plot),
+        _node("svg", *content, width=SIDE, height=SIDE, viewBox=f"0 0 {SIDE * FINE} {SIDE * FINE}"),
+        _node("rect", fill="none", stroke=palette.INK, stroke_width=10, width=SIDE, height=SIDE),
         *_axis(figure.x, upright=False),
         *_axis(figure.y, upright=True),
         *(text for gate in figure.gates for label in gate.labels for text in _label(label)),

@@ -143,7 +143,7 @@ def gate_contour(request: Request) -> Update:
     click, view = ContourClick.parse(request.argument), request.view
     smoothed = smooth(request.sample, view.plane, view.smoothing)
     bounds = [axis.bounds for axis in smoothed.projection.axes]
-    lines = strokes(map_under(click.rule, smoothed.density, view).contours, *bounds)
+    lines = strokes(map_under(click.rule, smoothed.density, view).contours)
     points = np.column_stack([lines.x, lines.y])
     if len(points) == 0:
         raise FlowvizError("This map has no contour.")
