@@ -24,7 +24,9 @@ class Smoothed:
     @cached_property
     def dot_heights(self) -> NDArray[np.floating]:
         """The density, as a fraction of its peak, at the centre of each pixel of `projection.occupied`."""
-        heights: NDArray[np.floating] = np.maximum(self.density.values.T / self.density.peak, 1e-20).astype(np.float32)
+        heights: NDArray[np.floating] = np.maximum(self.density.values.T / self.density.peak, 1e-20).astype(
+            np.float32
+        )
         for _ in range(2):  # each pass halves the columns' cells, and turns them into rows
             padded = np.pad(heights.T, ((1, 1), (0, 0)), mode="edge") / 4
             own = 3 * padded[1:-1]

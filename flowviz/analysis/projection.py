@@ -60,8 +60,8 @@ class Projection:
         pixels = np.zeros(side * side, bool)
         for start in range(0, self.binned.n_inside, CHUNK):
             x, y = (self.binned.positions[:, start : start + CHUNK] * DOTS_PER_CELL).astype(np.int32)
-            pixels[x * side + y] = True
-        return pixels.reshape(side, side)
+            pixels[y * side + x] = True
+        return pixels.reshape(side, side).T  # indexed [x, y], but laid out in memory as an image is
 
 
 @cached
