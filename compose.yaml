@@ -1,6 +1,7 @@
 services:
   flowviz:
     build: .
+    pull_policy: build  # or `up` would go on running the image of an older checkout
     init: true
     restart: unless-stopped
     ports:

@@ -101,7 +101,13 @@ class Person(User):
         return answer
 
     def load(self, repeats: int = 1) -> None:
-        [sample_id] = json.loads(self.send("samples", self.tube.pieces(repeats)))["added"]
+        pieces = self.tube.pieces(repeats)
+        started, offset = self.start_upload(sum(map(len, pieces))).json(), 0
+        for piece in pieces:
+            for start in range(0, len(piece), started["chunkBytes"]):
+                chunk = piece[start : start + started["chunkBytes"]]
+                offset = self.send_chunk(started["id"], offset, chunk).json()["received"]
+        [sample_id] = self.finish_upload(started["id"]).json()["added"]
         self.run("open-sample", sample_id)
 
     def request(self, path: str, message: object, tally: Tally) -> Future[None]:

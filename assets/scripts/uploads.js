@@ -1,32 +1,10 @@
 // Streams dropped or picked files to the server, one after another, each with its progress bar.
 {
   const flowviz = (window.flowviz ??= {});
-  let largestFile;
+  let workspace;
   let queue = Promise.resolve();
 
   flowviz.samplesChanged = () => flowviz.refresh("samples", "compare-chips", "grid", "overlay");
-
-  async function send(file, bar) {
-    const refused = (why) => ({ added: [], refusals: [`${file.name} was not stored. ${why}`] });
-    if (file.size > largestFile) return refused("It is over the limit of 4 GB. Export fewer events or channels.");
-    const room = await flowviz.post("samples/room", { size: file.size });
-    if (!room || room.refusal) return refused(room?.refusal ?? "The server is not answering.");
-    return new Promise((resolve) => {
-      const request = new XMLHttpRequest(); // fetch cannot report an upload's progress
-      request.open("POST", "samples");
-      request.responseType = "json";
-      request.setRequestHeader("X-File-Name", encodeURIComponent(file.name.toWellFormed()));
-      request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
-      request.upload.onload = () => bar.removeAttribute("value");
-      request.onloadend = () => {
-        const { status, response } = request;
-        const cutOff = [0, 502, 503, 504].includes(status);
-        const why = cutOff ? "The upload was cut off. Try again." : `The server refused it (error ${status}).`;
-        resolve(response?.refusals ? response : refused(response?.refusal ?? why));
-      };
-      request.send(file);
-    });
-  }
 
   function upload(files) {
     let opened = false;
@@ -35,7 +13,7 @@
       const line = flowviz.element("label", {}, flowviz.element("span", {}, file.name), bar);
       document.getElementById("upload-progress").append(line);
       queue = queue.then(async () => {
-        const { added, refusals } = await send(file, bar);
+        const { added, refusals } = await flowviz.sendFile(file, workspace, (sent) => (bar.value = sent));
         refusals.forEach(flowviz.notify);
         flowviz.samplesChanged();
         if (added.length && !opened) opened = await flowviz.run("open-sample", added[0]);
@@ -44,7 +22,7 @@
   }
 
   flowviz.onStart((start) => {
-    largestFile = start.largestFile;
+    workspace = start.workspace;
     addEventListener("beforeunload", (event) => {
       if (document.querySelector("#upload-progress label")) event.preventDefault();
     });

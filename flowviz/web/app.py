@@ -12,7 +12,6 @@ from dash import Dash, Input, dcc, html
 from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.settings import View
 from flowviz.cytometry.simulated import simulated_sample
-from flowviz.io.limits import MAX_FILE_BYTES
 from flowviz.web import live
 from flowviz.web.access.guard import Guard
 from flowviz.web.access.protection import protect
@@ -58,7 +57,6 @@ def create_app(data_dir: Path, config: Config | None = None) -> Dash:
     app.clientside_callback("(start) => { flowviz.start(start); }", Input("start", "data"))
 
     server: flask.Flask = app.server
-    server.config["MAX_CONTENT_LENGTH"] = live.LARGEST_REQUEST
     server.register_blueprint(live.routes)
     server.register_blueprint(uploads)
     server.register_blueprint(tabs)
@@ -86,4 +84,4 @@ def _start(workspace_tag: str) -> live.Json:
         "sample": live.Choice(id=FIRST_SAMPLE).model_dump(),
         "view": _first_view().model_dump(mode="json"),
     }
-    return {**live.wiring(), "state": state, "largestFile": MAX_FILE_BYTES, "workspace": workspace_tag}
+    return {**live.wiring(), "state": state, "workspace": workspace_tag}

@@ -13,6 +13,8 @@ from flowviz.errors import FlowvizError
 USUAL_PORT = 8050
 SHARED_QUOTA_GB = 20.0
 SHORTEST_PASSWORD = 8
+SESSION_SECONDS = 400 * 24 * 3600  # the most that browsers allow a cookie; each visit renews it
+LARGEST_BODY = 12 << 20  # of a request: a chunk of an upload, or a callback with a file of 8 MiB in base64
 _PUBLIC_URL = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?(/[\w~-][\w.~-]*)*/?", re.I | re.A)
 
 
@@ -113,7 +115,7 @@ class DataDir:
     def prepare(self) -> None:
         """The root may be the user's own folder, so only the folders made in it are closed to others."""
         try:
-            for folder in (self.workspaces, self.server, self.sessions, self.spool):
+            for folder in (self.workspaces, self.server, self.spool):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise FlowvizError(

@@ -18,7 +18,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,6 +25,9 @@ from pathlib import Path
 from typing import Self
 
 from flowviz.errors import FlowvizError
+from flowviz.web.storage.failures import NotSavedError, patiently, refusal_to_save
+from flowviz.web.storage.incoming import age
+from flowviz.web.storage.records import write_whole
 
 Task = Callable[[Callable[[float], object]], bytes]
 """Is given a function to call with the fraction done. It must pickle."""
@@ -37,6 +39,7 @@ BEAT = 0.1
 NICER = 5  # on a busy server, a request gets three times a worker's share of a core
 KEPT = 24  # results in a workspace; older ones are worked out again if they are wanted
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_LOW_PRIORITY = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)  # Windows has no nice
 
 _working_for: set[Path] = set()
 _turn = threading.Lock()
@@ -61,7 +64,7 @@ class Job:
 
     def result(self) -> bytes | None:
         try:
-            return self._file("result").read_bytes()
+            return patiently(self._file("result").read_bytes)
         except FileNotFoundError:
             return None
 
@@ -70,34 +73,35 @@ class Job:
         if self._file("result").exists():
             return 1.0
         with suppress(FileNotFoundError):
-            refusal = self._file("refusal").read_text(encoding="utf-8")
-            self._file("refusal").unlink()  # asking again tries again
+            refusal = patiently(self._file("refusal").read_bytes).decode()
+            _delete(self._file("refusal"))  # asking again tries again
             raise FlowvizError(refusal)
         try:
             self.workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.folder.mkdir(exist_ok=True)
             self._file("asked").touch()
-            if _age(self._file("progress")) < DEAD_AFTER:
+            if age(self._file("progress")) < DEAD_AFTER:
                 return self._fraction()
             return 0.0 if self._start(task) else None
         except OSError as error:
-            raise FlowvizError(f"The server could not start this work: {error.strerror}.") from None
+            failure = FlowvizError(f"The server could not start this work: {error.strerror}.")
+            raise refusal_to_save(error) or failure from None
 
     def keep_going(self) -> bool:
         """Keep a running job from being abandoned, without starting one. Returns whether it is running."""
         with suppress(FileNotFoundError):
             os.utime(self._file("asked"))
-        return _age(self._file("progress")) < DEAD_AFTER and not self._file("result").exists()
+        return age(self._file("progress")) < DEAD_AFTER and not self._file("result").exists()
 
     def cancel(self) -> None:
-        self._file("asked").unlink(missing_ok=True)
+        _delete(self._file("asked"))
 
     def _file(self, part: str) -> Path:
         return self.folder / f"{self.key}.{part}"
 
     def _fraction(self) -> float:
         try:
-            return int(self._file("progress").read_bytes() or 0) / 1000
+            return int(patiently(self._file("progress").read_bytes) or 0) / 1000
         except FileNotFoundError:
             return 0.0
 
@@ -115,10 +119,10 @@ class Job:
     def _supervise(self, order: bytes) -> None:
         """Outlives the worker, to speak for one that was killed."""
         try:
-            with suppress(OSError):  # a workspace that is gone has nobody to tell
+            with suppress(OSError, NotSavedError):  # a workspace that is gone has nobody to tell
                 if not self._run_worker(order):
                     self._refuse("The work stopped early: the server may be short of memory or disk space.")
-                    self._file("progress").unlink(missing_ok=True)
+                    _delete(self._file("progress"))
         finally:
             with _turn:
                 _working_for.discard(self.folder)
@@ -128,7 +132,9 @@ class Job:
         environment = {**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(sys.path)}
         environment["TMPDIR"] = tempfile.gettempdir()  # the server keeps it on the data volume
         try:
-            with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as worker:
+            with subprocess.Popen(
+                command, stdin=subprocess.PIPE, env=environment, creationflags=_LOW_PRIORITY
+            ) as worker:
                 if sys.platform != "win32":
                     os.setpriority(os.PRIO_PROCESS, worker.pid, os.nice(0) + NICER)
                 worker.communicate(order)
@@ -137,61 +143,51 @@ class Job:
         return worker.returncode == 0
 
     def _prune(self) -> None:
-        results = sorted(self.folder.glob("*.result"), key=_age)
-        litter = [path for path in self.folder.iterdir() if path.suffix != ".result" and _age(path) > 3600]
+        results = sorted(self.folder.glob("*.result"), key=age)
+        litter = [path for path in self.folder.iterdir() if path.suffix != ".result" and age(path) > 3600]
         for path in results[KEPT - 1 :] + litter:
-            path.unlink(missing_ok=True)
+            _delete(path)
 
     def _refuse(self, reason: str) -> None:
-        self._publish("refusal", reason.encode())
-
-    def _publish(self, part: str, content: bytes) -> None:
-        draft = self._file(f"draft-{os.urandom(4).hex()}")
-        try:
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self._file(part))
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(self._file("refusal"), reason.encode())
 
     def work(self) -> None:
         """The worker. It minds the files itself, so it needs no server to stop it."""
-        done = [0.0]
+        done, over = [0.0], threading.Event()
 
         def beat() -> None:
             with suppress(OSError):
-                with self._file("progress").open("wb", buffering=0) as progress:
-                    while _age(self._file("asked")) < ABANDONED_AFTER:
-                        progress.seek(0)  # overwritten in place, so that a reader never finds it empty
+                while age(self._file("asked")) < ABANDONED_AFTER:
+                    # Overwritten in place, so that a reader never finds it empty.
+                    with patiently(lambda: self._file("progress").open("r+b")) as progress:
                         progress.write(b"%03d" % min(1000 * done[-1], 999))
-                        time.sleep(BEAT)
-                self._file("progress").unlink(missing_ok=True)
+                    if over.wait(BEAT):
+                        return
+                _delete(self._file("progress"))
                 os._exit(0)
-            os._exit(1)
+            os._exit(0 if self._file("result").exists() else 1)  # another process may have finished first
 
-        threading.Thread(target=beat, daemon=True).start()
+        beating = threading.Thread(target=beat, daemon=True)
+        beating.start()
         task: Task = pickle.load(sys.stdin.buffer)
         try:
-            self._publish("result", task(lambda fraction: done.__setitem__(0, fraction)))
+            write_whole(self._file("result"), task(lambda fraction: done.__setitem__(0, fraction)))
         except FlowvizError as refusal:
             self._refuse(str(refusal))
-        self._file("progress").unlink(missing_ok=True)
+        over.set()
+        beating.join()  # Windows deletes no open file
+        _delete(self._file("progress"))
 
 
 def clear_jobs(workspace: Path) -> None:
     """Stop a workspace's jobs and delete their results, so that nothing of a removed sample stays."""
     for part in ("asked", "result", "refusal"):
         for path in workspace.glob(f"jobs/*.{part}"):
-            path.unlink(missing_ok=True)
+            _delete(path)
 
 
-def _age(path: Path) -> float:
-    try:
-        return time.time() - path.stat().st_mtime
-    except FileNotFoundError:
-        return float("inf")
+def _delete(path: Path) -> None:
+    patiently(lambda: path.unlink(missing_ok=True))
 
 
 if __name__ == "__main__":

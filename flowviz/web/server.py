@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from flowviz.errors import FlowvizError
-from flowviz.web.access.credentials import Credentials
 from flowviz.web.config import USUAL_PORT, Config, DataDir
-from flowviz.web.handover import Handover
+from flowviz.web.credentials import Credentials
+from flowviz.web.local_user import can_tell_users_apart
 
 _SPARE_PORTS = 20
 _STOP_SECONDS = 8  # Docker kills a container after 10
@@ -32,7 +32,11 @@ def serve(data_dir: Path, config: Config, open_browser: bool) -> None:
     with _listen(config) as listener, suppress(KeyboardInterrupt):
         _stop_on_signal()
         url = config.public_url or _url(listener)
+        if not (config.shared or (sys.platform == "linux" and can_tell_users_apart())):
+            url += f"?key={Credentials.load(data, config).owner_key}"
         print(f"flowviz is at {url} (Ctrl+C stops it)\nIt keeps its data in {data.root}", flush=True)
+        if not os.access(data.workspaces, os.W_OK):
+            print("That folder is read-only, so nothing will be saved.", flush=True)
         if config.shared and config.password is None:
             print(f"The lab password is {Credentials.load(data, config).password}", flush=True)
         if open_browser and not config.shared:  # its request waits at the socket until the page is ready
@@ -75,11 +79,11 @@ def _stop_on_signal() -> None:
         signal.signal(name, stop)
 
 
-def _work(listener: socket.socket, data: DataDir, config: Config, handover: Handover | None = None) -> None:
+def _work(listener: socket.socket, data: DataDir, config: Config) -> None:
     gc.disable()  # importing makes many objects and no garbage; `work` turns it on again
     from flowviz.web.worker import work  # late, so that a supervisor never loads Dash
 
-    work(listener, data, config, handover)
+    work(listener, data, config)
 
 
 def _work_for_supervisor(*arguments: Any) -> None:
@@ -97,17 +101,16 @@ def _work_for_supervisor(*arguments: Any) -> None:
 def _supervise(listener: socket.socket, data: DataDir, config: Config) -> None:
     """Keep the workers running, all accepting from one socket."""
     os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc keeps each thread's freed arrays for it alone
-    handover = Handover.between(config.processes)
     workers: list[BaseProcess] = []
 
-    def start(number: int) -> BaseProcess:
-        arguments = (listener, data, config, handover and handover.for_worker(number))
-        worker = multiprocessing.get_context("spawn").Process(target=_work_for_supervisor, args=arguments)
+    def start() -> BaseProcess:
+        context = multiprocessing.get_context("spawn")
+        worker = context.Process(target=_work_for_supervisor, args=(listener, data, config))
         worker.start()
         return worker
 
     try:
-        workers.extend(map(start, range(config.processes)))
+        workers.extend(start() for _ in range(config.processes))
         while True:
             wait([worker.sentinel for worker in workers], timeout=1)
             for number, worker in enumerate(workers):
@@ -117,7 +120,7 @@ def _supervise(listener: socket.socket, data: DataDir, config: Config) -> None:
                     print(
                         f"A worker stopped with status {worker.exitcode}. Starting another.", file=sys.stderr
                     )
-                    workers[number] = start(number)
+                    workers[number] = start()
     finally:
         deadline = time.monotonic() + _STOP_SECONDS
         for worker in workers:

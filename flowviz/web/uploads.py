@@ -1,52 +1,85 @@
-"""The routes that take files, streamed to disk and never held in memory."""
+"""The routes that receive a file in chunks (see transfer.js). Any request can be sent again without harm."""
 
-from urllib.parse import unquote
+from contextlib import suppress
 
 import flask
+from pydantic import NonNegativeInt
+from werkzeug.exceptions import Gone
 
 from flowviz.analysis.settings import Settings
 from flowviz.errors import FlowvizError
 from flowviz.figures.description import shortened
-from flowviz.io.limits import MAX_FILE_BYTES
-from flowviz.web.storage.incoming import Incoming, NoRoomError
-from flowviz.web.workspace import Workspace
+from flowviz.io import limits
+from flowviz.web.access import workspace_named
+from flowviz.web.intake import take_in
+from flowviz.web.storage.failures import NotSavedError
+from flowviz.web.storage.incoming import Incoming
+from flowviz.web.storage.records import DamagedRecordError, Record, read_record, write_record
 
-UPLOAD_PATH = "/samples"
+CHUNK_BYTES = 8 << 20
+_GONE = "The upload was idle for too long. Send the file again."
 
-uploads = flask.Blueprint("uploads", __name__)
+uploads = flask.Blueprint("uploads", __name__, url_prefix="/uploads/<workspace_id>")
 
 
 class Announcement(Settings):
-    size: int
+    size: NonNegativeInt
 
 
-@uploads.post(f"{UPLOAD_PATH}/room")
-def check_room() -> flask.Response:
-    """Asked first, because a browser reads no refusal until it has sent the whole file."""
+class Completion(Settings):
+    name: str  # in the body, because addresses end up in proxies' logs
+
+
+@uploads.post("")
+def start(workspace_id: str) -> Record:
+    """Claim room, so that a file which cannot be kept is refused before any of it is sent."""
+    workspace = workspace_named(workspace_id)
     size = Announcement.parse(flask.request.get_json()).size
+    limits.check_bytes(size)
     try:
-        flask.g.workspace.receive(min(max(size, 0), 1 << 50)).close()
-    except NoRoomError as refusal:
-        return flask.jsonify(refusal=str(refusal))
-    return flask.jsonify({})
+        return {"id": workspace.receive(size).id, "chunkBytes": CHUNK_BYTES}
+    except NotSavedError as refusal:  # an answer to the question, and no fault for the browser to log
+        return {"refusal": str(refusal)}
 
 
-@uploads.post(UPLOAD_PATH)
-def add_samples() -> flask.Response:
-    request = flask.request
-    workspace: Workspace = flask.g.workspace
-    # The name travels in a header, because URLs end up in proxies' logs.
-    name = shortened(unquote(request.headers.get("X-File-Name", "")), 200) or "Unnamed file"
-    body = request.environ["wsgi.input"]
+@uploads.put("/<upload_id>/<int:offset>")
+def add_chunk(workspace_id: str, upload_id: str, offset: int) -> Record:
+    upload = Incoming.named(workspace_named(workspace_id).folder, upload_id)
     try:
-        if isinstance(body, Incoming):  # the server has already written it into the workspace
-            with body:
-                added, refusals = workspace.keep(name, body)
-        else:
-            request.max_content_length = MAX_FILE_BYTES
-            added, refusals = workspace.add(name, request.stream, request.content_length or 0)
-    except NoRoomError:
-        raise
-    except FlowvizError as refusal:
-        added, refusals = [], [str(refusal)]
-    return flask.jsonify(added=[entry.id for entry in added], refusals=refusals)
+        return {"received": upload.write(offset, flask.request.get_data())}
+    except FileNotFoundError:
+        raise Gone(_GONE) from None
+
+
+@uploads.post("/<upload_id>")
+def finish(workspace_id: str, upload_id: str) -> Record:
+    """A browser that never got the answer asks again, and is given the same one."""
+    workspace = workspace_named(workspace_id)
+    upload = Incoming.named(workspace.folder, upload_id)
+    name = shortened(Completion.parse(flask.request.get_json()).name, 200) or "Unnamed file"
+    with upload.held():
+        with suppress(FileNotFoundError, DamagedRecordError):
+            return read_record(upload.receipt)
+        if not upload.file.exists():
+            raise Gone(_GONE)
+        if upload.received() != upload.size:
+            raise FlowvizError("Part of the file has not arrived.")
+        try:
+            outcome = take_in(workspace, name, upload)
+        except NotSavedError:
+            raise
+        except FlowvizError as refusal:
+            outcome = {"added": [], "refusals": [str(refusal)]}
+        finally:
+            upload.discard()
+        with suppress(NotSavedError):
+            write_record(upload.receipt, outcome)
+    return outcome
+
+
+@uploads.delete("/<upload_id>")
+def cancel(workspace_id: str, upload_id: str) -> Record:
+    upload = Incoming.named(workspace_named(workspace_id).folder, upload_id)
+    with upload.held():
+        upload.discard()
+    return {}

@@ -7,7 +7,6 @@ import tempfile
 import threading
 import time
 import traceback
-from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -15,13 +14,9 @@ from threadpoolctl import threadpool_limits
 from waitress.server import create_server
 
 from flowviz.analysis import cache
-from flowviz.io.limits import MAX_FILE_BYTES
 from flowviz.io.mapping import release_pages
-from flowviz.web.access.guard import Guard
 from flowviz.web.app import create_app
-from flowviz.web.config import Config, DataDir
-from flowviz.web.handover import Handover
-from flowviz.web.intake import Channel, Inbox
+from flowviz.web.config import LARGEST_BODY, Config, DataDir
 from flowviz.web.storage.housekeeping import tidy
 
 _THREADS = 16
@@ -47,37 +42,34 @@ class DiscreetFormatter(logging.Formatter):
         return f"{''.join(traceback.format_tb(trace))}{kind.__name__}{code}"
 
 
-def work(listener: socket.socket, data: DataDir, config: Config, handover: Handover | None) -> None:
+def work(listener: socket.socket, data: DataDir, config: Config) -> None:
     """Serve until interrupted."""
     handler = logging.StreamHandler()
     handler.setFormatter(DiscreetFormatter("%(asctime)s %(levelname)s %(message)s"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    tempfile.tempdir = str(data.spool)  # parsed tables and large bodies belong on the data volume
+    tempfile.tempdir = str(data.spool)  # parsed tables and large answers belong on the data volume
     cache.set_budget((config.cache_mb << 20) // config.processes)
     threadpool_limits(1)  # the requests already use every core
-    server: Any = create_server(
-        app := create_app(data.root, config).server,
+    server = create_server(
+        create_app(data.root, config).server,
         sockets=[listener],
         threads=_THREADS,
         connection_limit=_CONNECTIONS,
         asyncore_use_poll=True,
         url_prefix=config.prefix.rstrip("/"),
-        max_request_body_size=MAX_FILE_BYTES + 1,
+        # Waitress reads a body before the application can refuse it, so none may be spooled to disk.
+        max_request_body_size=LARGEST_BODY,
+        inbuf_overflow=2 * LARGEST_BODY,
         recv_bytes=1 << 20,
-        clear_untrusted_proxy_headers=False,  # the gate reads them, to notice a proxy
+        clear_untrusted_proxy_headers=False,  # the guard reads them, to notice a proxy
         ident="flowviz",
     )
-    server.channel_class = partial(Channel, app, Guard(data, config), handover)
-    if handover:
-        Inbox(handover, server)
     threading.Thread(target=_keep_releasing_pages, daemon=True).start()
     threading.Thread(target=_do_chores, args=(data, config), daemon=True).start()
     gc.freeze()
     gc.enable()
     server.run()
-    for channel in list(server.active_channels.values()):
-        channel.handle_close()
 
 
 def _keep_releasing_pages() -> None:

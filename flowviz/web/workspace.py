@@ -5,9 +5,9 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
@@ -16,7 +16,9 @@ from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.simulated import EXPERIMENTS, simulated_sample
 from flowviz.errors import FlowvizError
 from flowviz.web.storage import incoming, opened
-from flowviz.web.storage.incoming import Incoming, NoRoomError
+from flowviz.web.storage.entries import SIMULATED, Entry, read_entry, write_entry
+from flowviz.web.storage.failures import NoRoomError, NotSavedError, patiently, saving
+from flowviz.web.storage.incoming import Incoming
 from flowviz.web.storage.records import (
     DRAFT,
     DamagedRecordError,
@@ -27,24 +29,11 @@ from flowviz.web.storage.records import (
 )
 from flowviz.web.storage.views import SavedViews
 
-SIMULATED = "simulated-"
+__all__ = ["LONGEST_NAME", "SIMULATED", "Entry", "Workspace", "in_units"]
+
 LONGEST_NAME = 80
 _STORED_ID = re.compile(r"[0-9a-f]{16}")
 _OLDEST_DRAFT = 3600  # seconds
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One line of the sample list."""
-
-    id: str
-    name: str
-    event_counts: list[int]  # one for each dataset
-    added: float = 0.0
-
-    @property
-    def simulated(self) -> bool:
-        return self.id.startswith(SIMULATED)
 
 
 @dataclass(frozen=True)
@@ -71,19 +60,19 @@ class Workspace:
             raise FlowvizError(f"That name is too long. Give one of up to {LONGEST_NAME} characters.")
         self.visit()
         record = self.folder / "workspace.json"
-        write_record(record, read_record(record) | {"name": name})
+        write_record(record, read_or_create(record, dict) | {"name": name})
 
     @property
     def views(self) -> SavedViews:
         return SavedViews(self.folder)
 
     def visit(self) -> str:
-        """Create it if need be, and put off its expiry. Returns a tag that tells it from any other."""
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        record = self.folder / "workspace.json"
-        tag: str = read_or_create(record, lambda: {"tag": secrets.token_hex(8)})["tag"]
-        record.touch()
-        return tag
+        """Create it if need be, and put off its expiry. Returns its id."""
+        with suppress(NotSavedError), saving():  # one that cannot be written can still be looked at
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            read_or_create(self.folder / "workspace.json", dict)
+            (self.folder / "workspace.json").touch()
+        return self.id
 
     def last_used(self) -> float:
         return (self.folder / "workspace.json").stat().st_mtime
@@ -96,7 +85,7 @@ class Workspace:
         stored = []
         for sample_id in self.stored_ids():
             with suppress(FileNotFoundError):  # another tab has just removed it
-                stored.append(Entry(**read_record(self.folder / "samples" / sample_id / "sample.json")))
+                stored.append(read_entry(self.folder / "samples" / sample_id))
         built_in = [Entry(SIMULATED + key, e.sample_name, [e.n_events]) for key, e in EXPERIMENTS.items()]
         return sorted(stored, key=lambda entry: entry.added) + built_in
 
@@ -113,68 +102,82 @@ class Workspace:
 
     def add(self, name: str, content: IO[bytes], size: int = 0) -> tuple[list[Entry], list[str]]:
         """Store a file, or each file of a zip. Returns the new entries, and why any were refused."""
-        with self.receive(size) as upload:
+        with self._scratch(size) as upload:
             with upload.file.open("wb") as file:
                 shutil.copyfileobj(content, file, 1 << 20)
             return self.keep(name, upload)
 
     def receive(self, size: int, in_place_of: int = 0) -> Incoming:
-        """Claim room for `size` bytes. The claim comes before the count, so that racing uploads see it."""
+        """Claim room for `size` bytes, less `in_place_of` bytes of another claim that will be given up."""
         self.visit()
-        incoming.clear_abandoned(self.folder)
-        upload = Incoming(self.folder, size)
+        upload = Incoming.start(self.folder, size)  # before the count, so that racing uploads see it
         try:
-            if self.quota is not None:
-                others = incoming.claimed_bytes(self.folder) - size - in_place_of + self.used_bytes()
-                if others + size > self.quota:
-                    left = in_units(max(self.quota - others, 0))
-                    raise NoRoomError(
-                        f"It needs {in_units(size)}, and this workspace has {left} left of its quota of "
-                        f"{in_units(self.quota)}. Remove samples that you no longer need."
-                    )
-            incoming.check_disk(self.folder)
+            with suppress(NoRoomError):
+                self._check_room(size, in_place_of)
+                return upload
+            incoming.clear_idle(self.folder, incoming.STALLED_AFTER)
+            self._check_room(size, in_place_of)
         except BaseException:
-            upload.close()
+            upload.discard()
             raise
         return upload
 
     def keep(self, name: str, upload: Incoming) -> tuple[list[Entry], list[str]]:
         """Turn a finished upload into samples, as `add` does."""
-        upload.settle()
         if not io.is_archive(upload.file, name):
             return self._keep_each([(name, upload.file)])
-        with self.receive(io.unpacked_bytes(upload.file, name), in_place_of=upload.size) as members:
+        with self._scratch(io.unpacked_bytes(upload.file, name), in_place_of=upload.size) as members:
             return self._keep_each(io.unpack(upload.file, members.folder, name))
 
+    @saving()
     def remove(self, sample_id: str) -> None:
         folder = self._folder_of(sample_id)
-        (folder / "sample.json").replace(folder / "removed")
+        patiently(lambda: (folder / "sample.json").replace(folder / "removed"))
         opened.close_samples(lambda other: other == folder)
         if not _delete(folder):
             gc.collect()  # a cycle may hold the file's map, and Windows deletes no mapped file
             _delete(folder)  # or else `clear_leftovers` will
 
     def clear_leftovers(self) -> None:
-        incoming.clear_abandoned(self.folder)
+        incoming.clear_idle(self.folder)
         for marker in list(self.folder.glob("samples/*/removed")):
             _delete(marker.parent)
         for draft in list(self.folder.glob(f"views/*{DRAFT}")):
             if draft.stat().st_mtime < time.time() - _OLDEST_DRAFT:
                 draft.unlink()
 
+    def _check_room(self, size: int, in_place_of: int) -> None:
+        if self.quota is not None:
+            others = incoming.claimed_bytes(self.folder) - size - in_place_of + self.used_bytes()
+            if others + size > self.quota:
+                left = in_units(max(self.quota - others, 0))
+                raise NoRoomError(
+                    f"It needs {in_units(size)}, and this workspace has {left} left of its quota of "
+                    f"{in_units(self.quota)}. Remove samples that you no longer need."
+                )
+        incoming.check_disk(self.folder)
+
+    @contextmanager
+    def _scratch(self, size: int, in_place_of: int = 0) -> Iterator[Incoming]:
+        upload = self.receive(size, in_place_of)
+        try:
+            with upload.held():
+                yield upload
+        finally:
+            upload.discard()
+
     def _keep_each(self, files: Iterable[tuple[str, Path]]) -> tuple[list[Entry], list[str]]:
         added, refusals = [], []
         for name, path in files:
             try:
                 added.append(self._keep(name, path))
+            except NotSavedError as refusal:
+                refusals.append(f"{name} was not stored. {refusal}")
             except FlowvizError as refusal:
                 refusals.append(str(refusal))
-            except OSError as error:
-                if not incoming.is_disk_full(error):
-                    raise
-                refusals.append(f"{name} was not stored. {incoming.DISK_FULL}")
         return added, refusals
 
+    @saving()
     def _keep(self, name: str, path: Path) -> Entry:
         sample = io.read(path, name=name)
         counts = [sample.n_events, *(dataset.n_events for dataset in io.datasets(path, name)[1:])]
@@ -183,10 +186,10 @@ class Workspace:
         entry = Entry(secrets.token_hex(8), name, counts, time.time())
         staged, folder = path.with_name(entry.id), self.folder / "samples" / entry.id
         staged.mkdir()
-        flush(path.rename(staged / "events"))
-        write_record(staged / "sample.json", asdict(entry))
+        flush(patiently(lambda: path.rename(staged / "events")))
+        write_entry(staged, entry)
         folder.parent.mkdir(mode=0o700, exist_ok=True)
-        staged.rename(folder)
+        patiently(lambda: staged.rename(folder))
         flush(folder.parent)
         if table is not None:
             opened.keep_open(folder, table)

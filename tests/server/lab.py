@@ -11,8 +11,8 @@ import threading
 import time
 from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from io import BytesIO
 from pathlib import Path
-from urllib.parse import quote
 
 import numpy as np
 import requests
@@ -64,7 +64,7 @@ class Server:
             )
         wait_until(lambda: "flowviz is at" in self.log or self.process.poll() is not None)
         assert self.process.poll() is None, self.log
-        self.port = self.settings["port"] or int(re.search(r":(\d+)/ ", self.log)[1])
+        self.port = self.settings["port"] or int(re.search(r":(\d+)/", self.log)[1])
         self.settings["port"] = self.port
         self.url = f"http://127.0.0.1:{self.port}/"
         return self
@@ -117,8 +117,35 @@ class User:
         self.state = self.start["state"] | {"page": "maps"}
         return self
 
+    def start_upload(self, size):
+        return self.post(f"uploads/{self.workspace_id}", json={"size": size})
+
+    def send_chunk(self, upload_id, offset, chunk):
+        return self.session.put(f"{self.url}uploads/{self.workspace_id}/{upload_id}/{offset}", data=chunk)
+
+    def finish_upload(self, upload_id, name="tube.fcs"):
+        return self.post(f"uploads/{self.workspace_id}/{upload_id}", json={"name": name})
+
+    def send_bytes(self, file, size):
+        """Returns the upload's id, or the first refusal."""
+        started = self.read(self.start_upload(size))
+        offset = 0
+        while "refusal" not in started and (chunk := file.read(started["chunkBytes"])):
+            started |= self.read(self.send_chunk(started["id"], offset, chunk))
+            offset += len(chunk)
+        return started
+
     def upload(self, content, name="tube.fcs"):
-        return self.read(self.post("samples", data=content, headers={"X-File-Name": quote(name)}))
+        """Of bytes or an open file."""
+        file = BytesIO(content) if isinstance(content, bytes) else content
+        size = file.seek(0, os.SEEK_END)
+        file.seek(0)
+        sent = self.send_bytes(file, size)
+        return sent if "refusal" in sent else self.read(self.finish_upload(sent["id"], name))
+
+    @property
+    def workspace_id(self):
+        return (self if hasattr(self, "start") else self.begin()).start["workspace"]
 
     def ask(self, name, argument=None):
         return self.post(f"live/{name}", json={"state": self.state, "argument": argument})
@@ -159,10 +186,10 @@ class User:
 
 
 @contextmanager
-def half_sent(server, user, size, sent=0):
-    """An upload that has announced `size` bytes and sent only some."""
+def half_sent(server, user, path, size, sent=0):
+    """A request that has announced `size` bytes and sent only some."""
     with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=PATIENCE)) as connection:
-        connection.putrequest("POST", "/samples")
+        connection.putrequest("PUT", f"/{path}")
         connection.putheader("Content-Length", size)
         connection.putheader("Cookie", "; ".join(f"{c.name}={c.value}" for c in user.session.cookies))
         connection.endheaders(bytes(sent))
@@ -188,7 +215,7 @@ def reverse_proxy(port, upstream_ports):
                 self.end_headers()
                 self.wfile.write(answer.read())
 
-        do_GET = do_POST = forward  # noqa: N815
+        do_GET = do_POST = do_PUT = do_DELETE = forward  # noqa: N815
 
     class Proxy(ThreadingHTTPServer):
         request_queue_size = 64

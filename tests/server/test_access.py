@@ -52,7 +52,7 @@ def test_at_localhost_every_browser_and_port_opens_the_same_work(own):
 )
 def test_at_localhost_foreign_and_forwarded_requests_are_refused(own, headers):
     assert User(own).get("", headers=headers).status_code == 403
-    assert User(own).post("samples", data=tube(), headers=headers).status_code == 403
+    assert User(own).post("uploads/local", json={"size": 1}, headers=headers).status_code == 403
     assert User(own).samples() == []
 
 
@@ -69,8 +69,8 @@ def test_any_way_of_sharing_needs_a_password_on_every_route(tmp_path, settings):
     app = create_app(tmp_path, Config(**settings)).server
     answered = set()
     for rule in app.url_map.iter_rules():
-        for method in rule.methods & {"GET", "POST"}:
-            response = app.test_client().open(re.sub("<.*?>", "maps", rule.rule), method=method)
+        for method in rule.methods - {"HEAD", "OPTIONS"}:
+            response = app.test_client().open(re.sub("<.*?>", "1", rule.rule), method=method)
             if response.status_code not in (401, 404, 303):
                 answered.add(rule.rule.split("/")[1].partition("-")[0])
     assert answered <= {"health", "sign", "open", "plotly", "_favicon.ico", "_dash"}
@@ -185,7 +185,7 @@ def test_a_fault_shows_no_traceback_and_logs_no_name(own, monkeypatch, caplog):
     assert "patient-17" not in caplog.text + response.text
 
 
-@pytest.mark.parametrize("path", ["views/save", "views/open", "heartbeat", "samples/room"])
+@pytest.mark.parametrize("path", ["views/save", "views/open", "heartbeat", "uploads/local"])
 @pytest.mark.parametrize("body", [b"", b"[1]", b'{"id": "../workspace", "size": "x"}'])
 def test_a_malformed_message_is_refused_in_words(own, path, body):
     response = User(own).post(path, data=body, content_type="application/json")

@@ -135,7 +135,7 @@ def test_the_images_steps_and_command_give_a_working_server(root):
             assert server.poll() is None, log.read_text()
             assert psutil.Process(server.pid).uids().effective != 0
             url = f"http://127.0.0.1:{port}/"
-            assert User(url).post("samples", data=tube()).status_code == 401
+            assert User(url).post("uploads/local", json={"size": 1}).status_code == 401
             user = User(url, re.search(r"password is (\S+)", log.read_text())[1]).begin()
             assert "assets/scripts/persistence.js" in user.get("").text
             sample_id = user.open(tube())

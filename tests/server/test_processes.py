@@ -1,4 +1,3 @@
-import json
 import os
 import re
 import socket
@@ -12,7 +11,7 @@ import pytest
 
 from flowviz.cli import main
 from flowviz.cli.serve import SETTINGS
-from flowviz.web.config import USUAL_PORT
+from flowviz.web.config import LARGEST_BODY, USUAL_PORT
 from tests.server.lab import PASSWORD, ROOT, Server, User, free_port, half_sent, tube, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
@@ -31,10 +30,6 @@ def own(tmp_path_factory):
         with suppress(OSError):
             stack.enter_context(socket.create_server(("127.0.0.1", USUAL_PORT)))
         yield stack.enter_context(Server(tmp_path_factory.mktemp("own") / "data", port=""))
-
-
-def arriving(server):
-    return list(server.data_dir.glob("workspaces/*/incoming/*/upload"))
 
 
 def test_the_default_command_finds_a_free_port(own):
@@ -58,41 +53,31 @@ def test_another_user_of_the_computer_is_refused(own):
     assert [answer.split()[1] for answer in answers] == [b"200", b"403"]
 
 
-@pytest.mark.parametrize(
-    ("password", "size", "status", "words"),
-    [(None, 10**9, 401, "not signed in"), (PASSWORD, 10**9, 507, "quota"), (PASSWORD, 2**33, 400, "limit")],
-)
-def test_a_large_body_is_refused_before_it_is_sent(lab, password, size, status, words):
-    with half_sent(lab, User(lab.url, password), size) as connection:
-        answer = connection.getresponse()
-        assert answer.status == status
-        assert words in json.load(answer)["refusal"]
+def test_a_large_body_is_refused_before_it_is_sent(lab):
+    with half_sent(lab, User(lab.url), "uploads/a/b/0", LARGEST_BODY) as connection:
+        assert connection.getresponse().status == 413
 
 
-def test_a_refused_body_is_never_spooled(lab):
-    with half_sent(lab, User(lab.url), 40 << 20, sent=39 << 20) as connection:
-        descriptors = Path(f"/proc/{lab.process.pid}/fd").iterdir()
-        assert not [link for link in descriptors if str(lab.data_dir) in os.path.realpath(link)]
-        assert arriving(lab) == []
-        connection.send(bytes(1 << 20))
+def test_nothing_is_stored_before_sign_in(lab):
+    def written():
+        return psutil.Process(lab.process.pid).io_counters().write_chars
+
+    before, size = written(), LARGEST_BODY - 1
+    with half_sent(lab, User(lab.url), "uploads/a/b/0", size, sent=size) as connection:
         assert connection.getresponse().status == 401
+    assert written() - before < 1 << 20  # late imports may write their bytecode
 
 
-def test_a_body_of_no_stated_length_is_refused(lab):
-    with half_sent(lab, User(lab.url), 0) as connection:
-        connection.getresponse().read()
-        connection.request("POST", "/samples", headers={"Transfer-Encoding": "chunked"})
-        assert connection.getresponse().status == 411
-
-
-def test_an_interrupted_upload_leaves_nothing_and_frees_its_room(lab):
-    user = User(lab.url, PASSWORD)
-    with half_sent(lab, user, 99_990_000, sent=1 << 20):
-        wait_until(lambda: arriving(lab))
-        assert "quota" in user.upload(tube())["refusal"]
-    wait_until(lambda: not list(lab.data_dir.glob("workspaces/*/incoming/*")))
-    assert user.samples() == []
-    assert user.upload(tube())["added"] == user.samples()
+def test_an_upload_goes_on_after_a_dropped_connection(lab):
+    user, content = User(lab.url, PASSWORD), tube(20_000)
+    upload_id = user.start_upload(len(content)).json()["id"]
+    user.send_chunk(upload_id, 0, content[:1000])
+    with half_sent(lab, user, f"uploads/{user.workspace_id}/{upload_id}/1000", 100_000, sent=50_000):
+        pass
+    assert user.send_chunk(upload_id, 101_000, content[101_000:]).json() == {"received": 1000}
+    user.send_chunk(upload_id, 1000, content[1000:])
+    [sample_id] = user.finish_upload(upload_id).json()["added"]
+    assert next(lab.data_dir.glob(f"*/*/samples/{sample_id}/events")).read_bytes() == content
 
 
 def test_a_write_that_fails_half_way_is_explained(lab):
@@ -103,7 +88,7 @@ def test_a_write_that_fails_half_way_is_explained(lab):
         assert "disk is full" in user.upload(tube(300_000))["refusal"]
     finally:
         process.rlimit(psutil.RLIMIT_FSIZE, before)
-    assert (user.samples(), arriving(lab)) == ([], [])
+    assert user.samples() == []
 
 
 def test_logs_hold_no_name_keyword_key_or_chosen_password(lab):
@@ -125,44 +110,35 @@ def test_samples_views_and_sign_ins_survive_kill_9_of_two_workers(tmp_path):
         user.save()
         picture = user.run("maps")
         children = psutil.Process(server.process.pid).children()
-        with half_sent(server, user, 10**8, sent=1 << 20):
-            wait_until(lambda: arriving(server))
-            server.kill()
-            wait_until(lambda: all(map(has_ended, children)))
+        upload_id = user.start_upload(len(tube())).json()["id"]
+        user.send_chunk(upload_id, 0, tube()[:1000])
+        server.kill()
+        wait_until(lambda: all(map(has_ended, children)))
         server.settings["workers"] = 1
         server.start()
         assert user.samples() == [sample_id]
         assert user.stored_view()["state"] == user.state
         assert user.run("maps") == picture
         assert password in server.log
-        wait_until(lambda: not arriving(server))
-        with half_sent(server, user, 10**8, sent=1 << 20):
-            wait_until(lambda: arriving(server))
-            assert server.stop() == 0
-        assert arriving(server) == []
+        user.send_chunk(upload_id, 1000, tube()[1000:])
+        assert user.finish_upload(upload_id).json()["added"]
+        assert server.stop() == 0
         assert "Traceback" not in server.log
 
 
-def test_workers_divide_the_workspaces_and_a_killed_one_is_replaced(tmp_path):
-    def holders(sample_id):
-        return [p for p in supervisor.children() if any(sample_id in m.path for m in p.memory_maps())]
+def test_a_worker_lets_go_of_what_it_has_read_and_is_replaced_if_killed(tmp_path):
+    def maps_of(process):
+        return [each for each in process.memory_maps() if sample_id in each.path]
 
     with Server(tmp_path / "data", password=PASSWORD, workers=2) as server:
-        supervisor = psutil.Process(server.process.pid)
-        users = [User(server.url, PASSWORD).begin() for _ in range(3)]
-        ids = [user.open(tube(200_000)) for user in users]
-        for user in users * 6:
-            user.session.close()  # so that either worker may accept the next request
-            user.run("title")
-        held = [holders(sample_id) for sample_id in ids]
-        assert [len(processes) for processes in held] == [1, 1, 1]
-        assert len({process.pid for [process] in held}) == 2
-        [worker] = held[0]
-        wait_until(lambda: not any(m.rss for m in worker.memory_maps() if ids[0] in m.path))
+        user = User(server.url, PASSWORD).begin()
+        sample_id = user.open(tube(200_000))
+        worker = next(filter(maps_of, psutil.Process(server.process.pid).children()))
+        wait_until(lambda: not any(each.rss for each in maps_of(worker)))
         worker.kill()
         wait_until(lambda: "Starting another" in server.log)
-        users[0].session.close()
-        assert users[0].run("maps")["plots"]
+        user.session.close()
+        assert user.run("maps")["plots"]
     assert server.process.returncode == 0
 
 
@@ -175,24 +151,22 @@ def has_ended(process):
 
 def test_two_servers_share_one_volume(lab):
     first = User(lab.url, PASSWORD).begin()
-    with half_sent(lab, first, 10**6, sent=1000):
-        wait_until(lambda: arriving(lab))
-        with Server(lab.data_dir, password=PASSWORD) as twin:
-            second = User(twin.url)
-            second.session.cookies, second.state = first.session.cookies, first.state
-            sample_id = second.open(tube(20_000))
-            assert len(arriving(lab)) == 1  # not taken for a crash's leftover
-            first.save()
-            assert second.stored_view()["state"] == first.state
-            assert first.run("maps") == second.run("maps")
+    with Server(lab.data_dir, password=PASSWORD) as twin:
+        second = User(twin.url)
+        second.session.cookies = first.session.cookies
+        second.begin().state = first.state
+        sample_id = second.open(tube(20_000))
+        first.save()
+        assert second.stored_view()["state"] == first.state
+        assert first.run("maps") == second.run("maps")
 
-            assert first.run("mode-search")["again_in"]
-            wait_until(lambda: second.run("mode-search")["state"]["modes.found"])
-            assert first.run("mode-table") == second.run("mode-table")
+        assert first.run("mode-search")["again_in"]
+        wait_until(lambda: second.run("mode-search")["state"]["modes.found"])
+        assert first.run("mode-table") == second.run("mode-table")
 
-            first.ask("remove-sample")
-            assert sample_id not in second.samples()
-            assert "no longer" in second.ask("maps").json()["refusal"]
+        first.ask("remove-sample")
+        assert sample_id not in second.samples()
+        assert "no longer" in second.ask("maps").json()["refusal"]
 
 
 def test_each_setting_is_listed_once_in_the_manual():

@@ -2,9 +2,11 @@ import errno
 import json
 import os
 import shutil
+import threading
 import time
 import weakref
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from pathlib import Path
 
@@ -16,8 +18,9 @@ from flowviz.errors import FlowvizError
 from flowviz.web import live
 from flowviz.web.app import create_app
 from flowviz.web.config import Config, DataDir
-from flowviz.web.storage import incoming, opened
+from flowviz.web.storage import opened
 from flowviz.web.storage.housekeeping import tidy
+from flowviz.web.storage.records import read_record, write_record
 from flowviz.web.workspace import Workspace
 from tests.fcs_writer import fcs_bytes
 from tests.server.lab import PASSWORD, User, tube
@@ -75,15 +78,17 @@ def test_a_full_quota_refuses_until_something_is_removed(workspace):
 
 
 def test_uploads_under_way_count_against_the_quota(workspace):
-    with workspace.receive(90_000), pytest.raises(FlowvizError, match="quota"):
+    upload = workspace.receive(90_000)
+    with pytest.raises(FlowvizError, match="quota"):
         add(workspace, tube())
+    upload.discard()
     add(workspace, tube())
 
 
 def test_a_zip_counts_as_what_it_expands_to(workspace):
     with pytest.raises(FlowvizError, match="quota"):
         add(workspace, zipped(**{"a.csv": "x,y\n" + "1,2\n" * 50_000}))
-    assert list((workspace.folder / "incoming").iterdir()) == []
+    assert list(workspace.folder.glob("incoming/*/*")) == []
     add(workspace, zipped(**{"a.fcs": tube(7000)}))  # the zip itself is not charged as well
 
 
@@ -92,30 +97,69 @@ def test_the_last_of_the_disk_is_kept_for_views(workspace, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
     add(workspace, tube())
     neighbour = Workspace(workspace.folder.with_name("two"))
-    with neighbour.receive(30_000), pytest.raises(FlowvizError, match="disk is full"):
+    neighbour.receive(30_000)
+    with pytest.raises(FlowvizError, match="disk is full"):
         add(workspace, tube())
 
 
-def test_a_disk_that_fills_leaves_no_half_sample_and_the_last_view(tmp_path, monkeypatch):
-    user = User(create_app(tmp_path).server).begin()
-    user.save()
-    before = sorted(path for path in tmp_path.rglob("*") if path.is_file())
+def test_a_disk_that_fills_leaves_no_half_sample_and_the_last_record(workspace, monkeypatch):
+    def files():
+        return {path for path in workspace.folder.rglob("*") if path.is_file() and path.suffix != ".lock"}
+
+    workspace.rename("Before")
+    before = files()
     monkeypatch.setattr(os, "fsync", disk_full)
-    assert "disk is full" in user.upload(tube())["refusals"][0]
-    assert "disk is full" in user.save(revision=2).json["refusal"]
-    assert user.stored_view()["revision"] == 1
-    assert sorted(path for path in tmp_path.rglob("*") if path.is_file()) == before
+    assert "disk is full" in workspace.add("tube.fcs", BytesIO(tube()))[1][0]
+    with pytest.raises(FlowvizError, match="disk is full"):
+        workspace.rename("After")
+    assert (workspace.name, files()) == ("Before", before)
 
 
-def test_a_disk_error_while_an_upload_arrives_is_not_forgotten_by_its_end(workspace, monkeypatch):
-    content = tube()
-    monkeypatch.setattr(incoming, "_FLUSH_EVERY", len(content))
-    monkeypatch.setattr(incoming, "flush", disk_full)  # the last flush, made elsewhere, would succeed
-    with workspace.receive(len(content)) as upload:
-        upload.append(content)
-        with pytest.raises(OSError, match="No space"):
-            workspace.keep("tube.fcs", upload)
-    assert workspace.stored_ids() == []
+@pytest.mark.parametrize("damage", [b"", b"\0" * 90, b"[]", b'{"version": 1}'])
+def test_a_damaged_record_costs_only_a_name(workspace, damage):
+    first, second = add(workspace, tube(100)), add(workspace, b"x,y\n1,2\n3,5\n", "table.csv")
+    whole = add(workspace, tube(300), "whole.fcs")
+    opened.close_samples(lambda _: True)
+    for record in ("workspace.json", f"samples/{first}/sample.json", f"samples/{second}/sample.json"):
+        (workspace.folder / record).write_bytes(damage)
+    assert [workspace.sample(each).n_events for each in (first, second, whole)] == [100, 2, 300]
+    listed = {entry.id: (entry.name.split()[0], entry.event_counts) for entry in workspace.entries()[:3]}
+    assert listed == {first: ("Recovered", [100]), second: ("Recovered", [2]), whole: ("whole.fcs", [300])}
+    workspace.rename("Mended")
+    add(workspace, tube())
+    assert workspace.name == "Mended"
+
+
+def test_a_record_is_replaced_while_others_read_it(tmp_path):
+    path, over = tmp_path / "record.json", threading.Event()
+    write_record(path, {"step": 0})
+
+    def keep_reading():
+        steps = [0]
+        while not over.wait(0.001):
+            steps.append(read_record(path)["step"])
+        return steps
+
+    with ThreadPoolExecutor() as pool:
+        readers = [pool.submit(keep_reading) for _ in range(3)]
+        try:
+            with path.open("rb"):
+                slow = pool.submit(write_record, path, {"step": 1})
+                time.sleep(0.1)
+            slow.result()
+            for step in range(2, 40):
+                write_record(path, {"step": step})
+        finally:
+            over.set()
+    assert all(reader.result() == sorted(reader.result()) for reader in readers)
+    assert read_record(path) == {"step": 39}
+
+
+def test_each_kind_of_record_has_its_own_version(tmp_path):
+    write_record(tmp_path / "record.json", {"step": 1}, version=3)
+    assert read_record(tmp_path / "record.json", version=4) == {"step": 1}
+    with pytest.raises(FlowvizError, match="format 3, from a newer"):
+        read_record(tmp_path / "record.json", version=2)
 
 
 def test_removal_lets_go_of_the_file_whatever_its_other_datasets_hold(workspace):

@@ -8,12 +8,11 @@ import flask
 from werkzeug import Request, Response
 from werkzeug.exceptions import Forbidden
 
-from flowviz.web.access.credentials import Credentials
-from flowviz.web.config import Config, DataDir, is_loopback
+from flowviz.web.config import SESSION_SECONDS, Config, DataDir, is_loopback
+from flowviz.web.credentials import Credentials
 from flowviz.web.workspace import Workspace
 
 HOW_TO_SHARE = "To share it, start it with --public-url, --host or a password."
-COOKIE_AGE = 400 * 24 * 3600  # the most that browsers allow; each visit renews it
 _WORKSPACE_ID = re.compile(r"[0-9a-f]{32}")
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via")
 
@@ -62,7 +61,7 @@ class Guard:
             response.set_cookie(
                 self._cookie_name(name),
                 value,
-                COOKIE_AGE if value else 0,
+                SESSION_SECONDS if value else 0,
                 path=self.config.prefix,
                 secure=self.config.public_origin.startswith("https:"),
                 httponly=True,

@@ -1,5 +1,6 @@
 """What holds for every request: the guard before it, safe headers after it, and errors that tell nothing."""
 
+import mimetypes
 import secrets
 
 import flask
@@ -9,9 +10,11 @@ from werkzeug.exceptions import HTTPException, InternalServerError, Unauthorized
 from flowviz.errors import FlowvizError
 from flowviz.web.access.browser import signed_in_session, workspace_on_load
 from flowviz.web.access.guard import Guard, install
+from flowviz.web.access.owner import admit_owner
 from flowviz.web.access.sessions import renew_session
 from flowviz.web.access.sign_in import sign_in
-from flowviz.web.storage.incoming import DISK_FULL, NoRoomError, is_disk_full
+from flowviz.web.config import LARGEST_BODY
+from flowviz.web.storage.failures import NotSavedError, refusal_to_save
 
 _PUBLIC_PATHS = ("/health", "/sign-in", "/open")
 _CODE_PATHS = ("/assets/", "/_dash-component-suites/", "/plotly-", "/_favicon.ico")  # the same for everyone
@@ -34,6 +37,8 @@ def protect(server: flask.Flask, guard: Guard) -> None:
         guard.check_source(request)
         if request.endpoint == "/<path:path>":  # Dash would serve the page at any address
             flask.abort(404)
+        if not guard.config.shared and request.path != "/health" and (onward := admit_owner(guard)):
+            return onward
         if request.path in _PUBLIC_PATHS or request.path.startswith(_CODE_PATHS):
             return None
         try:
@@ -41,7 +46,7 @@ def protect(server: flask.Flask, guard: Guard) -> None:
                 signed_in_session(guard)
                 if request.path == "/":
                     renew_session(guard)
-            if request.path.startswith(("/live/", "/views/", "/heartbeat", "/samples", "/_dash-layout")):
+            if request.path.startswith(("/live/", "/views/", "/heartbeat", "/_dash-layout")):
                 flask.g.workspace = workspace_on_load()
         except Unauthorized:
             if request.path == "/":
@@ -58,12 +63,20 @@ def protect(server: flask.Flask, guard: Guard) -> None:
         return response
 
     install(guard, server)
+    _use_standard_media_types()
+    server.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY
     server.before_request_funcs.setdefault(None, []).insert(0, let_in)
     server.after_request(finish)
     server.register_error_handler(HTTPException, refusal_for)
     server.register_error_handler(FlowvizError, refusal_for)
     if guard.config.shared:
         server.register_blueprint(sign_in)
+
+
+def _use_standard_media_types() -> None:
+    """Windows' registry may call a script plain text, which a browser then refuses to run."""
+    for extension, media_type in mimetypes.MimeTypes().types_map[True].items():
+        mimetypes.add_type(media_type, extension)
 
 
 def _allow_own_scripts(page: Response) -> None:
@@ -80,13 +93,12 @@ def explain(error: Exception) -> tuple[int, str]:
     """The status and the words for an error. Only a refusal's own message is ever shown."""
     if isinstance(error, InternalServerError) and isinstance(error.original_exception, Exception):
         return explain(error.original_exception)
-    if is_disk_full(error):
-        return 507, DISK_FULL
+    error = refusal_to_save(error) or error
     if isinstance(error, FlowvizError):
-        return 507 if isinstance(error, NoRoomError) else 400, str(error)
+        return 507 if isinstance(error, NotSavedError) else 400, str(error)
     if isinstance(error, HTTPException):
         return error.code or 500, error.description or error.name
-    return 500, "Something went wrong on the server. Your samples and views are safe."
+    return 500, "Something went wrong on the server. Your samples and gates are safe."
 
 
 def refusal_for(error: Exception) -> Response:

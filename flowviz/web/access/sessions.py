@@ -12,6 +12,7 @@ import flask
 
 from flowviz.web.access import links
 from flowviz.web.access.guard import Guard
+from flowviz.web.storage.failures import NotSavedError, patiently, saving
 from flowviz.web.storage.records import DamagedRecordError, lock, read_record, write_record
 
 CREATOR = "creator"  # in place of a link's edition: no revoking shuts out the browser that made a workspace
@@ -58,6 +59,7 @@ def changing_session(guard: Guard, new_token: bool = False) -> Iterator[Session]
     """Store what the block does to the session. A `new_token` voids every copy of the cookie."""
     current_session(guard)
     with lock(guard.data.server / "sessions.lock"):
+        guard.data.sessions.mkdir(mode=0o700, exist_ok=True)
         stored = _stored(guard)  # again, since another tab may just have signed out
         flask.g.session = session = stored or _from_former_cookies(guard)
         yield session
@@ -67,14 +69,14 @@ def changing_session(guard: Guard, new_token: bool = False) -> Iterator[Session]
         if session.workspaces or session.password:
             write_record(_path(guard, flask.g.session_token), asdict(session))
         if new_token:
-            before.unlink(missing_ok=True)
+            patiently(lambda: before.unlink(missing_ok=True))
     _send_cookie(guard)
 
 
 def renew_session(guard: Guard) -> None:
     """Put off the day on which the cookie and its record lapse."""
     current_session(guard)
-    with suppress(OSError):  # a data folder that cannot be written can still be looked at
+    with suppress(NotSavedError), saving():  # a data folder that cannot be written can still be looked at
         if _stored(guard) is None:
             with changing_session(guard):
                 return

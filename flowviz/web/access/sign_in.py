@@ -13,7 +13,7 @@ from flowviz.web.access.guard import Guard, current_guard
 from flowviz.web.access.guesses import WINDOW, start_guess
 from flowviz.web.access.sessions import changing_session, current_session
 
-LARGEST_FORM = 16 << 10
+_LARGEST_FORM = 16 << 10
 
 sign_in = flask.Blueprint("sign_in", __name__, template_folder=".")
 
@@ -33,7 +33,7 @@ def ask() -> Response:
 def enter() -> Response:
     guard = current_guard()
     request = flask.request
-    request.max_content_length = LARGEST_FORM
+    request.max_content_length = _LARGEST_FORM
     gave_password = "password" in request.form or not current_session(guard).is_signed_in(guard)
     if gave_password:
         guess = start_guess(

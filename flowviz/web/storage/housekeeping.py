@@ -5,9 +5,10 @@ import shutil
 import time
 from contextlib import suppress
 
-from flowviz.web.config import Config, DataDir
+from flowviz.web.config import SESSION_SECONDS, Config, DataDir
+from flowviz.web.storage.incoming import age
 from flowviz.web.storage.opened import close_samples
-from flowviz.web.storage.records import lock, read_record, write_record
+from flowviz.web.storage.records import Record, read_or_create, write_record
 from flowviz.web.workspace import Workspace
 
 _DAY = 24 * 3600
@@ -29,16 +30,23 @@ def tidy(data: DataDir, config: Config) -> None:
                 folder.rename(folder.with_name(_EXPIRED + secrets.token_hex(8)))
     for folder in list(data.workspaces.glob(f"{_EXPIRED}*")):
         shutil.rmtree(folder, ignore_errors=True)
+    for session in list(data.sessions.glob("*.json")):
+        if age(session) > SESSION_SECONDS:  # its cookie has lapsed too
+            session.unlink(missing_ok=True)
 
 
 def _cutoff(data: DataDir, days: float) -> float | None:
     """Workspaces last used before this time have expired. A new expiry counts from when it was set."""
     path = data.server / "expiry.json"
     if not days:
-        path.unlink(missing_ok=True)
+        if path.exists():
+            path.unlink(missing_ok=True)
         return None
-    with lock(path.with_suffix(".lock")):
-        if not path.exists() or read_record(path)["days"] != days:
-            write_record(path, {"days": days, "since": time.time()})
-        cutoff = time.time() - days * _DAY
-        return cutoff if read_record(path)["since"] < cutoff else None
+
+    def start() -> Record:
+        return {"days": days, "since": time.time()}
+
+    if (expiry := read_or_create(path, start))["days"] != days:
+        write_record(path, expiry := start())
+    cutoff = time.time() - days * _DAY
+    return cutoff if expiry["since"] < cutoff else None

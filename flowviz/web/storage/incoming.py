@@ -1,98 +1,125 @@
-"""Uploads on their way in. Each claims its room before its first byte, and leaves nothing behind."""
+"""Uploads on their way in. Each claims its room before its first byte, and any process can add to it."""
 
-import errno
+import os
+import re
 import secrets
 import shutil
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+import time
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from flowviz.errors import FlowvizError
-from flowviz.web.storage.records import flush, lock
+from flowviz.web.storage.failures import DISK_FULL as DISK_FULL
+from flowviz.web.storage.failures import NoRoomError, NotSavedError, saving
+from flowviz.web.storage.failures import is_disk_full as is_disk_full
+from flowviz.web.storage.records import lock
 
-DISK_FULL = "The server's disk is full. Remove samples that you no longer need, or tell whoever runs it."
-_KEPT_FREE = 256 << 20  # so that views can still be saved once uploads are refused
-_FLUSH_EVERY = 32 << 20
-
-
-class NoRoomError(FlowvizError):
-    """The quota or the disk is full."""
-
-
-def is_disk_full(error: BaseException | None) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+ABANDONED_AFTER = 3600  # seconds without a chunk
+STALLED_AFTER = 60  # from then on, it gives way to an upload that needs its room
+_KEPT_FREE = 256 << 20  # so that gates can still be saved once uploads are refused
+_ID = re.compile(r"[0-9a-f]{16}-[0-9]{1,16}")
 
 
+@dataclass(frozen=True)
 class Incoming:
-    """A scratch folder whose name tells every process how many bytes it will come to hold."""
+    """A scratch folder whose name, its id, tells every process how many bytes it will come to hold."""
 
-    def __init__(self, workspace: Path, size: int) -> None:
-        self.size = size
-        self.folder = workspace / "incoming" / f"{secrets.token_hex(8)}-{size}"
-        self.file = self.folder / "upload"
-        self._flusher, self._unflushed = ThreadPoolExecutor(1), 0
-        self._flushing: Future[None] | None = None
-        self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._alive = lock(self.folder.with_suffix(".lock"))
-        self._alive.acquire()
-        try:
-            self.folder.mkdir()
-        except OSError:
-            self.close()
-            raise
+    folder: Path
 
-    def append(self, data: bytes) -> None:
-        """The disk is kept busy while bytes arrive, so that little is left to wait for at the end."""
-        with self.file.open("ab") as file:
-            file.write(data)
-        self._unflushed += len(data)
-        if self._unflushed >= _FLUSH_EVERY and (self._flushing is None or self._flushing.done()):
-            self.settle()
-            self._flushing, self._unflushed = self._flusher.submit(flush, self.file), 0
+    @classmethod
+    def start(cls, workspace: Path, size: int) -> Self:
+        upload = cls(workspace / "incoming" / f"{secrets.token_hex(8)}-{size}")
+        with saving():
+            upload.folder.mkdir(mode=0o700, parents=True)
+            upload.file.touch()
+        return upload
 
-    def settle(self) -> None:
-        """Wait for the flush under way, and raise its error: the system reports one only once."""
-        if self._flushing is not None:
-            self._flushing.result()
+    @classmethod
+    def named(cls, workspace: Path, upload_id: str) -> Self:
+        if not _ID.fullmatch(upload_id):
+            raise FlowvizError("That is not one of this workspace's uploads.")
+        return cls(workspace / "incoming" / upload_id)
 
-    def close(self) -> None:
-        self._flusher.shutdown()  # Windows deletes no open file
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def size(self) -> int:
+        return int(self.id.partition("-")[2])
+
+    @property
+    def file(self) -> Path:
+        return self.folder / "upload"
+
+    @property
+    def receipt(self) -> Path:
+        """Where to note what became of it. That outlasts the folder."""
+        return self.folder.with_suffix(".json")
+
+    def received(self) -> int:
+        return self.file.stat().st_size
+
+    def held(self, wait: bool = True) -> AbstractContextManager[None]:
+        """While it is held, no other request writes to it, and nothing takes it for abandoned."""
+        return lock(self.folder.with_suffix(".lock"), wait)
+
+    def write(self, offset: int, chunk: bytes) -> int:
+        """Store `chunk` at `offset`, and return the offset of the next. A chunk may be sent twice.
+
+        One that would leave a gap is not stored, and the answer is then where to go on from.
+        """
+        if not 0 <= offset <= self.size - len(chunk):
+            raise FlowvizError("The chunk lies outside the size that was announced.")
+        with self.held(), self.file.open("r+b") as file:
+            if offset > (received := self.received()):
+                return received
+            file.seek(offset)
+            file.write(chunk)
+            file.flush()
+            os.fsync(file.fileno())  # so what is acknowledged is safe, and the end has little to wait for
+        return offset + len(chunk)
+
+    def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
-        self._alive.release()
-        with suppress(OSError):
-            Path(self._alive.lock_file).unlink()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
 
 def claimed_bytes(workspace: Path) -> int:
-    return sum(map(_claim, _scratch_folders(workspace)))
+    return sum(upload.size for upload in _uploads(workspace))
 
 
 def check_disk(workspace: Path) -> None:
     """Refuse if the disk cannot take what uploads to this workspace and its neighbours have yet to write."""
     awaited = sum(
-        max(_claim(folder) - bytes_under(folder), 0)
+        max(upload.size - bytes_under(upload.folder), 0)
         for neighbour in workspace.parent.iterdir()
-        for folder in _scratch_folders(neighbour)
+        for upload in _uploads(neighbour)
     )
     disk = shutil.disk_usage(workspace)
     if disk.free - awaited < min(_KEPT_FREE, disk.total // 50):
         raise NoRoomError(DISK_FULL)
 
 
-def clear_abandoned(workspace: Path) -> None:
-    """Delete what a killed process was receiving. A live one still holds its lock."""
-    for folder in _scratch_folders(workspace):
-        with suppress(OSError):  # which the lock's timeout is too
-            with lock(folder.with_suffix(".lock")).acquire(blocking=False):
-                shutil.rmtree(folder)
-            folder.with_suffix(".lock").unlink()
+def clear_idle(workspace: Path, seconds: float = ABANDONED_AFTER) -> None:
+    """Delete the uploads that have had no chunk for `seconds`, and the locks and receipts of old ones."""
+    for upload in _uploads(workspace):
+        if min(age(upload.file), age(upload.folder)) > seconds:
+            with suppress(TimeoutError, NotSavedError), upload.held(wait=False):
+                upload.discard()
+    for path in list(workspace.glob("incoming/*.*")):
+        if age(path) > ABANDONED_AFTER and not path.with_suffix("").exists():
+            with suppress(OSError):
+                path.unlink()
+
+
+def age(path: Path) -> float:
+    """Seconds since the file was changed, or infinity if there is none."""
+    try:
+        return time.time() - path.stat().st_mtime
+    except (FileNotFoundError, PermissionError):  # Windows raises the second for one that is being deleted
+        return float("inf")
 
 
 def bytes_under(folder: Path, pattern: str = "*") -> int:
@@ -104,12 +131,8 @@ def bytes_under(folder: Path, pattern: str = "*") -> int:
     return total
 
 
-def _scratch_folders(workspace: Path) -> list[Path]:
+def _uploads(workspace: Path) -> list[Incoming]:
     try:
-        return [path for path in (workspace / "incoming").iterdir() if not path.suffix]
+        return [Incoming(path) for path in (workspace / "incoming").iterdir() if _ID.fullmatch(path.name)]
     except OSError:
         return []
-
-
-def _claim(folder: Path) -> int:
-    return int(folder.name.partition("-")[2])

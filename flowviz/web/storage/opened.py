@@ -9,7 +9,7 @@ import cachetools
 from flowviz import io
 from flowviz.analysis.cache import forget
 from flowviz.cytometry.sample import Sample
-from flowviz.web.storage.records import read_record
+from flowviz.web.storage.entries import read_entry
 
 BUDGET = 2 << 30  # nearly all of it parsed tables, which are mapped from the spool folder
 _OVERHEAD = BUDGET // 128  # covers a small file read whole, and bounds the number of open files
@@ -43,7 +43,7 @@ _turn = threading.Condition()
 
 @cachetools.cached(_samples, key=lambda folder, dataset: (folder, dataset), condition=_turn)
 def open_sample(folder: Path, dataset: int) -> Sample:
-    return io.read(folder / "events", dataset, read_record(folder / "sample.json")["name"])
+    return io.read(folder / "events", dataset, read_entry(folder).name)
 
 
 def keep_open(folder: Path, sample: Sample) -> None:

@@ -4,14 +4,13 @@ import json
 import os
 import secrets
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flowviz.errors import FlowvizError
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
+from flowviz.web.storage.failures import patiently, saving
 
 FORMAT_VERSION = 1
 DRAFT = ".draft"
@@ -31,7 +30,7 @@ def read_record(path: Path, version: int = FORMAT_VERSION) -> Record:
 def read_versioned(path: Path, version: int = FORMAT_VERSION) -> tuple[int, Record]:
     """As `read_record`, but with the version that the record has, for a caller that migrates it."""
     try:
-        fields: Record = json.loads(path.read_bytes())
+        fields: Record = json.loads(patiently(path.read_bytes))
         found = int(fields.pop("version"))
     except (ValueError, KeyError, TypeError, AttributeError):
         raise DamagedRecordError(path.name) from None
@@ -42,39 +41,57 @@ def read_versioned(path: Path, version: int = FORMAT_VERSION) -> tuple[int, Reco
 
 def write_record(path: Path, fields: Record, version: int = FORMAT_VERSION) -> None:
     """Put `fields`, marked with their format's `version`, in place of whatever is at `path`."""
+    write_whole(path, json.dumps({"version": version, **fields}).encode())
+
+
+@saving()
+def write_whole(path: Path, content: bytes) -> None:
+    """Put `content` at `path` by one rename, once it is on the disk."""
     draft = path.with_name(secrets.token_hex(8) + DRAFT)
+    draft.touch(mode=0o600)
     try:
-        draft.touch(mode=0o600)
-        draft.write_text(json.dumps({"version": version, **fields}), encoding="ascii")
+        draft.write_bytes(content)
         flush(draft)
-        draft.replace(path)
+        patiently(lambda: draft.replace(path))
     finally:
         draft.unlink(missing_ok=True)
     flush(path.parent)
 
 
 def read_or_create(path: Path, make: Callable[[], Record]) -> Record:
-    """Processes that race to create a record all get the winner's."""
-    if not path.exists():
-        with lock(path.with_suffix(".lock")):
-            if not path.exists():
-                write_record(path, make())
-    return read_record(path)
+    """The record at `path` or, if it is missing or damaged, a new one from `make`.
+
+    Processes that race to create it all get the winner's.
+    """
+    with suppress(FileNotFoundError, DamagedRecordError):
+        return read_record(path)
+    with lock(path.with_suffix(".lock")):
+        with suppress(FileNotFoundError, DamagedRecordError):
+            return read_record(path)
+        write_record(path, fields := make())
+    return fields
 
 
 def flush(path: Path) -> None:
     """Wait until a file's content, or a folder's names, are on the disk."""
-    if path.is_dir() and sys.platform == "win32":  # which cannot open a folder, and journals names anyway
-        return
-    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    if not path.is_dir():
+        with path.open("r+b") as file:  # in text mode, Windows would delete a final 0x1A
+            os.fsync(file.fileno())
+    elif sys.platform != "win32":  # which cannot open a folder, and journals names anyway
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
-def lock(path: Path) -> "BaseFileLock":
-    """Held across processes, and dropped by the system when its holder dies."""
+@contextmanager
+def lock(path: Path, wait: bool = True) -> Iterator[None]:
+    """Held across processes, and dropped by the system when its holder dies. The block counts as `saving`.
+
+    Unless it may `wait`, it raises TimeoutError if another holds the lock at `path`.
+    """
     from filelock import FileLock  # late, since start-up does not always need it
 
-    return FileLock(path, thread_local=False)
+    with saving(), FileLock(path, blocking=wait):
+        yield

@@ -30,6 +30,11 @@ class Credentials:
     def password_signature(self) -> str:
         return self.sign("pass", self.password)
 
+    @property
+    def owner_key(self) -> str:
+        """Opens a server that has no password, where the system cannot tell its users apart."""
+        return self.sign("owner")[:32]
+
     def is_password(self, guess: str) -> bool:
         return hmac.compare_digest(self.sign("password", guess), self.sign("password", self.password))
 
