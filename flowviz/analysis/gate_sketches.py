@@ -1,27 +1,28 @@
 """Between gates, which keep the scales they were drawn in, and the points a user drags on any scale."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from pydantic import Field
 
-from flowviz.analysis.axes import Axis
 from flowviz.analysis.channel_choice import key_of
+from flowviz.analysis.gate_placement import Placement, on_plot
+from flowviz.analysis.gate_placement import Points as Points
+from flowviz.analysis.gate_placement import placements as placements
 from flowviz.analysis.projection import window_of
 from flowviz.analysis.settings import AxisSettings, Plane, Settings
 from flowviz.cytometry import gates
 from flowviz.cytometry.gates import Dimension, Gate, Ratio, Shape
+from flowviz.cytometry.gates.dimensions import time_step
+from flowviz.cytometry.gates.seconds import in_seconds
 from flowviz.cytometry.markers import short_name
-from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 
 Tool = Literal["rectangle", "polygon", "ellipse", "quadrant", "range"]
-Points = NDArray[np.float64]
 
-OVERHANG = 0.015  # of an axis: how far past its end an open side is drawn
 _QUADRANTS = ((0, 1), (1, 1), (0, 0), (1, 0))
 
 
@@ -37,84 +38,19 @@ class Sketch(Settings):
     along: Literal[0, 1] = 0  # the axis that a new range limits
 
 
-@dataclass(frozen=True)
-class Placement:
-    """One dimension of a gate, lying along one axis of the plot."""
-
-    dimension: Dimension
-    along: int
-    axis: Axis
-
-    @property
-    def same_scale(self) -> bool:
-        return self.dimension.transform == self.axis.scale
-
-    def to_gate(self, positions: ArrayLike) -> Points:
-        positions = np.asarray(positions, np.float64)
-        if self.same_scale:
-            return positions
-        return self.dimension.transform.forward(self.axis.scale.inverse(positions))
-
-    def to_plot(self, coordinates: ArrayLike) -> Points:
-        coordinates = np.asarray(coordinates, np.float64)
-        if self.same_scale:
-            return coordinates
-        with np.errstate(over="ignore", invalid="ignore"):
-            positions = self.axis.scale.forward(self.dimension.transform.inverse(coordinates))
-        return np.asarray(np.clip(positions, *self.beyond(1)), np.float64)
-
-    def beyond(self, share: float = OVERHANG) -> tuple[float, float]:
-        low, high = self.axis.bounds
-        return low - share * (high - low), high + share * (high - low)
-
-    def limits(self, positions: Points) -> tuple[float | None, float | None]:
-        """A side at or past the end of the axis is open, to hold the events that are piled there."""
-        low, high = self.to_gate(np.sort(positions)[[0, -1]]).tolist()
-        start, end = self.axis.bounds
-        return (None if positions.min() <= start else low), (None if positions.max() >= end else high)
-
-    def clamped(self, positions: Points) -> Dimension:
-        """Where a shape passes the end of the axis, it counts off-scale events where they are drawn."""
-        passes = (positions.min() <= self.axis.bounds[0], positions.max() >= self.axis.bounds[1])
-        ends = self.to_gate(self.axis.bounds).tolist()
-        low, high = (e if p else None for e, p in zip(ends, passes, strict=True))
-        return replace(self.dimension, clamp=(low, high))
-
-
-def _axes(sample: Sample, plane: Plane) -> list[Axis]:
-    return window_of(sample, plane.but(zoom=None))
-
-
-def placements(sample: Sample, plane: Plane, shape: Shape) -> list[Placement]:
-    """Where each of a shape's dimensions lies on the plane; empty if the plane cannot show it truly."""
-    free, found = dict(enumerate(_axes(sample, plane))), []
-    for dimension in shape.dimensions:
-        along = next((i for i, axis in free.items() if _measures(sample, plane, dimension, axis)), None)
-        if along is None:
-            return []
-        found.append(Placement(dimension, along, free.pop(along)))
-    return found
-
-
-def _measures(sample: Sample, plane: Plane, dimension: Dimension, axis: Axis) -> bool:
-    try:
-        if isinstance(dimension.channel, Ratio) or sample.channel(dimension.channel) != axis.channel:
-            return False
-        matrices = (
-            compensate(sample, chosen).spillover for chosen in (dimension.compensation, plane.compensation)
-        )
-        index = axis.channel.index
-        drawn, shown = (matrix.weights(index) if matrix else {index: 1.0} for matrix in matrices)
-    except FlowvizError:
-        return False
-    return drawn == shown
-
-
 def new_gate(sample: Sample, plane: Plane, sketch: Sketch, islands: tuple[Points, ...] = ()) -> Gate:
-    """A gate under the population on show. A polygon may come with more rings, as `islands`."""
+    """A gate under the population on show. One on time is kept in seconds.
+
+    Args:
+        sample: The sample on show.
+        plane: The plot on which the gate was drawn.
+        sketch: What was drawn.
+        islands: Further rings of a polygon.
+    """
+    points = _points(sketch)
     places = [
-        Placement(Dimension(key_of(sample, a.channel), plane.compensation, a.scale), i, a)
-        for i, a in enumerate(_axes(sample, plane))
+        Placement(Dimension(key_of(sample, axis.channel), plane.compensation, axis.scale), along, axis)
+        for along, axis in enumerate(window_of(sample, plane.but(zoom=None)))
     ]
     known = plane.selection.gates
     gate_id = known.unused_id()
@@ -129,26 +65,80 @@ def new_gate(sample: Sample, plane: Plane, sketch: Sketch, islands: tuple[Points
         x, y = sketch.points[0]
         shape = gates.Quadrants(tuple(place.dimension for place in places), ((x,), (y,)), parts)
     elif islands:
-        rings = [np.array(sketch.points), *islands]
+        rings = [points, *islands]
         across, up = (place.clamped(np.concatenate(rings)[:, place.along]) for place in places)
         shape = gates.Rings((across, up), tuple(tuple(map(tuple, ring.tolist())) for ring in rings))
+    elif sketch.tool in ("rectangle", "range"):
+        limited = [places[sketch.along]] if sketch.tool == "range" else places
+        limits = tuple(place.limits(points[:, place.along]) for place in limited)
+        shape = gates.Rectangle(tuple(place.dimension for place in limited), limits)
     else:
-        shape = _shape(sketch, [places[sketch.along]] if sketch.tool == "range" else places)
-    return Gate(gate_id, name, plane.selection.population, shape)
+        extent = _extent(sketch.tool, points)
+        shape = _outline(sketch.tool, [place.clamped(extent[:, place.along]) for place in places], points)
+    return Gate(gate_id, name, plane.selection.population, in_seconds(shape, time_step(sample)))
 
 
 def reshaped(sample: Sample, plane: Plane, gate: Gate, sketch: Sketch) -> Gate:
-    places = placements(sample, plane, gate.shape)
-    if not places or sketch.tool != tool_of(gate.shape):
+    """The gate after a drag. Only what the drag carried over an end of an axis opens there.
+
+    Args:
+        sample: The sample on show.
+        plane: The plot on which the gate was dragged.
+        gate: The gate as it was.
+        sketch: Where all its handles are now, including those that did not move.
+    """
+    shape, places = gate.shape, placements(sample, plane, gate.shape)
+    if not places or sketch.tool != tool_of(shape):
         raise FlowvizError("That gate cannot be changed on these axes.")
-    if isinstance(gate.shape, gates.Quadrants):
-        dividers = tuple((float(place.to_gate(sketch.points[0][place.along])),) for place in places)
-        return replace(gate, shape=replace(gate.shape, dividers=dividers))
-    return replace(gate, shape=_shape(sketch, places))
+    points = _points(sketch)
+    if isinstance(shape, gates.Rectangle):
+        limits = (
+            p.moved_limits(old, points[:, p.along]) for p, old in zip(places, shape.limits, strict=True)
+        )
+        return replace(gate, shape=replace(shape, limits=tuple(limits)))
+    own = control_points(shape, places)
+    before = on_plot(places, own)
+    origins = _origins(before, points, places)
+    moved = np.column_stack(
+        [p.moved(column, points[:, p.along]) for p, column in zip(places, own[origins].T, strict=True)]
+    )
+    if isinstance(shape, gates.Quadrants):
+        return replace(gate, shape=replace(shape, dividers=tuple((at,) for at in moved[0].tolist())))
+    old, new = _extent(sketch.tool, before), _extent(sketch.tool, points)
+    dimensions = [place.clamped(new[:, place.along], old[:, place.along]) for place in places]
+    return replace(gate, shape=_outline(sketch.tool, dimensions, moved))
+
+
+def control_points(shape: Shape, places: list[Placement]) -> Points:
+    """The points of the sketch of a polygon, ellipse or quadrant gate, in the gate's own coordinates.
+
+    Args:
+        shape: The gate's shape.
+        places: Where its dimensions lie. An ellipse's radii are those at right angles on a square plot.
+    """
+    if isinstance(shape, gates.Quadrants):
+        return np.array([[dividers[0] for dividers in shape.dividers]])
+    if isinstance(shape, gates.Ellipsoid):
+        spans = np.array([np.ptp(place.to_gate(place.axis.bounds)) for place in places])
+        precision = np.linalg.inv(np.divide(shape.covariance, np.outer(spans, spans)))
+        curvatures, directions = np.linalg.eigh((precision + precision.T) / 2)
+        radii = (directions * np.sqrt(shape.distance_square / np.abs(curvatures))).T * spans
+        return np.asarray(shape.mean + np.vstack([[0, 0], radii]))
+    return np.array(shape.rings[0] if isinstance(shape, gates.Polygon | gates.Rings) else (), np.float64)
+
+
+def _origins(before: Points, after: Points, places: list[Placement]) -> NDArray[np.intp]:
+    """Which handle each point comes from. A polygon may have gained or lost a vertex."""
+    slack = [place.slack for place in sorted(places, key=lambda place: place.along)]
+    origins, shared = np.arange(len(after)), min(len(before), len(after))
+    if len(before) != len(after) and len(places) == 2:
+        unmoved = (np.abs(after[:shared] - before[:shared]) <= slack).all(axis=1)
+        origins[np.cumprod(unmoved).sum() :] += len(before) - len(after)
+    return np.asarray(origins.clip(0, len(before) - 1))
 
 
 def tool_of(shape: Shape) -> Tool | None:
-    """The tool whose handles can change this shape, if any."""
+    """The tool whose handles can change `shape`, if any."""
     match shape, len(shape.dimensions):
         case gates.Rectangle(), size:
             return "range" if size == 1 else "rectangle"
@@ -161,30 +151,30 @@ def tool_of(shape: Shape) -> Tool | None:
     return None
 
 
-def _shape(sketch: Sketch, places: list[Placement]) -> Shape:
-    points = np.array(sketch.points)
-    if len(points) < (2 if sketch.tool in ("rectangle", "range") else 3):
+def _points(sketch: Sketch) -> Points:
+    if len(sketch.points) < {"quadrant": 1, "rectangle": 2, "range": 2}.get(sketch.tool, 3):
         raise FlowvizError(f"That is too few points for the {sketch.tool}.")
-    if sketch.tool in ("rectangle", "range"):
-        dimensions = tuple(replace(place.dimension, clamp=(None, None)) for place in places)
-        limits = tuple(place.limits(points[:, place.along]) for place in places)
-        return gates.Rectangle(dimensions, limits)
-    own = np.column_stack([place.to_gate(points[:, place.along]) for place in places])
-    if sketch.tool == "polygon":
-        x, y = (place.clamped(points[:, place.along]) for place in places)
-        return gates.Polygon((x, y), tuple(map(tuple, own.tolist())))
+    return np.array(sketch.points)
+
+
+def _extent(tool: Tool, points: Points) -> Points:
+    """Points that reach as far along each axis as the shape does."""
+    if tool != "ellipse":
+        return points
     reach = np.hypot(*(points[1:3] - points[0]))
-    extent = np.array([points[0] - reach, points[0] + reach])
-    radii = own[1:3] - own[0]
-    return gates.Ellipsoid(
-        tuple(place.clamped(extent[:, place.along]) for place in places),
-        tuple(own[0].tolist()),
-        tuple(map(tuple, (radii.T @ radii).tolist())),
-    )
+    return np.array([points[0] - reach, points[0] + reach])
+
+
+def _outline(tool: Tool, dimensions: list[Dimension], points: Points) -> Shape:
+    x, y = dimensions
+    if tool == "polygon":
+        return gates.Polygon((x, y), tuple(map(tuple, points.tolist())))
+    radii = points[1:3] - points[0]
+    return gates.Ellipsoid((x, y), tuple(points[0].tolist()), tuple(map(tuple, (radii.T @ radii).tolist())))
 
 
 def plane_of(gate: Gate, plane: Plane) -> Plane | None:
-    """The axes on which a gate was drawn, with its parent on show; None if no two axes can show it.
+    """The axes on which `gate` was drawn, with its parent on show; None if no two axes can show it.
 
     The compensation stays that of `plane`, so a gate that is pinned to another will not be drawn there.
     """

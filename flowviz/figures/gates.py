@@ -1,8 +1,11 @@
 """Describes the gates that lie on a map: their outlines, handles and percentages."""
 
+from decimal import ROUND_HALF_UP, Context
+
 import numpy as np
 
-from flowviz.analysis.gate_sketches import Placement, Points, placements, tool_of
+from flowviz.analysis.gate_placement import Placement, Points, on_plot, placements
+from flowviz.analysis.gate_sketches import control_points, tool_of
 from flowviz.analysis.gating import count
 from flowviz.analysis.projection import project
 from flowviz.analysis.settings import Plane
@@ -17,7 +20,7 @@ _CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 97))
 
 
 def describe_gates(sample: Sample, plane: Plane) -> tuple[DrawnGate, ...]:
-    """The gates directly under the population on show that these axes can show."""
+    """The gates directly under the population on show that a `plane` of `sample` can show."""
     selection = plane.selection
     children = [gate for gate in selection.gates.gates if gate.parent == selection.population]
     if plane.mode is not None or not children:
@@ -41,24 +44,17 @@ def describe_gates(sample: Sample, plane: Plane) -> tuple[DrawnGate, ...]:
 
 
 def gate_percent(share: float) -> str:
-    """Three figures, as cytometrists quote them."""
-    figures = np.format_float_positional(100 * share, 3, unique=False, fractional=False, trim="k")
-    return f"{figures.rstrip('.') if share else 0} %"
-
-
-def _on_plot(places: list[Placement], coordinates: Points) -> Points:
-    points = np.empty((len(coordinates), 2))
-    for place, column in zip(places, coordinates.T, strict=True):
-        points[:, place.along] = place.to_plot(column)
-    return points
+    """A `share` from 0 to 1 in three figures, as cytometrists quote it. A half is rounded up."""
+    # Twelve figures first, or the last bit of however the share was worked out would decide a tie.
+    percent = Context(prec=3, rounding=ROUND_HALF_UP).create_decimal(f"{100 * share:.11e}")
+    return f"{percent:f} %" if share else "0 %"
 
 
 def _box(shape: gates.Rectangle, places: list[Placement], window: Points) -> Points:
     """The low and the high corner. What has no limit runs just off the plot."""
     box = window + np.diff(window) * [-0.05, 0.05]
     for place, limits in zip(places, shape.limits, strict=True):
-        ends = zip(limits, place.beyond(), strict=True)
-        box[place.along] = [edge if end is None else place.to_plot(end) for end, edge in ends]
+        box[place.along] = place.sides(limits)
     return np.asarray(box.T)
 
 
@@ -75,11 +71,11 @@ def _geometry(gate: Gate, places: list[Placement], window: Points) -> tuple[list
         case gates.Polygon() | gates.Rings():
             steps = 1 if all(place.same_scale for place in places) else BEND_STEPS
             rings = [np.array(ring) for ring in shape.rings]
-            return [_on_plot(places, _closed(ring, steps)) for ring in rings], _on_plot(places, rings[0])
+            return [on_plot(places, _closed(ring, steps)) for ring in rings], on_plot(places, rings[0])
         case gates.Ellipsoid() if len(places) == 2:
-            radii = _radii(shape, places)
-            outline = shape.mean + np.column_stack([_CIRCLE.real, _CIRCLE.imag]) @ radii
-            return [_on_plot(places, outline)], _on_plot(places, shape.mean + np.vstack([[0, 0], radii]))
+            own = control_points(shape, places)
+            outline = own[0] + np.column_stack([_CIRCLE.real, _CIRCLE.imag]) @ (own[1:] - own[0])
+            return [on_plot(places, outline)], on_plot(places, own)
         case gates.Quadrants():
             lines, crossing = [], window.mean(axis=1)
             for place, dividers in zip(places, shape.dividers, strict=True):
@@ -93,14 +89,6 @@ def _geometry(gate: Gate, places: list[Placement], window: Points) -> tuple[list
 def _closed(ring: Points, steps: int) -> Points:
     along = np.arange(len(ring) * steps + 1) / steps
     return np.column_stack([np.interp(along, np.arange(len(ring)), c, period=len(ring)) for c in ring.T])
-
-
-def _radii(shape: gates.Ellipsoid, places: list[Placement]) -> Points:
-    """The two half-axes, as rows, that are at right angles on a square plot."""
-    spans = np.array([np.ptp(place.to_gate(place.axis.bounds)) for place in places])
-    precision = np.linalg.inv(np.divide(shape.covariance, np.outer(spans, spans)))
-    curvatures, directions = np.linalg.eigh((precision + precision.T) / 2)
-    return np.asarray((directions * np.sqrt(shape.distance_square / np.abs(curvatures))).T * spans)
 
 
 def _extent(gate: Gate, key: str, places: list[Placement], lines: list[Points], window: Points) -> Box | None:

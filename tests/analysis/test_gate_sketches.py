@@ -109,3 +109,9 @@ def test_quadrants_are_named_by_marker_and_share_out_their_parent(sample):
 )
 def test_percentages_have_three_figures(share, text):
     assert gate_percent(share) == text
+
+
+def test_a_tie_is_rounded_up_however_the_share_was_worked_out():
+    for held in range(201, 2000, 2):
+        expected = f"{(held + 1) / 20:.1f} %" if held < 1999 else "100 %"
+        assert gate_percent(held / 2000) == gate_percent(100 * held / 2000 / 100) == expected

@@ -1,12 +1,13 @@
 """What a gate measures along one of its axes, and how to read that from a sample."""
 
+import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import PlainSerializer, PlainValidator
+from pydantic import Field, PlainSerializer, PlainValidator
 
 from flowviz.cytometry.gates.checks import check_finite, check_text
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix, compensate
@@ -26,6 +27,20 @@ def check_limits(limits: Limits, what: str) -> None:
     check_finite([end for end in limits if end is not None], f"Each end of {what}")
     if low is not None and high is not None and low > high:
         raise FlowvizError(f"The ends of {what} are the wrong way round: {low:g} is above {high:g}.")
+
+
+def is_clock(channel: str | int) -> bool:
+    """Whether `channel` has the name that FCS keeps for the time whose unit is $TIMESTEP."""
+    return str(channel).lower() == "time"
+
+
+def time_step(sample: Sample) -> float:
+    """The seconds in one tick of the clock of `sample`; 1 where its file does not say."""
+    try:
+        step = float(sample.keywords.get("$TIMESTEP", "1").replace(",", "."))
+    except ValueError:
+        return 1.0
+    return step if 1e-30 < step < 1e30 else 1.0
 
 
 def _check_channel(channel: str | int) -> None:
@@ -63,12 +78,21 @@ class Ratio:
 
 @dataclass(frozen=True)
 class Dimension:
-    """A channel (a name, or a position where names repeat) or a ratio: compensated, transformed, clamped."""
+    """What a gate measures along one axis: a channel that is compensated, transformed and clamped.
+
+    Args:
+        channel: A name, a label, a position where names repeat, or a ratio.
+        compensation: "file" for each sample's own, "none", or a matrix.
+        transform: The scale that gives the gate's coordinates.
+        clamp: In those coordinates. Events beyond an end count as lying on it.
+        in_seconds: Whether the channel "Time" is multiplied by each sample's $TIMESTEP first.
+    """
 
     channel: str | int | Ratio
     compensation: Compensation = "file"
     transform: StoredScale = Linear()  # noqa: RUF009 (it is frozen)
-    clamp: Limits = OPEN  # in transformed coordinates; events beyond an end count as lying on it
+    clamp: Limits = OPEN
+    in_seconds: Annotated[bool, Field(exclude_if=operator.not_)] = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.channel, Ratio):
@@ -82,12 +106,21 @@ class Dimension:
     @property
     def plain(self) -> "Dimension":
         """The same compensated values, neither transformed nor clamped."""
-        return Dimension(self.channel, self.compensation)
+        return Dimension(self.channel, self.compensation, in_seconds=self.in_seconds)
 
     @property
     def channels(self) -> tuple[str | int, ...]:
         source = self.channel
         return (source.numerator, source.denominator) if isinstance(source, Ratio) else (source,)
+
+    @property
+    def in_ticks(self) -> bool:
+        """Whether it measures time as it is stored, in a unit that may differ from tube to tube."""
+        return not self.in_seconds and any(map(is_clock, self.channels))
+
+    def unit(self, sample: Sample, channel: str | int) -> float:
+        """What the stored values of `channel` in `sample` are multiplied by."""
+        return time_step(sample) if self.in_seconds and is_clock(channel) else 1.0
 
     def place(self, values: ArrayLike) -> Floats:
         """The coordinates of these compensated values."""
@@ -119,6 +152,8 @@ def read_plain(
         columns = dict(zip(keys, compensate(sample, compensation).columns(keys, rows=rows).T, strict=True))
         for dimension in group:
             parts = [columns[key] for key in dimension.channels]
+            if dimension.in_seconds:
+                parts = [columns[key] * dimension.unit(sample, key) for key in dimension.channels]
             found[dimension] = (
                 dimension.channel.of(*parts) if isinstance(dimension.channel, Ratio) else parts[0]
             )

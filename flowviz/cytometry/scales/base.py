@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from numbers import Real
 from typing import Any, ClassVar, Literal, TypeVar
 
@@ -37,6 +37,7 @@ class Scale(ABC):
     title: ClassVar[str | None] = None  # in the menu of axis scales; None where only gates have the scale
     settable: ClassVar[Mapping[str, str]] = {}  # the parameters that get a control, and their titles
     spacing: ClassVar[Literal["linear", "log", "biexponential"]] = "biexponential"  # decides ticks and range
+    in_channel_units: ClassVar[tuple[str, ...]] = ("top",)  # the parameters that are values, not ratios
     gating_ml: ClassVar[Mapping[str, str]] = {}  # parameters by attribute, where `kind` is an element there
 
     def __post_init__(self) -> None:
@@ -74,6 +75,12 @@ class Scale(ABC):
         """How a figure legend names the scale."""
         values = ", ".join(f"{name.replace('_', ' ')} {getattr(self, name):g}" for name in self.settable)
         return f"{self.name} ({values})" if values else self.name
+
+    def stretched(self, factor: float) -> "Scale":
+        """The scale that gives the same positions to values that are `factor` times as large."""
+        if not set(self.in_channel_units) <= set(asdict(self)):
+            raise FlowvizError(f"The {self.name} scale cannot change its units. Use a linear scale here.")
+        return replace(self, **{name: getattr(self, name) * factor for name in self.in_channel_units})
 
     def standard(self) -> "Scale":
         """The transform of Gating-ML 2.0 that gives the same positions."""

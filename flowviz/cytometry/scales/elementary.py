@@ -37,6 +37,7 @@ class Flin(Scale):
 
     name = kind = "flin"
     spacing = "linear"
+    in_channel_units = ("top", "extra_negative")
     gating_ml = {"T": "top", "A": "extra_negative"}
 
     top: float
@@ -97,6 +98,7 @@ class Arcsinh(Scale):
 
     name, kind, title = "arcsinh", "arcsinh", "Arcsinh"
     settable = {"cofactor": "Cofactor"}
+    in_channel_units = ("cofactor",)
 
     cofactor: float
 

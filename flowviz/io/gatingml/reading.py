@@ -42,11 +42,11 @@ from flowviz.io.gatingml.elements import (
 )
 from flowviz.io.gatingml.notes import Note, decode, labels_of, relabelled
 from flowviz.io.gatingml.portable import portable
-from flowviz.io.gatingml.vocabulary import MAX_BYTES, NAMESPACES
+from flowviz.io.gatingml.vocabulary import FIRST_NOTES, MAX_BYTES, NAMESPACES
 
 
 def read_gates(source: str | os.PathLike[str] | bytes) -> GateSet:
-    """The gates in a Gating-ML 2.0 file, given as its path or its content."""
+    """The gates in a Gating-ML 2.0 file, whose path or content is `source`. Time is in seconds."""
     name = "the gates" if isinstance(source, bytes) else f"the gates in {Path(source).name!r:.100}"
     try:
         if not isinstance(source, bytes):
@@ -89,7 +89,8 @@ def _gate_set(root: Element) -> GateSet:
 
 
 def _note(element: Element, key: str, definitions: Definitions) -> Note:
-    if text := element.findtext("data-type:custom_info/flowviz:note", namespaces=NAMESPACES):
+    namespaces = NAMESPACES | ({"flowviz": FIRST_NOTES} if definitions.first_format else {})
+    if text := element.findtext("data-type:custom_info/flowviz:note", namespaces=namespaces):
         return decode(text, definitions.matrix)
     name = element.findtext("{*}custom_info/{*}cytobank/{*}name", "").strip()
     return Note({key: (key, name[:MAX_TEXT])} if name else {})

@@ -6,10 +6,12 @@ NAMESPACES = {
     "gating": "http://www.isac-net.org/std/Gating-ML/v2.0/gating",
     "transforms": "http://www.isac-net.org/std/Gating-ML/v2.0/transformations",
     "data-type": "http://www.isac-net.org/std/Gating-ML/v2.0/datatypes",
-    "flowviz": "urn:flowviz:gates:1",  # ends in the version of the notes
+    "flowviz": "urn:flowviz:gates:2",  # ends in the version of the notes
 }
+FIRST_NOTES = "urn:flowviz:gates:1"  # files with these notes give time in ticks, not in seconds
 
 COMPENSATION_REFS = {"file": "FCS", "none": "uncompensated"}
 
 # Gating-ML knows channels only by name. Other programs fail to find this one, and so cannot miscount.
 BY_POSITION = "$P{}N"
+IN_TICKS = "$TICKS."  # likewise, before the name of a time whose step is unknown

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from flowviz.cytometry.gates import (
@@ -15,14 +16,15 @@ from flowviz.cytometry.gates import (
     Ratio,
     Rectangle,
 )
-from flowviz.cytometry.gates.dimensions import Limits
+from flowviz.cytometry.gates.dimensions import Limits, is_clock, time_step
+from flowviz.cytometry.gates.seconds import in_seconds
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.scales import Linear
 from flowviz.errors import FlowvizError
 from flowviz.io.gatingml.notes import Note, encode, labels_of, relabelled
 from flowviz.io.gatingml.portable import portable
-from flowviz.io.gatingml.vocabulary import BY_POSITION, COMPENSATION_REFS, MAX_BYTES, NAMESPACES
+from flowviz.io.gatingml.vocabulary import BY_POSITION, COMPENSATION_REFS, IN_TICKS, MAX_BYTES, NAMESPACES
 
 # Every id that the writer makes up has a full stop, so none can clash. FlowKit reserves "root".
 _USABLE_ID = re.compile(r"(?!root$)[A-Za-z_][A-Za-z0-9_-]{0,200}")
@@ -37,11 +39,15 @@ _TAGS = {
 
 
 def write_gates(gates: GateSet, sample: Sample | None = None) -> bytes:
-    """A schema-valid document, from which `read_gates` gives back an equal set.
+    """A schema-valid document, from which `read_gates` gives back the same gates.
 
-    Programs differ over what a file's own compensation is, and FlowKit refuses many files' matrices.
-    Given a `sample`, its matrix is written out, so that other programs count it as flowviz does.
+    Args:
+        gates: What to write.
+        sample: The tube that the gates were made for. Programs differ over what a file's own compensation
+            is, so its matrix is written out. Gates in its clock's ticks are written in seconds.
     """
+    if sample is not None and any(is_clock(channel.name) for channel in sample.channels):
+        gates = GateSet(tuple(replace(g, shape=in_seconds(g.shape, time_step(sample))) for g in gates.gates))
     own = "file" if sample is None else _spelled_out(sample)
     ids = [key for gate in gates.gates for key in labels_of(gate)]
     in_file = {key: (key if _USABLE_ID.fullmatch(key) else f"gate.{n}", "") for n, key in enumerate(ids, 1)}
@@ -169,9 +175,12 @@ class _Document:
         self, gate: Element, tag: str, dimension: Dimension, **more: str | float | None
     ) -> Element:
         compensation, channels = dimension.compensation, dimension.channels
+        if dimension.in_ticks:
+            channels = tuple(f"{IN_TICKS}{name}" if is_clock(name) else name for name in channels)
         if isinstance(compensation, NamedMatrix):
             compensation_ref = self._matrix(compensation)
-            channels = tuple(_dye(str(name)) if name in compensation.detectors else name for name in channels)
+            in_place = () if compensation.dyes else compensation.detectors
+            channels = tuple(_dye(str(name)) if name in in_place else name for name in channels)
         else:
             compensation_ref = COMPENSATION_REFS[compensation]
         refs = {"compensation-ref": compensation_ref, "transformation-ref": self._transform(dimension)}
@@ -220,8 +229,9 @@ class _Document:
             self._ids[matrix] = f"matrix.{len(self._ids) + 1}"
             element = _add(self._root, "transforms:spectrumMatrix", {"id": self._ids[matrix]})
             dyes, detectors = _add(element, "transforms:fluorochromes"), _add(element, "transforms:detectors")
-            for name, row in zip(matrix.detectors, matrix.rows, strict=True):
+            for name in matrix.detectors:
                 _add_channel(detectors, name)
-                _add_channel(dyes, _dye(name))
+            for name, row in zip(matrix.dyes or map(_dye, matrix.detectors), matrix.rows, strict=True):
+                _add_channel(dyes, name)
                 _add_numbers(_add(element, "transforms:spectrum"), "transforms:coefficient", row, "value")
         return self._ids[matrix]

@@ -68,9 +68,9 @@ def cross(key, x, y, at, parent=None):
     return Gate(key, "Cross", parent, Quadrants((x, y), ((at[0],), (at[1],)), quadrants))
 
 
-def every_kind(transform=TRANSFORMS[6], compensation="file", clamped=False):
-    """Gates in a square plot from 10 to 3,000, many of them on or over its edges."""
-    low, high = transform.forward([10, 3000]).tolist()
+def every_kind(transform=TRANSFORMS[6], compensation="file", clamped=False, ends=(10, 3000)):
+    """Gates in a square plot between two `ends`, many of them on or over its edges."""
+    low, high = transform.forward(ends).tolist()
     clamp = (low, high) if clamped else (None, None)
     x, y = (Dimension(name, compensation, transform, clamp) for name in NAMES[1:3])
 

@@ -19,6 +19,7 @@ from tests.cytometry.gates.examples import (
     every_kind,
     simulated,
 )
+from tests.io.gatingml.timed import CLOCKS, gates_on_time, write_timed
 from tests.reference import DATA, needs_reference_data
 
 flowkit = pytest.importorskip("flowkit", reason="FlowKit is not installed: pip install flowkit")
@@ -61,6 +62,30 @@ def test_it_holds_the_same_events(tube, transform, clamped):
 @pytest.mark.parametrize("transform", TRANSFORMS[2:7:2], ids=repr)
 def test_under_other_compensation(tube, transform, compensation):
     check(every_kind(transform, compensation, clamped=True), tube)
+
+
+@pytest.mark.parametrize("transform", TRANSFORMS, ids=repr)
+def test_time_gates_hold_the_same_events_in_tubes_with_any_clock(tmp_path, transform):
+    tubes = [write_timed(tmp_path / f"{n}.fcs", keywords) for n, keywords in enumerate(CLOCKS)]
+    drawn = gates_on_time(transform)
+    check(drawn, tubes[0], with_matrix=True)
+    content = write_gates(drawn, flowviz.io.read(tubes[0]))
+    for tube in tubes:
+        check(read_gates(content), tube)
+
+
+def test_it_cannot_miscount_ticks_of_unknown_length(tmp_path):
+    tube = write_timed(tmp_path / "a.fcs", CLOCKS[0])
+    with pytest.raises(LookupError, match="TICKS"):
+        their_masks(write_gates(gates_on_time(TRANSFORMS[0])), tube)
+
+
+@needs_reference_data
+@pytest.mark.parametrize("name", ["time_gate.xml", "flowkit_time.xml"])
+def test_the_reference_time_gates_written_again(name):
+    path = DATA / "faults" / "D2.fcs"
+    content = write_gates(read_gates(DATA / "faults" / name), flowviz.io.read(path))
+    assert their_masks(content, path)("t").sum() == 600
 
 
 def test_any_names_and_ids_are_valid(tube):

@@ -16,7 +16,9 @@ from flowviz.cytometry.gates import (
     Rectangle,
     Rings,
 )
+from flowviz.cytometry.matrix_choice import NamedMatrix
 from flowviz.cytometry.sample import Sample
+from flowviz.cytometry.scales import Arcsinh, Linear
 from flowviz.errors import FlowvizError
 from flowviz.io.gatingml import read_gates, write_gates
 from flowviz.io.gatingml.portable import portable
@@ -178,7 +180,7 @@ REFUSED = {
     "<CurlyGate> is not": document(RANGE.replace("Rectangle", "Curly")),
     "polygon's dimensions": document(RANGE.replace("Rectangle", "Polygon")),
     "singular": document(matrix([[1, 1], [1, 1]])),
-    "only square": document(matrix([[1, 0.1]], dyes=["x"])),
+    "more dyes than": document(matrix([[1, 0.1], [0.1, 1], [1, 1]], dyes=["x", "y", "z"])),
     "none of Gating-ML": document(
         '<t:transformation t:id="b"><t:biex/></t:transformation>'
         + RANGE.replace("g:min", 'g:transformation-ref="b" g:min')
@@ -197,3 +199,27 @@ def test_absent_and_oversized_files(tmp_path):
         read_gates(tmp_path / "absent.xml")
     with pytest.raises(FlowvizError, match="larger than 32 MiB"):
         read_gates(bytes(MAX_BYTES + 1))
+
+
+def test_gates_on_unmixed_dyes_are_written_and_read():
+    unmixing = NamedMatrix(("FITC-A", "PE-A", "APC-A"), ((1.0, 0.3, 0.1), (0.0, 0.4, 1.0)), ("green", "red"))
+    shape = Rectangle((Dimension("green", unmixing), Dimension("PE-A", unmixing)), ((100, None), (0, 900)))
+    gates = GateSet((Gate("a", "A", None, shape),))
+    assert read_gates(write_gates(gates)) == gates
+
+
+@pytest.mark.parametrize(
+    ("record", "transform"),
+    [
+        ('"ArcsinhTransform", "cofactor": 5.0', Arcsinh(5)),
+        ('"LogTransform", "top": 10.0, "decades": 1.0', LogTransform()),
+        ('"Untransformed"', Linear()),
+    ],
+)
+def test_version_1_notes_give_back_the_shape_as_drawn(record, transform):
+    gates = GateSet(
+        (Gate("a", "A", None, Rectangle((Dimension("x", "none", transform, (1, 3)),), ((1, 2),))),)
+    )
+    content, changed = re.subn(r'"Scale"[^}]*', record, write_gates(gates).decode())
+    assert changed == 1
+    assert read_gates(content.replace("gates:2", "gates:1").encode()) == gates
