@@ -42,7 +42,7 @@ class Statistics:
 
 
 def summarise(values: ArrayLike) -> Summary:
-    """Quantiles are interpolated linearly between events, as `numpy.quantile` does."""
+    """The summary of `values`. Quantiles are interpolated linearly, as `numpy.quantile` does."""
     ordered = np.sort(np.asarray(values, np.float64), axis=None)  # faster than selecting six ranks
     finite = ordered[np.searchsorted(ordered, -np.inf, "right") : np.searchsorted(ordered, np.inf)]
     if not len(finite):
@@ -61,9 +61,14 @@ def population_statistics(
     compensation: Compensation = "file",
     masks: Mapping[str, NDArray[np.bool_]] | None = None,
 ) -> Statistics:
-    """The statistics table. Medians are of untransformed values, under `compensation`.
+    """The statistics table. Medians are of untransformed values.
 
-    `channels` is all of them by default; give `()` for the counts alone. `masks` saves gating again.
+    Args:
+        sample: The sample as read from its file.
+        gates: The populations, each of which gets a row.
+        channels: Those to summarise: all by default, or `()` for the counts alone.
+        compensation: That of the summaries. Each gate has its own.
+        masks: `gates.masks(sample)`, where it is already known.
     """
     masks = gates.masks(sample) if masks is None else masks
     chosen = sample.channels if channels is None else tuple(map(sample.channel, channels))

@@ -29,7 +29,7 @@ class Mapped(Protocol):
 
 
 def short_number(value: float) -> str:
-    """50K for 50,000, as cytometry software writes it."""
+    """50K for a `value` of 50,000, as cytometry software writes it."""
     for unit, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "K")):
         if abs(value) >= unit:
             return short_number(value / unit) + suffix

@@ -23,6 +23,7 @@ CHUNK = 1 << 15  # events whose temporaries stay in the processor's cache
 
 
 def check_limits(limits: Limits, what: str) -> None:
+    """Refuse `limits` that are not finite and in order. `what` names them."""
     low, high = limits
     check_finite([end for end in limits if end is not None], f"Each end of {what}")
     if low is not None and high is not None and low > high:
@@ -71,6 +72,7 @@ class Ratio:
         check_limits(self.clamp, "a ratio's clamp")
 
     def of(self, numerators: Floats, denominators: Floats) -> Floats:
+        """The ratio for each event, from its values in `numerators` and `denominators`."""
         with np.errstate(all="ignore"):
             above = self.factor * (numerators - self.numerator_offset)
             return _clamped(above / (denominators - self.denominator_offset), self.clamp)
@@ -123,7 +125,7 @@ class Dimension:
         return time_step(sample) if self.in_seconds and is_clock(channel) else 1.0
 
     def place(self, values: ArrayLike) -> Floats:
-        """The coordinates of these compensated values."""
+        """The coordinates of `values` of the `plain` dimension."""
         values = np.asarray(values, np.float64)
         if self.transform == Linear():
             return _clamped(values, self.clamp)
@@ -135,14 +137,14 @@ class Dimension:
         return placed.reshape(values.shape)
 
     def values(self, sample: Sample, rows: Rows = ALL_ROWS) -> Floats:
-        """The coordinates of a sample's events. `sample` is as it was read from its file."""
+        """The coordinates of the events in `rows` of `sample`, which is as it was read from its file."""
         return self.place(read_plain(sample, [self], rows)[self.plain])
 
 
 def read_plain(
     sample: Sample, dimensions: Iterable[Dimension], rows: Rows = ALL_ROWS
 ) -> dict[Dimension, Floats]:
-    """The values of each dimension's `plain` form, in one pass over the events for each compensation."""
+    """The `plain` values of `dimensions` in `rows` of `sample`, in one pass for each compensation."""
     groups: dict[Compensation, set[Dimension]] = {}
     for dimension in dimensions:
         groups.setdefault(dimension.compensation, set()).add(dimension.plain)

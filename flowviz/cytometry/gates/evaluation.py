@@ -17,7 +17,7 @@ DOUBT = 1e-9  # far more than any transform's rounding
 
 
 def combined(shape: Boolean, mask_of: MaskOf) -> Mask:
-    """A new array, as `inside` gives: what the providers return is never written to."""
+    """The events in `shape`, as a new array. `mask_of` gives an operand's events, by its id."""
     masks = (~mask_of(each.id) if each.complement else mask_of(each.id) for each in shape.operands)
     if shape.operator == "not":
         return ~next(masks)
@@ -25,7 +25,7 @@ def combined(shape: Boolean, mask_of: MaskOf) -> Mask:
 
 
 def inside(shape: Rectangle | Polygon | Rings | Ellipsoid, values: Values) -> Mask:
-    """An event with a missing value (NaN) along any dimension is outside."""
+    """The events in `shape`, given each dimension's coordinates by `values`. NaN is outside."""
     if isinstance(shape, Rectangle):
         pairs = zip(shape.dimensions, shape.limits, strict=True)
         return reduce(np.logical_and, (_in_range(values(d.plain), d, limits) for d, limits in pairs))
@@ -36,7 +36,13 @@ def inside(shape: Rectangle | Polygon | Rings | Ellipsoid, values: Values) -> Ma
 
 
 def inside_among(shape: Polygon | Rings | Ellipsoid, plain: Values, among: Mask | None) -> Mask:
-    """`inside(shape) & among`, from plain values. Only the events near the shape are transformed."""
+    """`inside(shape) & among`. Only the events near the shape are transformed.
+
+    Args:
+        shape: The gate's shape.
+        plain: Gives the values of a dimension's `plain` form.
+        among: The parent's events, or None for all.
+    """
     held = inside(Rectangle(shape.dimensions, _box_around(shape)), plain)
     rows = np.flatnonzero(held if among is None else held & among)
     held[:] = False

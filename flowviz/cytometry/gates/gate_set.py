@@ -92,26 +92,28 @@ class GateSet:
         return population in self._makers
 
     def population(self, key: str) -> Population:
+        """The population whose id is `key`."""
         self._maker(key)
         return next(population for population in self.populations if population.id == key)
 
     def gate(self, key: str) -> Gate:
-        """The gate with this id, or the one that has this quadrant."""
+        """The gate whose id is `key`, or the one that has that quadrant."""
         return next((gate for gate in self.gates if gate.id == key), None) or self._maker(key)
 
     def path(self, key: str | None) -> tuple[Population, ...]:
-        """From the top of the tree down to this population. All events (None) have an empty path."""
+        """From the top of the tree down to the population `key`. All events (None) have an empty path."""
         if key is None:
             return ()
         population = self.population(key)
         return (*self.path(population.parent), population)
 
     def unused_id(self, stem: str = "gate") -> str:
-        """An id that neither is nor begins another, so that quadrants' ids can be built on it."""
+        """`stem` and a number. It neither is nor begins another id, so quadrants' ids can build on it."""
         taken = {*self._makers, *(gate.id for gate in self.gates)}
         return next(f"{stem}{n}" for n in count(1) if not any(key.startswith(f"{stem}{n}") for key in taken))
 
     def add(self, *gates: Gate) -> "GateSet":
+        """With `gates` as well."""
         return GateSet((*self.gates, *gates))
 
     def replace(self, gate: Gate) -> "GateSet":
@@ -120,6 +122,7 @@ class GateSet:
         return GateSet(tuple(gate if each is old else each for each in self.gates))
 
     def rename(self, key: str, name: str) -> "GateSet":
+        """With the gate or quadrant `key` called `name`."""
         gate = self.gate(key)
         if key != gate.id and isinstance(gate.shape, Quadrants):
             quadrants = tuple(replace(q, name=name) if q.id == key else q for q in gate.shape.quadrants)
@@ -127,7 +130,7 @@ class GateSet:
         return self.replace(replace(gate, name=name))
 
     def remove(self, key: str) -> "GateSet":
-        """Without this gate and all that are built on it. A quadrant takes its whole gate with it."""
+        """Without the gate `key` and all that are built on it. A quadrant takes its whole gate along."""
         gone = {self.gate(key).id}
         for gate in map(self._maker, self._order):
             if any(self._makers[needed].id in gone for needed in gate.needs):
@@ -135,7 +138,7 @@ class GateSet:
         return GateSet(tuple(gate for gate in self.gates if gate.id not in gone))
 
     def leading_to(self, key: str | None) -> "GateSet":
-        """The smallest set that decides one population. It has no names, so that it can key a cache.
+        """The smallest set that decides the population `key`. It has no names, so it can key a cache.
 
         Each quadrant becomes the rectangle that it covers.
         """
@@ -151,8 +154,10 @@ class GateSet:
     def mask(self, key: str, values: Values, mask_of: MaskOf) -> Mask:
         """One population's events, from providers that may cache. What they return is not written to.
 
-        `values(dimension)` must equal `dimension.values(sample)`; ranges and quadrants ask only for
-        `dimension.plain`. `mask_of(id)` gives the mask of the parent or of a Boolean operand.
+        Args:
+            key: The population's id.
+            values: Gives `dimension.values(sample)`. Ranges and quadrants ask only for `dimension.plain`.
+            mask_of: Gives the mask of the parent or of a Boolean operand, by its id.
         """
         gate = self._maker(key)
         shape = gate.region(key)
@@ -162,7 +167,7 @@ class GateSet:
         return held
 
     def masks(self, sample: Sample) -> dict[str, Mask]:
-        """Every population's events, by gate or quadrant id, in tree order."""
+        """Every population's events in `sample`, by gate or quadrant id, in tree order."""
         masks = {population.id: np.empty(sample.n_events, bool) for population in self.populations}
         for start in range(0, max(sample.n_events, 1), BLOCK):
             rows = slice(start, start + BLOCK)

@@ -22,7 +22,7 @@ ON_EDGE = 2  # a raster cell's state; 0 is outside and 1 inside
 
 
 def edges_of(rings: Sequence[Ring]) -> Floats:
-    """Indexed [edge, start or end, x or y]."""
+    """The edges of `rings`, indexed [edge, start or end, x or y]."""
     corners = [np.array(ring, np.float64) for ring in rings]
     return np.concatenate([np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in corners])
 
@@ -30,9 +30,10 @@ def edges_of(rings: Sequence[Ring]) -> Floats:
 def inside_rings(
     rings: Sequence[Ring], x: Floats, y: Floats, tops: Sequence[float | None] = (None, None)
 ) -> Mask:
-    """Points on a lower or left edge are inside, and those on an upper or right edge are not.
+    """Which points (`x`, `y`) lie inside an odd number of `rings`.
 
-    The exception is points piled on `tops`, the upper clamps: an edge drawn along the pile holds it.
+    Points on a lower or left edge are inside, and those on an upper or right edge are not. The exception
+    is points piled on `tops`, the upper clamps: an edge drawn along the pile holds it.
     """
     edges = edges_of(rings)
     low, high = edges.min(axis=(0, 1)), edges.max(axis=(0, 1))

@@ -105,7 +105,15 @@ class Ellipsoid:
 
     @classmethod
     def ellipse(cls, x: Dimension, y: Dimension, centre: Point, radii: Point, angle: float = 0.0) -> Self:
-        """An ellipse whose first radius is turned `angle` radians anticlockwise from the x axis."""
+        """An ellipse in two dimensions.
+
+        Args:
+            x: The first dimension.
+            y: The second.
+            centre: In the dimensions' coordinates.
+            radii: The two half-axes, in the same coordinates.
+            angle: How far the first radius is turned anticlockwise from the x axis, in radians.
+        """
         check_finite([*radii, angle], "Each radius and the angle of an ellipse", MAX_COORDINATE)
         cos, sin, a, b = math.cos(angle), math.sin(angle), float(radii[0]) ** 2, float(radii[1]) ** 2
         if a * b == 0:
@@ -162,7 +170,7 @@ class Quadrants:
                 )
 
     def rectangle(self, quadrant: Quadrant) -> Rectangle:
-        """The region of one quadrant."""
+        """The region of one `quadrant`."""
         limits = {
             axis: ((None, *values)[side], (*values, None)[side])
             for axis, (side, values) in enumerate(zip(quadrant.sides, self.dividers, strict=True))
@@ -224,7 +232,7 @@ class Gate:
         return (*([] if self.parent is None else [self.parent]), *(operand.id for operand in operands))
 
     def region(self, population: str) -> Rectangle | Polygon | Rings | Ellipsoid | Boolean:
-        """The shape of one of its populations."""
+        """The shape of the one among its populations whose id is `population`."""
         if isinstance(self.shape, Quadrants):
             return self.shape.rectangle(next(q for q in self.shape.quadrants if q.id == population))
         return self.shape

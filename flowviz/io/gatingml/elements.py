@@ -25,14 +25,17 @@ def parse(content: bytes) -> Element:
 
 
 def tag(element: Element) -> str:
+    """The name of `element`, without its namespace."""
     return element.tag.rpartition("}")[2]
 
 
 def children(element: Element, name: str) -> list[Element]:
+    """The children of `element` that are called `name`."""
     return [child for child in element if tag(child) == name]
 
 
 def child(element: Element, name: str) -> Element:
+    """The one child of `element` that is called `name`."""
     found = children(element, name)
     if len(found) != 1:
         raise FlowvizError(f"<{tag(element):.60}> needs one <{name}>, and has {len(found)}.")
@@ -40,10 +43,12 @@ def child(element: Element, name: str) -> Element:
 
 
 def optional(element: Element, name: str) -> str | None:
+    """The attribute `name` of `element`, in any namespace, or None."""
     return next((value for key, value in element.items() if key.rpartition("}")[2] == name), None)
 
 
 def required(element: Element, name: str) -> str:
+    """The attribute `name` of `element`, which must have it."""
     value = optional(element, name)
     if value is None:
         raise FlowvizError(f"<{tag(element):.60}> lacks its {name!r} attribute.")
@@ -51,6 +56,7 @@ def required(element: Element, name: str) -> str:
 
 
 def flag(element: Element, name: str) -> bool:
+    """The Boolean attribute `name` of `element`; false where it is absent."""
     value = (optional(element, name) or "false").strip()
     if value not in ("true", "1", "false", "0"):
         raise FlowvizError(f"{name!r} must be 'true' or 'false', not {value!r:.60}.")
@@ -58,6 +64,7 @@ def flag(element: Element, name: str) -> bool:
 
 
 def number(text: str | None) -> float:
+    """`text` as a number."""
     try:
         return float(text or "")
     except ValueError:
@@ -65,11 +72,11 @@ def number(text: str | None) -> float:
 
 
 def numbers(element: Element, name: str) -> tuple[float, ...]:
-    """The `value` of each child with this name."""
+    """The `value` of each child of `element` that is called `name`."""
     return tuple(number(required(each, "value")) for each in children(element, name))
 
 
 def limits(element: Element, low: str, high: str) -> tuple[float | None, float | None]:
-    """An end that is absent, or infinite on its own side, is open."""
+    """The attributes `low` and `high` of `element`. One that is absent, or infinite outwards, is open."""
     bottom, top = number(optional(element, low) or "-inf"), number(optional(element, high) or "inf")
     return None if bottom == float("-inf") else bottom, None if top == float("inf") else top

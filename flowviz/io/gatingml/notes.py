@@ -46,12 +46,12 @@ class Note:
 
 
 def labels_of(gate: Gate) -> dict[str, str]:
-    """The name of the gate and of each quadrant, by id."""
+    """The name of `gate` and of each of its quadrants, by id."""
     return {gate.id: gate.name, **gate.population_names}
 
 
 def relabelled(gate: Gate, labels: Labels) -> Gate:
-    """Whatever has no label keeps its id, and is named by it."""
+    """`gate` under the ids and names in `labels`. Whatever has none keeps its id, and is named by it."""
 
     def label(key: str) -> tuple[str, str]:
         return labels.get(key, (key, key))
@@ -65,7 +65,7 @@ def relabelled(gate: Gate, labels: Labels) -> Gate:
 
 
 def encode(note: Note, matrix_id: Callable[[NamedMatrix], str]) -> str:
-    """ASCII, so that any name fits in XML."""
+    """`note` in ASCII, so that any name fits in XML. `matrix_id` gives a matrix's id in the document."""
 
     def record(value: Any) -> object:
         if isinstance(value, NamedMatrix):
@@ -82,7 +82,10 @@ def encode(note: Note, matrix_id: Callable[[NamedMatrix], str]) -> str:
 
 
 def decode(text: str, matrix: Callable[[str], NamedMatrix]) -> Note:
-    """A damaged note counts as none: the gate itself is complete without it."""
+    """The note in `text`, where `matrix` gives a matrix by its id.
+
+    A damaged note counts as none: the gate itself is complete without it.
+    """
 
     def record(entries: dict[str, Any]) -> object:
         name = entries.pop("record", None)

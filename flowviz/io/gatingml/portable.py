@@ -35,7 +35,7 @@ Outline = Polygon | Rings | Ellipsoid
 
 
 def portable(gate: Gate, own: Compensation = "file") -> tuple[Gate, ...]:
-    """Unnamed gates, of which the last has this gate's id and events. The others are its parts.
+    """Unnamed gates, of which the last has the id and events of `gate`. The others are its parts.
 
     `own` is written wherever the gate uses the file's own compensation.
     """
