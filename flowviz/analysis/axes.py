@@ -1,6 +1,6 @@
 """An axis: a channel on a scale, between bounds, from the user's settings and the automatic ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from flowviz.analysis.automatic_axes import automatic_scale, bounds_on, signal_of
 from flowviz.analysis.cache import cached
+from flowviz.analysis.far_axes import LinearFrom, brought_near
 from flowviz.analysis.settings import AxisSettings, Interval
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.channel_kinds import kind_of
 from flowviz.cytometry.matrix_choice import Compensation, compensate
 from flowviz.cytometry.roles import title_of
-from flowviz.cytometry.sample import Sample
-from flowviz.cytometry.scales import AXIS_SCALES, Scale, quick_forward
+from flowviz.cytometry.sample import Rows, Sample
+from flowviz.cytometry.scales import AXIS_SCALES, Linear, Scale, quick_forward
 from flowviz.cytometry.spread_rows import spread_rows
 from flowviz.errors import FlowvizError
 
@@ -29,7 +30,8 @@ class Axis:
 
     @property
     def title(self) -> str:
-        return title_of(self.channel)
+        title = title_of(self.channel)
+        return self.scale.titled(title) if isinstance(self.scale, LinearFrom) else title
 
     @property
     def limits(self) -> Interval:
@@ -42,14 +44,23 @@ class Axis:
 
         Keep it for a whole pass over the events: it holds a table that is slow to make.
         """
-        forward = quick_forward(self.scale)
+        origin = self.scale.origin if isinstance(self.scale, LinearFrom) else 0
+        forward = quick_forward(Linear() if origin else self.scale)
 
         def place(values: NDArray[np.floating]) -> NDArray[np.float32]:
             with np.errstate(over="ignore", invalid="ignore"):
-                positions = forward(values.astype(np.float32))
+                positions = forward((values - origin if origin else values).astype(np.float32))
             return positions.clip(*self.bounds, out=positions)
 
         return place
+
+
+def read_for(axes: Sequence[Axis], source: Sample, rows: Rows) -> NDArray[np.floating]:
+    """The values that the axes' placers take, indexed [axis, event], as precisely as they need them."""
+    channels = [axis.channel for axis in axes]
+    if any(isinstance(axis.scale, LinearFrom) for axis in axes):
+        return source.columns(channels, rows=rows).T
+    return source.quick_columns(channels, rows).T
 
 
 @cached
@@ -67,7 +78,9 @@ def resolve_axis(
     chosen = AXIS_SCALES[settings.scale or automatic_scale(channel, holds, values)]
     scale = chosen(**chosen.automatic(signal_of(channel, holds, values)) | settings.parameters_for(chosen))
     bounds = bounds_on(scale, channel, holds, values)
-    return Axis(channel, scale, in_float32(_with_user_limits(scale, bounds, settings, title_of(channel))))
+    scale, bounds = brought_near(scale, _with_user_limits(scale, bounds, settings, title_of(channel)))
+    _check_rising(scale, bounds, title_of(channel))
+    return Axis(channel, scale, in_float32(bounds))
 
 
 def in_float32(bounds: Interval) -> Interval:
@@ -80,7 +93,11 @@ def _with_user_limits(scale: Scale, bounds: Interval, settings: AxisSettings, ti
     if scale.spacing == "log" and any(limit is not None and limit <= 0 for limit in limits):
         raise FlowvizError(f"{title} is on a log scale, so its range must lie above zero.")
     low, high = (b if v is None else float(scale.forward(v)) for b, v in zip(bounds, limits, strict=True))
+    return low, high
+
+
+def _check_rising(scale: Scale, bounds: Interval, title: str) -> None:
+    low, high = bounds
     if not 1e-6 * max(abs(low), abs(high), 1e-20) < high - low < 1e30:
         start, end = scale.inverse([low, high])
         raise FlowvizError(f"The range of {title} must run upwards, not from {start:.6g} to {end:.6g}.")
-    return low, high

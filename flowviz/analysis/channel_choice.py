@@ -51,7 +51,7 @@ def default_pair(sample: Sample) -> tuple[int, int]:
     usable = sorted(without_twins(sample, varying_channels(sample, look)), key=is_pulse_height)
     kinds = {channel: kind_of(sample, channel).kind for channel in usable}
     stains = [channel for channel in usable if kinds[channel].is_stain]
-    stains = [c for c in stains if not kind_of(sample, c).is_upkeep] or stains
+    stains = [c for c in stains if not kind_of(sample, c).is_auxiliary] or stains
     choices = [[_marked(stains, marker) for marker in pair] for pair in CLASSIC_PAIRS]
     choices.append([[c for c in usable if kinds[c] is k] for k in (Kind.FORWARD_SCATTER, Kind.SIDE_SCATTER)])
     for x, y in choices:

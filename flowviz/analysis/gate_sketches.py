@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from flowviz.analysis.channel_choice import key_of
+from flowviz.analysis.far_axes import scale_for_gates
 from flowviz.analysis.gate_placement import Placement, on_plot
 from flowviz.analysis.gate_placement import Points as Points
 from flowviz.analysis.gate_placement import placements as placements
@@ -49,9 +50,17 @@ def new_gate(sample: Sample, plane: Plane, sketch: Sketch, islands: tuple[Points
     """
     points = _points(sketch)
     places = [
-        Placement(Dimension(key_of(sample, axis.channel), plane.compensation, axis.scale), along, axis)
+        Placement(
+            Dimension(key_of(sample, axis.channel), plane.compensation, scale_for_gates(axis.scale)),
+            along,
+            axis,
+        )
         for along, axis in enumerate(window_of(sample, plane.but(zoom=None)))
     ]
+
+    def in_gate(drawn: Points) -> Points:
+        return np.column_stack([place.to_gate(drawn[:, place.along]) for place in places])
+
     known = plane.selection.gates
     gate_id = known.unused_id()
     name = f"Gate {gate_id.removeprefix('gate')}"
@@ -62,19 +71,21 @@ def new_gate(sample: Sample, plane: Plane, sketch: Sketch, islands: tuple[Points
             gates.Quadrant(f"{gate_id}_{x}{y}", f"{markers[0]}{'−+'[x]} {markers[1]}{'−+'[y]}", (x, y))
             for x, y in _QUADRANTS
         )
-        x, y = sketch.points[0]
+        x, y = in_gate(points)[0].tolist()
         shape = gates.Quadrants(tuple(place.dimension for place in places), ((x,), (y,)), parts)
     elif islands:
         rings = [points, *islands]
         across, up = (place.clamped(np.concatenate(rings)[:, place.along]) for place in places)
-        shape = gates.Rings((across, up), tuple(tuple(map(tuple, ring.tolist())) for ring in rings))
+        shape = gates.Rings((across, up), tuple(tuple(map(tuple, in_gate(ring).tolist())) for ring in rings))
     elif sketch.tool in ("rectangle", "range"):
         limited = [places[sketch.along]] if sketch.tool == "range" else places
         limits = tuple(place.limits(points[:, place.along]) for place in limited)
         shape = gates.Rectangle(tuple(place.dimension for place in limited), limits)
     else:
         extent = _extent(sketch.tool, points)
-        shape = _outline(sketch.tool, [place.clamped(extent[:, place.along]) for place in places], points)
+        shape = _outline(
+            sketch.tool, [place.clamped(extent[:, place.along]) for place in places], in_gate(points)
+        )
     return Gate(gate_id, name, plane.selection.population, in_seconds(shape, time_step(sample)))
 
 

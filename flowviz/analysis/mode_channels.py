@@ -26,7 +26,7 @@ def stained_channels(sample: Sample) -> tuple[Channel, ...]:
     filled = np.count_nonzero(np.isnan(look), axis=0) <= len(look) / 2
     usable = [c for c in varying_channels(sample, look) if filled[c.index] and not is_marked_unused(c)]
     usable = [c for c in without_twins(sample, usable) if kind_of(sample, c).kind.is_measurement]
-    stains = [c for c in usable if kind_of(sample, c).kind.is_stain and not kind_of(sample, c).is_upkeep]
+    stains = [c for c in usable if kind_of(sample, c).kind.is_stain and not kind_of(sample, c).is_auxiliary]
     stains = _one_per_detector(sample, stains)
     if 2 * sum(bool(marker_of(channel)) for channel in stains) >= max(len(stains), 4):
         # Whoever named most markers left the spare detectors unnamed, unless cells shine in them.

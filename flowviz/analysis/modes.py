@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.analysis.axes import Axis, resolve_axis
+from flowviz.analysis.axes import Axis, read_for, resolve_axis
 from flowviz.analysis.cache import cached
 from flowviz.analysis.gating import Mask, selected
 from flowviz.analysis.mode_channels import marker_names, stained_channels
@@ -146,7 +146,7 @@ def scaled_events(
     for start in range(0, len(rows), CHUNK):
         progress(start / len(rows))
         part = slice(start, start + CHUNK)
-        values = source.quick_columns(indices, part if mask is None else rows[part]).T
+        values = read_for(axes, source, part if mask is None else rows[part])
         points[part] = np.transpose([place(column) for place, column in zip(placers, values, strict=True)])
     if (missing := np.isnan(points)).any(axis=1).all():
         emptiest = axes[int(missing.sum(axis=0).argmax())].title

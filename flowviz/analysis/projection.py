@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.analysis.axes import Axis, in_float32, resolve_axis
+from flowviz.analysis.axes import Axis, in_float32, read_for, resolve_axis
 from flowviz.analysis.cache import cache_result, cached, cached_result
 from flowviz.analysis.populations import events_on_show
 from flowviz.analysis.settings import AxisSettings, Interval, Plane, Smoothing
@@ -76,7 +76,7 @@ def _place_together(sample: Sample, wanted: list[AxisSettings], compensation: Co
     source, placers = compensate(sample, compensation), [axis.placer() for axis in axes]
     for start in range(0, sample.n_events, CHUNK):
         rows = slice(start, start + CHUNK)
-        columns = source.quick_columns([axis.channel for axis in axes], rows).T
+        columns = read_for(axes, source, rows)
         for each, placer, values in zip(placed, placers, columns, strict=True):
             each.positions[rows] = placer(values)
     return placed

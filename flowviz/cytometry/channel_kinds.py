@@ -1,6 +1,6 @@
 """What each channel holds, decided once from the file's keywords and its values together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from weakref import WeakKeyDictionary
@@ -12,13 +12,21 @@ from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.channel_values import TRANSFORMED_LIMIT, Values, rise_together
 from flowviz.cytometry.compensation import name_before_compensation
 from flowviz.cytometry.dyes import names_dye
-from flowviz.cytometry.markers import marker_of, name_before_transform
-from flowviz.cytometry.roles import names_forward_scatter, names_side_scatter, other_role_in, own_label
+from flowviz.cytometry.markers import detector_of, marker_of, name_before_transform
+from flowviz.cytometry.roles import (
+    names_forward_scatter,
+    names_side_scatter,
+    names_spectral_detector,
+    other_role_in,
+    own_label,
+)
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.spread_rows import spread_rows
-from flowviz.cytometry.stain_panel import RESOLUTIONS, StainPanel, is_mass_upkeep, metal_of
+from flowviz.cytometry.stain_panel import OVERSHOOT, RESOLUTIONS, StainPanel, is_mass_upkeep, metal_of
 
 LOOK = 4000  # events that decide
+FEW_CODES = 40
+FEWEST_SPECTRAL_DETECTORS = 14
 TWIN_LOOK = 400  # of those, the ones that tell whether a channel is another's transform
 SHORT_RANGE = (
     10_000  # on a range below this, as MACSQuant's or Guava's, raw negatives are small fractions too
@@ -67,9 +75,16 @@ class ChannelKind:
     on_display_scale: bool = False  # true of transformed stains, and of scatter that went with them
     resolution: int | None = None  # the length of the display scale that the values are positions on
     made_from: int | None = None  # the position of the channel that this is a transformed copy of
-    is_upkeep: bool = False  # DNA, beads, barcodes and background in mass cytometry, which name no cell type
+    # A stain that tells no cell types apart: DNA, beads and barcodes in mass cytometry, or a spectral
+    # detector beside the dyes that were unmixed from it.
+    is_auxiliary: bool = False
 
 
+_STATED_KINDS = {
+    "forward scatter": Kind.FORWARD_SCATTER,
+    "side scatter": Kind.SIDE_SCATTER,
+    **dict.fromkeys(("electronic volume", "classification", "index"), Kind.NOT_A_STAIN),
+}
 _decided: WeakKeyDictionary[Sample, tuple[ChannelKind, ...]] = WeakKeyDictionary()
 
 
@@ -88,29 +103,30 @@ def kind_of(sample: Sample, channel: int | str | Channel) -> ChannelKind:
 def _decide(sample: Sample) -> tuple[ChannelKind, ...]:
     look = sample.columns(sample.channels, False, spread_rows(sample.n_events, LOOK))
     values = {channel.index: Values.of(look[:, channel.index]) for channel in sample.channels}
-    kinds = {c.index: found for c in sample.channels if (found := _by_name(c))}
-    scatter = [c for c in sample.channels if c.index in kinds and kinds[c.index].kind.is_scatter]
-    rest = [c for c in sample.channels if c.index not in kinds]
-    among_fractions = 2 * sum(values[c.index].are_whole for c in rest) <= len(rest)
-    kinds |= {c.index: found for c in rest if (found := _bookkeeping(c, values[c.index], among_fractions))}
-    stains = [c for c in rest if c.index not in kinds]
-    sources = _sources(stains, values, look[:: max(1, len(look) // TWIN_LOOK)])
-    for copy, source in sources.items():
-        reason = f"It is a copy of {source.name} that another program has put on a display scale."
-        kinds[copy] = _on_scale(reason, made_from=source.index)
-    kinds |= {c.index: found for c in stains if c.index not in kinds and (found := _named_scale(c, values))}
-    stains = [c for c in stains if c.index not in kinds]
-    panel = StainPanel.of(stains, scatter, values, sample.instrument)
-    for channel in stains:
-        kinds[channel.index] = (
-            _transformed(channel, values[channel.index], panel)
-            or _ion_counts(channel, panel)
-            or _fluorescence(sample, channel)
+    kinds: dict[int, ChannelKind] = {}
+
+    def settle(judge: Callable[[Channel], ChannelKind | None]) -> list[Channel]:
+        """Let `judge` decide those that it can of the undecided channels, and give the rest."""
+        kinds.update(
+            {c.index: found for c in sample.channels if c.index not in kinds and (found := judge(c))}
         )
-    kinds |= {c.index: _scatter(c, kinds[c.index], values[c.index], panel) for c in scatter}
-    for channel in rest:
-        if kinds[channel.index].kind.is_stain and (panel.mass_evidence or metal_of(channel)):
-            kinds[channel.index] = replace(kinds[channel.index], is_upkeep=is_mass_upkeep(channel))
+        return [channel for channel in sample.channels if channel.index not in kinds]
+
+    rest = settle(lambda c: _by_name(c) or _by_keywords(sample, c))
+    scatter = [c for c in sample.channels if c.index in kinds and kinds[c.index].kind.is_scatter]
+    among_fractions = 2 * sum(values[c.index].are_whole for c in rest) <= len(rest)
+    stains = settle(lambda c: _bookkeeping(c, values[c.index], among_fractions))
+    copies = _copies(stains, values, look[:: max(1, len(look) // TWIN_LOOK)])
+    rest = settle(lambda c: copies.get(c.index) or _named_scale(c, values[c.index]))
+    panel = StainPanel.of(rest, scatter, values, sample.keywords)
+    lights = settle(lambda c: _transformed(c, values[c.index], panel) or _ion_counts(sample, c, panel))
+    detectors = _detectors_beside_dyes(lights)
+    settle(lambda c: _fluorescence(sample, c, detectors))
+    for channel in scatter:
+        kinds[channel.index] = _scatter(channel, kinds[channel.index], values[channel.index], panel)
+    for channel in stains:
+        if (panel.mass_evidence or metal_of(channel)) and is_mass_upkeep(channel):
+            kinds[channel.index] = replace(kinds[channel.index], is_auxiliary=True)
     return tuple(kinds[channel.index] for channel in sample.channels)
 
 
@@ -120,7 +136,7 @@ def _on_scale(reason: str, resolution: int | None = None, made_from: int | None 
 
 def _scatter(channel: Channel, named: ChannelKind, values: Values, panel: StainPanel) -> ChannelKind:
     """Scatter stays scatter when an export puts it on a display scale."""
-    if panel.resolution and values.highest <= panel.resolution:
+    if panel.resolution and values.are_whole and values.highest <= panel.resolution:
         return replace(named, on_display_scale=True, resolution=panel.resolution)
     with_stains = values.are_small and (panel.is_transformed or bool(name_before_transform(channel.name)))
     return replace(named, on_display_scale=channel.stored_as_log or with_stains)
@@ -154,54 +170,67 @@ def _is_detector(channel: Channel) -> bool:
     return names_dye(f"{channel.name} {channel.label}") or channel.name.endswith(("-A", "-H"))
 
 
+def _keyword(sample: Sample, channel: Channel, suffix: str) -> str:
+    """The channel's $Pn keyword with this `suffix`, as plain lower-case words."""
+    return sample.keywords.get(f"$P{channel.index + 1}{suffix}", "").replace("_", " ").strip().lower()
+
+
+def _by_keywords(sample: Sample, channel: Channel) -> ChannelKind | None:
+    """FCS 3.2 lets a file state each channel's type, and the feature of the pulse or image that it holds."""
+    stated, feature = (_keyword(sample, channel, suffix) for suffix in ("TYPE", "FEATURE"))
+    if feature not in ("", "area", "height") and not channel.name.endswith(("-A", "-H")):
+        return ChannelKind(
+            Kind.NOT_A_STAIN, "The file states that it is neither a pulse's area nor its height."
+        )
+    kind = _STATED_KINDS.get(stated)
+    return ChannelKind(kind, f"The file gives its type as “{stated}”.") if kind else None
+
+
 def _bookkeeping(channel: Channel, values: Values, among_fractions: bool) -> ChannelKind | None:
     """A column that counts or labels the events, under a name that tells nothing."""
     if _names_stain(channel) or _is_detector(channel) or channel.log_floor is not None:
         return None
-    if values.never_fall and values.distinct > 1 and len(values.ascending) > 100:
-        reason = (
-            "Its values only ever rise from one event to the next, as a counter's or a sample number's do."
+    if values.are_whole and values.never_fall and values.distinct == len(values.ascending) > 100:
+        return ChannelKind(
+            Kind.NOT_A_STAIN, "Its values rise from each event to the next, as a counter's do."
         )
-        return ChannelKind(Kind.NOT_A_STAIN, reason)
-    few_from_one = values.ascending[0] == 1 and values.ascending[-1] == values.distinct
-    if values.look_like_codes and (among_fractions or few_from_one or values.distinct <= 3):
+    # Where the stains are whole numbers too, a dim one also has few values.
+    if values.look_like_codes and (among_fractions or (values.distinct <= FEW_CODES and values.end_abruptly)):
         reason = "It holds a few whole numbers again and again, like codes for clusters or conditions."
         return ChannelKind(Kind.NOT_A_STAIN, reason)
     return None
 
 
-def _sources(
+def _copies(
     stains: Sequence[Channel], values: Mapping[int, Values], look: NDArray[np.float64]
-) -> dict[int, Channel]:
-    """For each channel that is a transform of another, by position, that other. The values alone tell."""
-    small = [c.index for c in stains if values[c.index].are_small and not (c.stored_as_log or c.log_floor)]
+) -> dict[int, ChannelKind]:
+    """The channels that are transforms of others, by position. Their names tell, or else their values."""
     by_name = {channel.name: channel for channel in stains}
     sources = {
         c.index: by_name[name]
         for c in stains
         if (name := name_before_transform(c.name)) in by_name and values[c.index].highest <= RESOLUTIONS[-1]
     }
-    small = [position for position in small if position not in sources]
-    for channel in stains if small else ():
+    linear = [c for c in stains if c.index not in sources and not (c.stored_as_log or c.log_floor)]
+    small = [channel.index for channel in linear if values[channel.index].are_small]
+    for channel in linear if small else ():
         if values[channel.index].highest > TRANSFORMED_LIMIT:
             together = rise_together(look[:, channel.index], look[:, small])
             sources |= {small[place]: channel for place in np.flatnonzero(together)}
-    return sources
+    reason = "It is a copy of {} that another program has put on a display scale."
+    return {copy: _on_scale(reason.format(raw.name), made_from=raw.index) for copy, raw in sources.items()}
 
 
-def _named_scale(channel: Channel, values: Mapping[int, Values]) -> ChannelKind | None:
+def _named_scale(channel: Channel, values: Values) -> ChannelKind | None:
     if channel.stored_as_log:
         return _on_scale("The instrument stored its logarithms.")
-    is_named = name_before_transform(channel.name) or name_before_transform(channel.label)
-    if is_named and values[channel.index].are_small:
-        return ChannelKind(
-            Kind.TRANSFORMED, "Its name and its small values show that it is on a display scale."
-        )
+    if values.are_small and (name_before_transform(channel.name) or name_before_transform(channel.label)):
+        return _on_scale("Its name and its small values show that it is on a display scale.")
     return None
 
 
 def _transformed(channel: Channel, values: Values, panel: StainPanel) -> ChannelKind | None:
-    if panel.resolution and values.highest <= 1.1 * panel.resolution:
+    if panel.resolution and values.highest <= OVERSHOOT * panel.resolution:
         reason = (
             f"The stains all lie on a display scale from 0 to {panel.resolution - 1:,}, "
             "as FlowJo's channel values do."
@@ -228,7 +257,9 @@ def _transformed(channel: Channel, values: Values, panel: StainPanel) -> Channel
     return ChannelKind(Kind.NOT_A_STAIN, reason)
 
 
-def _ion_counts(channel: Channel, panel: StainPanel) -> ChannelKind | None:
+def _ion_counts(sample: Sample, channel: Channel, panel: StainPanel) -> ChannelKind | None:
+    if _keyword(sample, channel, "TYPE") == "mass":
+        return ChannelKind(Kind.ION_COUNTS, "The file gives its type as “mass”.")
     if not panel.mass_evidence:
         return None
     if metal := metal_of(channel):
@@ -236,17 +267,25 @@ def _ion_counts(channel: Channel, panel: StainPanel) -> ChannelKind | None:
     return ChannelKind(Kind.ION_COUNTS, f"It is mass cytometry: {panel.mass_evidence}.")
 
 
-def _fluorescence(sample: Sample, channel: Channel) -> ChannelKind:
+def _detectors_beside_dyes(channels: Sequence[Channel]) -> set[Channel]:
+    """A spectral cytometer's detectors, if the dyes that were unmixed from them are there too."""
+    detectors = {c for c in channels if names_spectral_detector(c.name)}
+    is_spectral = len(set(map(detector_of, detectors))) >= FEWEST_SPECTRAL_DETECTORS
+    return detectors if is_spectral and any(_names_stain(c) for c in set(channels) - detectors) else set()
+
+
+def _fluorescence(sample: Sample, channel: Channel, detectors: set[Channel]) -> ChannelKind:
+    if channel in detectors:
+        reason = "It is one of the spectral detectors from which the dyes were unmixed."
+        return ChannelKind(Kind.RAW_FLUORESCENCE, reason, is_auxiliary=True)
     if name_before_compensation(channel.name) is not None:
-        return ChannelKind(
-            Kind.COMPENSATED_FLUORESCENCE, "Its name shows that another program compensated it."
-        )
-    if channel not in sample.recorded_channels:
-        return ChannelKind(Kind.COMPENSATED_FLUORESCENCE, "It is a dye, unmixed from the detectors.")
-    if sample.already_compensated:
-        return ChannelKind(
-            Kind.COMPENSATED_FLUORESCENCE, "The file was compensated or unmixed before it was saved."
-        )
-    return ChannelKind(
-        Kind.RAW_FLUORESCENCE, "Nothing in the file shows that it has changed since it was recorded."
-    )
+        reason = "Its name shows that another program compensated it."
+    elif detectors or channel.index >= len(sample.recorded_channels):
+        reason = "It is a dye, unmixed from the spectral detectors."
+    elif _keyword(sample, channel, "TYPE") == "unmixed fluorescence":
+        reason = "The file gives its type as “unmixed fluorescence”."
+    elif sample.already_compensated:
+        reason = "The file was compensated or unmixed before it was saved."
+    else:
+        return ChannelKind(Kind.RAW_FLUORESCENCE, "It is a detector's light, stored as it was recorded.")
+    return ChannelKind(Kind.COMPENSATED_FLUORESCENCE, reason)

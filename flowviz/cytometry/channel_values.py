@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 TRANSFORMED_LIMIT = 20.0  # arcsinh, logicle and log values stay below this
+FEWEST_EVENTS = 50  # fewer have no shape to judge by
 FEW_IONS = 5.0
 MOST_CODES = 400  # clusters, samples or wells that a column may number
 
@@ -51,13 +52,21 @@ class Values:
     @property
     def look_like_ions(self) -> bool:
         """Many events have no ion, and many only a few. The instrument may take up to 1 off each count."""
-        none, few = np.searchsorted(self.ascending, [0, FEW_IONS], "right") / len(self.ascending)
-        return bool(self.lowest >= -1.001 and none >= 0.03 and few - none >= 0.05)
+        values = self.ascending
+        if len(values) < FEWEST_EVENTS:
+            return False
+        none, few = np.mean(values < 1), np.mean((values > 0) & (values <= FEW_IONS))
+        return bool(self.lowest >= -1.001 and none >= 0.03 and few >= max(0.02, 0.12 * none))
 
     @property
     def look_like_codes(self) -> bool:
         """Whole numbers that come again and again, as those of clusters, samples and conditions do."""
         return self.are_whole and self.distinct <= min(MOST_CODES, len(self.ascending) / 5)
+
+    @property
+    def end_abruptly(self) -> bool:
+        """Whether the highest value is a common one. Counts thin out towards theirs; codes do not."""
+        return bool(np.mean(self.ascending == self.ascending[-1]) >= 0.005)
 
 
 def quantile(ascending: NDArray[np.float64], share: float) -> float:
@@ -68,7 +77,7 @@ def quantile(ascending: NDArray[np.float64], share: float) -> float:
 
 def rise_together(recorded: NDArray[np.floating], others: NDArray[np.floating]) -> NDArray[np.bool_]:
     """Which columns of `others` put the events in the same order as `recorded`, as its transform would."""
-    in_order = others[np.lexsort((others.sum(axis=1), recorded))]
-    steps = np.diff(in_order, axis=0)
+    with np.errstate(invalid="ignore", over="ignore"):  # files may hold infinity
+        steps = np.diff(others[np.argsort(recorded)], axis=0)
     together: NDArray[np.bool_] = ~(steps < -1e-4).any(axis=0) & (np.count_nonzero(steps > 0, axis=0) >= 20)
     return together

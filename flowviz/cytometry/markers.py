@@ -12,6 +12,10 @@ _FILTER = re.compile(r"\d{3} ?(?:nm|/\d)")
 _DETECTOR_WORD = re.compile(
     rf"(?:{COLOUR}|[VBYR]L|Area|Height|Peak|Int|Lin|Log|Comp(?:ensated)?|[AH]|)\d*", re.IGNORECASE
 )
+_SOFTWARE_SUFFIX = re.compile(r"[-_. ](?:Compensated|Unmixed|Norm)$| \(v\)$", re.IGNORECASE)
+# How OMIQ, FlowJo and Spectre put a detector and its label in one heading.
+_NAME_AND_LABEL = re.compile(r"(.+?)(?:___| :: |(?<=[-.][AH])_)(.+)")
+_CD_NUMBER = re.compile(r"CD\d", re.IGNORECASE)
 _UNUSED = re.compile(r"\b(?:empty|blank|unused|unstained|none|n/a)\b", re.IGNORECASE)
 _TRANSFORMS = r"a(?:rc)?sinh|logicle|biexp?|hyperlog|log(?:2|10|1p)|transf(?:ormed)?|(?:re)?scaled|zscore"
 _TRANSFORMED_NAME = re.compile(
@@ -25,7 +29,11 @@ def marker_in(channel: Channel) -> str:
     name, label = " ".join(channel.name.split()), own_label(channel)
     if label == name or detector_of(Channel(0, label)) == detector_of(channel):
         return ""
-    marker = without_dyes((name_before_transform(label) or label).replace(f"({name})", ""))
+    label = (name_before_transform(label) or label).replace(f"({name})", "")
+    label = _SOFTWARE_SUFFIX.sub("", label)
+    if name.endswith(("-A", "-H")) and not label.startswith("HLA"):  # some software adds the pulse to labels
+        label = label.removesuffix(name[-2:])
+    marker = without_dyes(label)
     return "" if _PULSE.fullmatch(f" {marker}") else marker
 
 
@@ -37,9 +45,12 @@ def marker_of(channel: Channel) -> str:
     if marker := marker_in(channel):
         return marker
     name = _recorded_name(channel)
-    rest = without_dyes(name)
-    is_marker = (names_dye(name) and _could_be_marker(rest)) or re.match(r"CD\d", rest, re.IGNORECASE)
-    return _PULSE.sub("", rest) if is_marker else ""
+    if (joined := _NAME_AND_LABEL.fullmatch(name[:200])) and not _CD_NUMBER.match(name):
+        first, second = joined.groups()
+        if marker := marker_in(Channel(channel.index, first, second)):
+            return marker
+    rest = without_dyes(_SOFTWARE_SUFFIX.sub("", re.sub(r"[-.][AH]$", "", name)))
+    return rest if (names_dye(name) and _could_be_marker(rest)) or _CD_NUMBER.match(rest) else ""
 
 
 def short_name(channel: Channel) -> str:
@@ -65,7 +76,7 @@ def is_marked_unused(channel: Channel) -> bool:
 
 
 def _recorded_name(channel: Channel) -> str:
-    name = " ".join(channel.name.split())
+    name = " ".join(channel.name.split()).rstrip("_")
     name = name_before_transform(name) or name
     return name_before_compensation(name) or name
 

@@ -8,16 +8,21 @@ _MASSES = {
     "Ru": (96, 104), "Rh": (103, 103), "Pd": (102, 110), "Ag": (107, 109), "Cd": (106, 116),
     "In": (113, 115), "Sn": (112, 124), "Te": (120, 130), "I": (127, 127), "Xe": (124, 136),
     "Cs": (133, 133), "Ba": (130, 138), "La": (138, 139), "Ce": (136, 142), "Pr": (141, 141),
-    "Nd": (142, 150), "Sm": (144, 154), "Eu": (151, 153), "Gd": (152, 160), "Tb": (159, 159),
-    "Dy": (156, 164), "Ho": (165, 165), "Er": (162, 170), "Tm": (169, 169), "Yb": (168, 176),
-    "Lu": (175, 176), "Hf": (174, 180), "Ta": (181, 181), "W": (180, 186), "Re": (185, 187),
-    "Os": (184, 192), "Ir": (191, 193), "Pt": (190, 198), "Au": (197, 197), "Hg": (196, 204),
-    "Tl": (203, 205), "Pb": (204, 208), "Bi": (209, 209), "BCKG": (75, 209),
+    "Nd": (142, 150), "Pm": (147, 147), "Sm": (144, 154), "Eu": (151, 153), "Gd": (152, 160),
+    "Tb": (159, 159), "Dy": (156, 164), "Ho": (165, 165), "Er": (162, 170), "Tm": (169, 169),
+    "Yb": (168, 176), "Lu": (175, 176), "Hf": (174, 180), "Ta": (181, 181), "W": (180, 186),
+    "Re": (185, 187), "Os": (184, 192), "Ir": (191, 193), "Pt": (190, 198), "Au": (197, 197),
+    "Hg": (196, 204), "Tl": (203, 205), "Pb": (204, 208), "Bi": (209, 209), "BCKG": (75, 209),
 }  # fmt: skip
+_SYMBOLS = {symbol.casefold(): symbol for symbol in _MASSES}
 _SYMBOL = "|".join(_MASSES)
 _ISOTOPE = re.compile(
-    rf"(?<![A-Za-z0-9])(?:(?P<symbol>{_SYMBOL})-?(?P<mass>\d{{2,3}})|(?P<mass_first>\d{{2,3}})-?(?P<symbol_last>{_SYMBOL}))"
-    r"(?:\)?D[id])?(?![A-Za-z0-9])"
+    # The instrument's own form, in any letter case: "Nd142Di" or "(Nd142)Dd"
+    rf"(?i:\(?({_SYMBOL})(\d{{2,3}})\)?D[id])(?![A-Za-z0-9])"
+    rf"|(?<![A-Za-z0-9])({_SYMBOL})-?(\d{{2,3}})(?![A-Za-z0-9])"
+    # R puts an X before a name that starts with a digit.
+    rf"|(?<![A-Za-z0-9])X?(\d{{2,3}})-?({_SYMBOL})(?:Di)?(?![A-Za-z0-9])",
+    re.ASCII,
 )
 
 
@@ -32,6 +37,7 @@ def without_metals(text: str) -> str:
 
 
 def _isotope(match: re.Match[str]) -> str:
-    symbol, mass = match["symbol"] or match["symbol_last"], int(match["mass"] or match["mass_first"])
+    mass, letters = sorted(filter(None, match.groups()))
+    symbol = _SYMBOLS[letters.casefold()]
     lightest, heaviest = _MASSES[symbol]
-    return f"{mass}{symbol}" if lightest <= mass <= heaviest else ""
+    return f"{mass}{symbol}" if lightest <= int(mass) <= heaviest else ""

@@ -16,17 +16,19 @@ _END = r"\d*(?![a-z])"
 _NOT_STAINS = {
     "a feature of the cell's image": _pattern(
         # FACSDiscover names the feature, then the detector: "Size (FSC)", or "Size..FSC." after R.
-        r"(?:size|diffusivity|moment|center.?of.?mass|delta.?com|correlation)(?: ?\(|\.\.|_)|light.?loss"
+        r"(?:size|diffusivity|moment|center.?of.?mass|delta.?com|correlation)(?: ?\(|\.\.|_)"
         # Attune CytPix and ImageStream
         r"|(?:min|max|total|average|deviation|cv|skewness|kurtosis|entropy).?(?:norm)?intensity"
         r"|standard.?deviation|intensity.?(?:sd|cv|skew|kurt|entropy)|eccentricity|circularity|perimeter"
         r"|solidity|elongat|compactness|aspect.?ratio|m(?:aj|in)or.?(?:axis|diam)|num.?pixels|pseudo.?diam"
         r"|area.?(?:square|microns|pixels)|gyration|(?:particle|object).?count|centroid|gradient.?rms"
+        r"|.*co.?occurrence|minor.?major|clump.?index|(?:raw.?)?(?:max|min|mean|median).?pixel|modulation"
         rf"|^(?:area|diameter)(?:$|_M\d)|[xy].?(?:position|pos|coord){_END}"
     ),
+    "the light that the cell blocks": _pattern(r"light.?loss|axial.?light"),
     "the width, shape or timing of the pulse": _pattern(
         rf"(?:(?:cell|event).?length|center|offset|residual|amplitude|tof){_END}"
-        r"|.*width|(?<=[-_. \d])w$|(?<=[-.])t$"
+        r"|.*width|(?<=[-_. \d])w_*$|(?<=[-.])[wt](?:$|_)"
     ),
     "a position on a map, such as UMAP or t-SNE, that another program made": _pattern(
         r"(?:(?:opt|fit|fi|bh|vi|h)?.?t?.?sne|umap|pacmap|trimap|phate|embed.?som|pca|diffusion.?map)"
@@ -36,16 +38,20 @@ _NOT_STAINS = {
         r"(?:(?:meta.?)?cluster(?:s|ing)?|flow.?som|som|phenograph|leiden|louvain|k.?means|x.?shift"
         r"|(?:original|orig|sample|patient|cluster|file|cell|event|group|batch|donor|row)"
         r".?(?:id|no|num|number|name|index)|population|cell.?type|sample|condition|group|patient|donor"
-        rf"|subject|treatment|time.?point|replicate|batch|label|file|gate|omiq[a-z]*|id|index|event){_END}"
+        rf"|subject|treatment|time.?point|replicate|batch|label|file|gate|omiq[a-z]*|index|event){_END}"
+        r"|id(?![a-z0-9])"  # Id2 is a protein
     ),
     "a record that the instrument or its software keeps": _pattern(
         r"(?:doublet|tray|bits|phase|hdr|ev|saturated|sorted|sort|drop|plate|well|flag|merged|dist|score"
         r"|waveform(?:present)?|is(?:on.?border|processable|processed)|image.?flag|confidence.?score"
-        rf"|bead.?dist){_END}|unused"
+        r"|bead.?dist|saturated.?channels|phase.?offset|plate.?location[xy]|delta.?time|drop.?id|index.?sort"
+        r"|merged.?trigger.?count|spectral.?unmixing.?flags|event.?label|regions|gates|protocol|row|column"
+        rf"){_END}|unused"
     ),
 }
 _FORWARD = _pattern(rf"fsc|fs{_END}|fals{_END}|forward")
 _SIDE = _pattern(rf"[a-z]{{0,2}}ssc|ss{_END}|bsc{_END}|sals{_END}|(?:side|back).?sc")
+_SPECTRAL_DETECTOR = re.compile(r"(?:UV|V|(?:Img)?B|YG|R|\d{3}CH)\d{1,2}(?: \(\d{3}\))?-[AH]")
 _PULSE_HEIGHT = _pattern(r"h(?![a-z0-9])|height|peak")
 _STOCK_LABEL = re.compile(
     r"column .* from (?:the )?data.?(?:set|frame)|<?(?:NA|NaN|null)>?|[-_.?]+|\$?P\d+[SN]", re.IGNORECASE
@@ -64,6 +70,11 @@ def names_forward_scatter(text: str) -> bool:
 def names_side_scatter(text: str) -> bool:
     """Sony's back scatter counts, since it takes side scatter's place."""
     return bool(_SIDE.search(text))
+
+
+def names_spectral_detector(name: str) -> bool:
+    """As in "UV1-A", "YG3 (625)-A" or "488CH12-A"."""
+    return bool(_SPECTRAL_DETECTOR.fullmatch(name))
 
 
 def is_pulse_height(channel: Channel) -> bool:

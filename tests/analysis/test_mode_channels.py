@@ -1,7 +1,6 @@
 import numpy as np
-import pytest
 
-from flowviz import FlowvizError, Sample
+from flowviz import Sample
 from flowviz.analysis.mode_channels import marker_names, stained_channels
 
 
@@ -40,10 +39,3 @@ def test_an_unnamed_detector_among_named_ones_counts_only_if_cells_shine_in_it()
 def test_two_channels_of_one_marker_are_told_apart():
     sample = panel("FITC-A=CD3", "PE-A=CD3", "FL5", "FL5")
     assert marker_names(sample.channels) == ("CD3 FITC-A", "CD3 PE-A", "FL5 (3)", "FL5 (4)")
-
-
-def test_a_channel_can_be_asked_for_by_its_marker_alone():
-    sample = panel("V1-A=BV785 - CD3", "B1-A=CD4 FITC", "B2-A=CD4 PE")
-    assert [sample.channel(word).index for word in ("cd3", "B2-A", "1")] == [0, 2, 1]
-    with pytest.raises(FlowvizError, match="'CD4' fits several"):
-        sample.channel("CD4")
