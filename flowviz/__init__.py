@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from flowviz.density.estimate import Density as Density
     from flowviz.density.estimate import estimate as estimate
     from flowviz.density.modes import find_modes as find_modes
+    from flowviz.experiment import Experiment as Experiment
+    from flowviz.experiment.opening import open_experiment as open_experiment
     from flowviz.io import read as read
     from flowviz.io import read_all as read_all
     from flowviz.io.gatingml import read_gates as read_gates
@@ -26,6 +28,8 @@ _HOMES = {
     "Density": "density.estimate",
     "estimate": "density.estimate",
     "find_modes": "density.modes",
+    "Experiment": "experiment",
+    "open_experiment": "experiment.opening",
     "read": "io",
     "read_all": "io",
     "read_gates": "io.gatingml",

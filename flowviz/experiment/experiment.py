@@ -1,13 +1,24 @@
 """The experiment that the page, the commands and the library all work on."""
 
+import os
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
+from flowviz.cytometry.gates import GateSet
+from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.sample import Sample
+from flowviz.errors import FlowvizError
+from flowviz.experiment import tables
 from flowviz.experiment.document import Document
+from flowviz.experiment.edits.gate_import import import_gates
 from flowviz.experiment.history import Step, Store
 from flowviz.experiment.resolver import resolver_of
-from flowviz.experiment.tube import Tube
+from flowviz.experiment.tube import ChannelKey, Tube
+from flowviz.io.gatingml import read_gates
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Edit = Callable[[Document], Document]
 OpenSample = Callable[[str, int], Sample]
@@ -26,6 +37,11 @@ class Experiment:
         self._store = store
         self._open_sample = open_sample
 
+    def __repr__(self) -> str:
+        document = self.document
+        sizes = f"samples={len(document.samples)}, populations={len(document.gates.populations)}"
+        return f"Experiment({document.name!r}, {sizes})"
+
     @property
     def document(self) -> Document:
         """The latest revision, whoever made it."""
@@ -39,6 +55,41 @@ class Experiment:
         """Every sample in order, all from one revision. Each file is opened when its turn comes."""
         document = self.document
         return (self._tube(document, entry.id) for entry in document.samples)
+
+    def load_gates(self, source: str | os.PathLike[str] | bytes | GateSet) -> None:
+        """Put these gates in place of the present ones, as one change that can be undone.
+
+        A matrix that comes with the gates becomes the samples' where it can. Where it cannot, the gates
+        are pinned to it, and `counts` says so.
+
+        Args:
+            source: A Gating-ML file, as its path or its content, or the gates that `read_gates` gave.
+        """
+        gates = source if isinstance(source, GateSet) else read_gates(source)
+        self.edit(lambda document: import_gates(document, gates, list(self.tubes())), "Load gates")
+
+    def counts(self) -> "DataFrame":
+        """A row for each population of each sample, with the sample's conditions in the last columns.
+
+        The others are sample, population (a path, or "All events"), count, percent_of_parent,
+        percent_of_total, compensation, pinned, adjusted, and a note that says why a count is missing.
+        """
+        rows = ((tube, row) for tube in self.tubes() for row in tables.count_rows(tube).values())
+        return tables.data_frame(rows, tables.COUNT_COLUMNS, self.document.condition_columns)
+
+    def statistics(self, channels: ChannelKey | Sequence[ChannelKey]) -> "DataFrame":
+        """As `counts`, with a row for each channel too, and its median, mean and robust_cv (in percent).
+
+        Args:
+            channels: Names, labels or positions. Their values are compensated, and in original units.
+                A channel that no sample has is refused.
+        """
+        keys = [channels] if isinstance(channels, str | int) else list(channels)
+        for key in keys:
+            if refusal := _lacked_by_all(self.tubes(), key):
+                raise refusal
+        rows = ((tube, row) for tube in self.tubes() for row in tables.statistics_rows(tube, keys))
+        return tables.data_frame(rows, tables.STATISTICS_COLUMNS, self.document.condition_columns)
 
     def edit(self, function: Edit, label: str) -> Document:
         """Make one change that can be undone, and return the new document. A refusal changes nothing.
@@ -87,6 +138,18 @@ class Experiment:
         resolver = resolver_of(document)
         entry = resolver.entry(sample_id)
         return resolver.tube(entry, self._open_sample(entry.file, entry.dataset))
+
+
+def _lacked_by_all(tubes: Iterator[Tube], channel: ChannelKey) -> FlowvizError | None:
+    first = None
+    for tube in tubes:
+        try:
+            compensate(tube.sample, tube.compensation).channel(channel)
+        except FlowvizError as refusal:
+            first = first or refusal
+        else:
+            return None
+    return first
 
 
 def _validated(after: Document, before: Document) -> Document:

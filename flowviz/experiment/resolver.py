@@ -49,9 +49,9 @@ class Resolver:
         pinned = [gate for gate, pins in document.pins.items() if not {own, None}.issuperset(pins)]
         return Tube(
             sample,
-            entry.name,
-            entry.id,
-            entry.conditions,
+            name=entry.name,
+            id=entry.id,
+            conditions=entry.conditions,
             compensation=document.compensation(own),
             matrix=document.matrices[entry.matrix].matrix if entry.matrix else None,
             gates=self._trees[key],

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from flowviz.analysis import gating
+from flowviz.analysis import comparison, gating
 from flowviz.analysis.settings import AxisSettings, Plane, Selection
 from flowviz.cytometry.gates import Dimension, GateSet
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
-from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.experiment.document import Scope
 
 ChannelKey = str | int  # a name, or a position where names repeat
+_PINS: dict[Compensation, str] = {"file": "the file’s matrix", "none": "no compensation"}
 
 
 @dataclass(frozen=True)
@@ -22,16 +22,14 @@ class Count:
     reason: str = ""
 
 
-@dataclass(frozen=True, eq=False)
-class Tube:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Tube(comparison.Tube):
     """Made by `Experiment.tube`. The analysis and the figures take its `sample` and one of its planes."""
 
-    sample: Sample  # as read from its file
     name: str
     id: str = ""
     conditions: Mapping[str, str] = field(default_factory=dict)
     compensation: Compensation = "file"
-    matrix: NamedMatrix | None = None  # the one that it was given, even while compensation is off
     gates: GateSet = GateSet()  # noqa: RUF009 (it is frozen)
     pinned: frozenset[str] = frozenset()  # populations whose gate is under another compensation
     adjusted: frozenset[str] = frozenset()  # populations whose gate has an override here
@@ -61,6 +59,13 @@ class Tube:
             return Count(gating.count(self.sample, selection))
         except FlowvizError as refusal:
             return Count(None, self._lacking(selection) or str(refusal))
+
+    def pin_note(self, population: str) -> str:
+        """Such as "T cells is pinned to no compensation", for one of the `pinned` populations."""
+        made = self.gates.population(population)
+        others = [d.compensation for d in made.gate.shape.dimensions if d.compensation != self.compensation]
+        words = (_PINS.get(each, "a matrix of its own") for each in others)
+        return f"{made.name} is pinned to {' and '.join(dict.fromkeys(words))}"
 
     def _own(self, plane: Plane) -> Plane:
         return plane.but(

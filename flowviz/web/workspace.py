@@ -64,7 +64,7 @@ class Workspace:
 
     @property
     def views(self) -> SavedViews:
-        return SavedViews(self.folder)
+        return SavedViews(self)
 
     def visit(self) -> str:
         """Create it if need be, and put off its expiry. Returns its id."""

@@ -10,6 +10,7 @@ from PIL import Image
 
 import flowviz
 from flowviz.analysis.saved import load_analysis, save_analysis
+from flowviz.analysis.settings import Analysis
 from flowviz.analysis.tables import contours_csv, events_csv
 from flowviz.cli import main
 from flowviz.figures.sheets import CONTENTS
@@ -120,7 +121,8 @@ def test_the_first_format_opens_whole():
     stored = json.loads(ANALYSIS.read_bytes())
     analysis = load_analysis(ANALYSIS.read_bytes())
     assert [p.name for p in analysis.view.plane.selection.gates.populations][:2] == ["=cells", "CD4− CD8+"]
-    assert json.loads(save_analysis(analysis)) == stored
+    assert analysis == Analysis.parse({name: stored[name] for name in Analysis.model_fields})
+    assert load_analysis(save_analysis(analysis)) == analysis
 
 
 @pytest.mark.parametrize(
@@ -128,7 +130,7 @@ def test_the_first_format_opens_whole():
     [
         (b"\xff\x00", "not a flowviz analysis"),
         (b"[" * 100_000, "not a flowviz analysis"),
-        (b'{"format": "flowviz-analysis", "version": 2}', "Upgrade flowviz"),
+        (b'{"format": "flowviz-analysis", "version": 3}', "Upgrade flowviz"),
         (b'{"format": "flowviz-analysis", "version": 1, "view": {"plane": 3}}', "view plane"),
     ],
     ids=["binary", "nested", "newer", "damaged"],

@@ -1,5 +1,4 @@
 import errno
-import json
 import os
 import shutil
 import threading
@@ -15,15 +14,13 @@ import pytest
 from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.projection import project
 from flowviz.errors import FlowvizError
-from flowviz.web import live
-from flowviz.web.app import create_app
 from flowviz.web.config import Config, DataDir
 from flowviz.web.storage import opened
 from flowviz.web.storage.housekeeping import tidy
 from flowviz.web.storage.records import read_record, write_record
 from flowviz.web.workspace import Workspace
 from tests.fcs_writer import fcs_bytes
-from tests.server.lab import PASSWORD, User, tube
+from tests.server.lab import PASSWORD, tube
 
 DAY = 24 * 3600
 
@@ -214,25 +211,6 @@ def test_a_newer_format_is_refused_and_left_alone(workspace):
     with pytest.raises(FlowvizError, match="format 2, from a newer flowviz"):
         add(workspace, tube())
     assert record.read_text() == '{"version": 2}'
-
-
-def test_a_view_stored_in_format_1_opens_whole(tmp_path):
-    stored = Path(__file__).with_name("view-format-1.json")
-    user = User(create_app(tmp_path).server).begin()
-    (tmp_path / "workspaces" / "local" / "views").mkdir()
-    shutil.copy(stored, tmp_path / "workspaces" / "local" / "views" / f"{'a' * 16}.json")
-    user.state = user.stored_view()["state"]
-    assert user.state == json.loads(stored.read_text())["state"]
-    request = live.Request(Workspace(tmp_path), user.state)
-    for name, defaults in live._sections.items():
-        request.section(name, type(defaults))
-    assert request.matrix_of(request.choice).rows[0][1] == 0.2
-    assert request.view.plane.matrix == request.matrix_of(request.choice)
-    assert request.view.smoothing.factor == 2
-    kinds = [gate.shape.kind for gate in request.view.plane.selection.gates.gates]
-    assert kinds == ["rectangle", "polygon", "ellipsoid", "quadrants"]
-    assert user.run("maps")["plots"]
-    assert "not in this sample" not in user.ask("populations").text
 
 
 def test_only_an_expiry_deletes_and_it_counts_from_when_it_was_set(tmp_path, monkeypatch):

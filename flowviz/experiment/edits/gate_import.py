@@ -6,13 +6,16 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
+from flowviz.analysis.settings import Analysis
+from flowviz.cytometry.channel_kinds import kind_of
 from flowviz.cytometry.gates import Dimension, GateSet
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix, compensate
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.experiment.document import CompensationRef, Document
-from flowviz.experiment.edits.compensation import set_matrix, store_matrix
+from flowviz.experiment.edits.compensation import set_matrix, store_matrix, switch_compensation
 from flowviz.experiment.edits.gates import following
+from flowviz.experiment.edits.panel import set_axis
 from flowviz.experiment.tube import ChannelKey, Tube
 
 Weights = dict[int, float]  # on the recorded channels
@@ -25,7 +28,6 @@ def import_gates(document: Document, gates: GateSet, tubes: Sequence[Tube]) -> D
     The matrix that most of the gates name goes to each tube that can take it and has none of its own.
     A gate that asks for the file's matrix follows the sample, unless that has just been given another.
     """
-    weigh = _weigher()
     dimensions = [dimension for gate in gates.gates for dimension in gate.shape.dimensions]
     matrices = {each.compensation for each in dimensions if isinstance(each.compensation, NamedMatrix)}
     detectors = {name for matrix in matrices for name in matrix.detectors}
@@ -35,18 +37,40 @@ def import_gates(document: Document, gates: GateSet, tubes: Sequence[Tube]) -> D
         if each.compensation in matrices or (each.compensation == "file" and detectors & set(each.channels))
     )
     usual = max(votes, key=lambda each: (votes[each], each == "file"), default="file")
-    takers = takers_of(usual, document, tubes) if isinstance(usual, NamedMatrix) else []
+    takers = _takers(usual, document, tubes) if isinstance(usual, NamedMatrix) else []
     if takers and isinstance(usual, NamedMatrix):
         document = set_matrix(document, takers, usual, "Imported with gates")
-    return _with_pins(document, gates, tubes, weigh, file_follows=not takers)
+    return _with_pins(document, gates, tubes, None if takers else "file")
+
+
+def import_analysis(
+    document: Document, analysis: Analysis, tubes: Sequence[Tube], onto: Sequence[Tube]
+) -> Document:
+    """With a saved analysis's gates in place of the tree, and its two axes' scales in the panel.
+
+    Args:
+        document: The latest.
+        analysis: As `load_analysis` gives it. Its gates follow each sample, unless they were pinned.
+        tubes: All of the experiment's.
+        onto: The tubes that take its compensation, as a rule the one on show. One that has a matrix of
+            its own keeps it. It is refused if the analysis's matrix does not fit one of the others.
+    """
+    plane = analysis.view.plane
+    if plane.matrix is not None:
+        document, _ = store_matrix(document, plane.matrix, "Loaded with an analysis")
+        takers = [tube for tube in onto if document.sample(tube.id).matrix is None]
+        document = set_matrix(document, takers, plane.matrix)
+    document = switch_compensation(document, [tube.id for tube in onto], plane.compensated)
+    document = set_axis(set_axis(document, plane.x), plane.y)
+    return _with_pins(document, plane.selection.gates, tubes, plane.compensation)
 
 
 def keep_counts(document: Document, gates: GateSet, tubes: Sequence[Tube]) -> Document:
     """As `import_gates`, but no tube's compensation changes, and "file" means the file's matrix."""
-    return _with_pins(document, gates, tubes, _weigher(), file_follows=False)
+    return _with_pins(document, gates, tubes, None)
 
 
-def takers_of(matrix: NamedMatrix, document: Document, tubes: Sequence[Tube]) -> list[Tube]:
+def _takers(matrix: NamedMatrix, document: Document, tubes: Sequence[Tube]) -> list[Tube]:
     """The tubes that use their file's compensation, and that this matrix fits and would change."""
     takers = []
     for tube in tubes:
@@ -59,17 +83,19 @@ def takers_of(matrix: NamedMatrix, document: Document, tubes: Sequence[Tube]) ->
 
 
 def _with_pins(
-    document: Document, gates: GateSet, tubes: Sequence[Tube], weigh: Weigh, file_follows: bool
+    document: Document, gates: GateSet, tubes: Sequence[Tube], follower: Compensation | None
 ) -> Document:
-    """A dimension is pinned only where following the samples would change what it measures in one."""
+    """A dimension under `follower` follows the samples. So does any other, if that changes no value."""
     in_force = [(t.sample, document.compensation(document.sample(t.id).compensation)) for t in tubes]
+    weigh = _weigher()
 
     @cache
     def follows(dimension: Dimension) -> bool:
-        if dimension.compensation == "file" and (file_follows or not tubes):
-            return True
-        return bool(tubes) and all(
-            weigh(sample, dimension.compensation, key) == weigh(sample, own, key)
+        if not tubes:
+            return dimension.compensation in (follower, "file")
+        return dimension.compensation == follower or all(
+            own == dimension.compensation
+            or weigh(sample, dimension.compensation, key) == weigh(sample, own, key)
             for sample, own in in_force
             for key in dimension.channels
         )
@@ -93,14 +119,21 @@ def _with_pins(
 
 def _weigher() -> Weigh:
     """Gives what a channel measures under a compensation, or None if it cannot be read that way."""
-    compensated = cache(compensate)
+
+    @cache
+    def compensated(sample: Sample, compensation: Compensation) -> Sample | None:
+        with suppress(FlowvizError):
+            return compensate(sample, compensation)
+        return None
 
     def weigh(sample: Sample, compensation: Compensation, key: ChannelKey) -> Weights | None:
+        source = compensated(sample, compensation)
         try:
-            source = compensated(sample, compensation)
-            index = source.channel(key).index
+            channel = (source or sample).channel(key)
         except FlowvizError:
             return None
-        return source.spillover.weights(index) if source.spillover else {index: 1.0}
+        if source is None:  # another panel's matrix, which would leave scatter and time as they are
+            return None if kind_of(sample, channel).kind.is_stain else {channel.index: 1.0}
+        return source.spillover.weights(channel.index) if source.spillover else {channel.index: 1.0}
 
     return weigh

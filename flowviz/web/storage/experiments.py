@@ -3,19 +3,20 @@
 import re
 import secrets
 import time
-from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from flowviz.cytometry.gates.checks import MAX_TEXT
 from flowviz.errors import FlowvizError
-from flowviz.experiment import Document, Experiment, SampleEntry
+from flowviz.experiment import Document, Experiment
 from flowviz.experiment.edits.samples import checked_name, natural_order
 from flowviz.web.storage.experiments_folder import GONE, HISTORY, ExperimentFolder, lock_experiments
+from flowviz.web.storage.migration import EXAMPLE, experiments_root, sample_entries
 from flowviz.web.workspace import Entry, Workspace
 
-EXAMPLE = "example"  # the id of the experiment that holds the simulated samples
+__all__ = ["EXAMPLE", "Experiments", "Listing", "sample_entries"]
+
 MOST_EXPERIMENTS = 5_000
 FRESH_SECONDS = 600  # a file stored this recently may be on its way into an experiment
 _ID = re.compile(rf"[0-9a-f]{{16}}|{EXAMPLE}")
@@ -28,11 +29,6 @@ class Listing:
     id: str
     name: str
     n_samples: int
-
-
-def sample_entries(stored: Iterable[Entry]) -> list[SampleEntry]:
-    """Stored files as `add_samples` takes them. Each sample has its file's id."""
-    return [SampleEntry(id=each.id, file=each.id, name=each.name[-MAX_TEXT:] or each.id) for each in stored]
 
 
 @dataclass(frozen=True)
@@ -148,12 +144,4 @@ class Experiments:
         return ExperimentFolder(self._root() / experiment_id)
 
     def _root(self) -> Path:
-        root = self.workspace.folder / "experiments"
-        if not (root / EXAMPLE / HISTORY).exists():
-            self.workspace.visit()
-            with lock_experiments(root):
-                if not (root / EXAMPLE / HISTORY).exists():
-                    simulated = sample_entries(each for each in self.workspace.entries() if each.simulated)
-                    example = Document(name="Simulated examples", samples=tuple(simulated))
-                    ExperimentFolder(root / EXAMPLE).create(example)
-        return root
+        return experiments_root(self.workspace)

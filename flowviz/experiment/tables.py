@@ -1,0 +1,87 @@
+"""Counts and statistics of tubes, as rows. Each row says how it was compensated, and why it has no count."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from flowviz.analysis.gating import selected
+from flowviz.analysis.settings import Selection
+from flowviz.cytometry.gates import GateSet
+from flowviz.cytometry.matrix_choice import compensate, compensation_state
+from flowviz.cytometry.statistics import ALL_EVENTS, summarise
+from flowviz.errors import FlowvizError
+from flowviz.experiment.tube import ChannelKey, Tube
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Row = dict[str, object]
+Columns = dict[str, str]  # each one's pandas type
+
+_STATE = {"compensation": "str", "pinned": "bool", "adjusted": "bool", "note": "str"}
+_SHARES = {"percent_of_parent": "float64", "percent_of_total": "float64"}
+_MEASURES = {"median": "float64", "mean": "float64", "robust_cv": "float64"}
+COUNT_COLUMNS = {"sample": "str", "population": "str", "count": "Int64", **_SHARES, **_STATE}
+STATISTICS_COLUMNS = {"sample": "str", "population": "str", "channel": "str", **_MEASURES, **COUNT_COLUMNS}
+
+
+def population_path(gates: GateSet, key: str | None) -> str:
+    """Such as "Cells/Singlets/T cells", or "All events" for None."""
+    return "/".join(population.name for population in gates.path(key)) if key else ALL_EVENTS
+
+
+def count_rows(tube: Tube) -> dict[str | None, Row]:
+    """A row of `COUNT_COLUMNS` for all events (None) and for each population, by id and in tree order."""
+    parents = {population.id: population.parent for population in tube.gates.populations}
+    counts = {key: tube.count(key) for key in (None, *parents)}
+    state, rows = compensation_state(tube.sample, tube.compensation).label, {}
+    for key, count in counts.items():
+        deciding = [gate.id for gate in tube.gates.leading_to(key).gates]
+        pinned = [each for each in deciding if each in tube.pinned]
+        row: Row = {
+            "sample": tube.name,
+            "population": population_path(tube.gates, key),
+            "count": count.events,
+            "percent_of_parent": _percent(count.events, counts[parents[key]].events) if key else None,
+            "percent_of_total": _percent(count.events, tube.sample.n_events),
+            "compensation": "; ".join([state, *map(tube.pin_note, pinned)]),
+            "pinned": bool(pinned),
+            "adjusted": not tube.adjusted.isdisjoint(deciding),
+            "note": count.reason,
+        }
+        rows[key] = row
+    return rows
+
+
+def statistics_rows(tube: Tube, channels: Sequence[ChannelKey]) -> Iterator[Row]:
+    """A row of `STATISTICS_COLUMNS` for each population and channel, of finite values in original units."""
+    counted, source = count_rows(tube), compensate(tube.sample, tube.compensation)
+    measured: dict[tuple[str | None, ChannelKey], Row] = {}
+    for channel in channels:
+        try:
+            values = source.values(channel)
+        except FlowvizError as refusal:
+            measured |= {(key, channel): {"note": str(refusal)} for key in counted}
+            continue
+        for key in (key for key, row in counted.items() if row["count"]):
+            mask = selected(tube.sample, Selection(gates=tube.gates, population=key))
+            members = values if mask is None else values[mask]
+            summary = summarise(members)
+            mean = float(members[np.isfinite(members)].mean()) if summary.n_values else None
+            measured[key, channel] = {"median": summary.median, "mean": mean, "robust_cv": summary.robust_cv}
+    for key, row in counted.items():
+        yield from (row | {"channel": str(each)} | measured.get((key, each), {}) for each in channels)
+
+
+def data_frame(rows: Iterable[tuple[Tube, Row]], columns: Columns, conditions: Sequence[str]) -> "DataFrame":
+    """The rows, followed by their tubes' conditions. A condition that is called as a column is marked."""
+    import pandas as pd  # late, since the page starts without it
+
+    titles = {name: f"{name} (condition)" if name in columns else name for name in conditions}
+    records = [row | {titles[name]: value for name, value in tube.conditions.items()} for tube, row in rows]
+    return pd.DataFrame.from_records(records, columns=[*columns, *titles.values()]).astype(columns)
+
+
+def _percent(part: int | None, whole: int | None) -> float | None:
+    return 100 * part / whole if part is not None and whole else None
