@@ -24,14 +24,15 @@ class Smoothed:
     @cached_property
     def dot_heights(self) -> NDArray[np.floating]:
         """The density, as a fraction of its peak, at the centre of each pixel of `projection.occupied`."""
-        heights: NDArray[np.floating] = np.maximum(self.density.values.T / self.density.peak, 1e-20).astype(
-            np.float32
-        )
-        for _ in range(2):  # each pass halves the columns' cells, and turns them into rows
-            padded = np.pad(heights.T, ((1, 1), (0, 0)), mode="edge") / 4
-            own = 3 * padded[1:-1]
-            heights = np.stack([own + padded[:-2], own + padded[2:]], axis=1).reshape(-1, len(heights))
-        return heights.T  # laid out in memory as an image is, so that no map has to turn its dots
+        heights = np.maximum(self.density.values / self.density.peak, 1e-20).astype(np.float32)
+        return _doubled(_doubled(heights).T.copy()).T  # laid out in memory as `occupied` is
+
+
+def _doubled(rows: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Twice as many rows, by linear interpolation."""
+    padded = np.pad(rows, ((1, 1), (0, 0)), mode="edge") / 4
+    own = 3 * padded[1:-1]
+    return np.stack([own + padded[:-2], own + padded[2:]], axis=1).reshape(-1, rows.shape[1])
 
 
 @dataclass(frozen=True, eq=False)

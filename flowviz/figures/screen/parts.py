@@ -112,7 +112,7 @@ def dots_image(dots: Dots, x: DrawnAxis, y: DrawnAxis) -> Json:
         shades = np.pad(shades, (spread - spread // 2, spread // 2))
         for _ in range(2 * spread):
             shades = np.maximum(shades[:-1], shades[1:]).T
-    image = Image.fromarray(shades.T[::-1])
+    image = Image.fromarray(shades.T[::-1].copy())  # Pillow would copy it a byte at a time
     image.putpalette(b"\0\0\0" + dots.colours.tobytes())
     encoded = io.BytesIO()
     image.save(encoded, "PNG", transparency=0, compress_level=1, compress_type=zlib.Z_RLE)
