@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from flowviz.analysis.axes import Axis, read_for, resolve_axis
 from flowviz.analysis.cache import cached
+from flowviz.analysis.contrasts import with_contrasts
 from flowviz.analysis.gating import Mask, selected
 from flowviz.analysis.mode_channels import marker_names, stained_channels
-from flowviz.analysis.phenotypes import Level, Sign, level_of, phenotype
+from flowviz.analysis.phenotypes import UNSEPARATED, Level, Sign, level_of, phenotype
 from flowviz.analysis.settings import AxisSettings, ModeChoice, ModeSearch
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.matrix_choice import compensate
@@ -24,6 +25,7 @@ from flowviz.errors import FlowvizError
 
 CHUNK = 1 << 13
 DESCRIBED_BY = 20_000  # of a mode's events, evenly spaced, give its medians and signs
+FEWEST_TELLING = 10  # events in a mode, before it can show that a marker has a positive side
 MOST_STEPS = 12
 
 
@@ -49,6 +51,12 @@ class Summary:
     @property
     def background(self) -> int:
         return self.n_events - sum(mode.count for mode in self.modes)
+
+    @property
+    def unseparated(self) -> list[str]:
+        """The markers that get neither + nor −, because the sample does not show both sides."""
+        signs = zip(self.markers, self.modes[0].signs, strict=True) if self.modes else ()
+        return [marker for marker, sign in signs if sign.startswith(UNSEPARATED)]
 
     def phenotype(self, index: int, brief: bool = False) -> str:
         return phenotype(self.markers, self.modes[index].signs, brief)
@@ -84,15 +92,18 @@ def search_modes(sample: Sample, search: ModeSearch, progress: Progress = lambda
     columns = [[axis.channel for axis in axes].index(channel) for channel in channels]
     by_mode = np.argsort(found.labels.astype(np.int16), kind="stable")
     starts = np.searchsorted(found.labels[by_mode], np.arange(len(found) + 1))
-    medians, signs, places = np.empty((len(found), len(channels))), [], []
+    quartiles, places = np.empty((3, len(found), len(channels))), []
     for index, mode in enumerate(found):
         progress(0.9 + 0.1 * index / len(found))
         members = by_mode[starts[index] : starts[index + 1] : -(-mode.count // DESCRIBED_BY)]
-        positions = points[members].T[columns]
-        medians[index] = np.median(positions, axis=1)
-        signs.append(tuple(level.sign(along) for level, along in zip(levels, positions, strict=True)))
+        quartiles[:, index] = np.quantile(points[members].T[columns], [0.25, 0.5, 0.75], axis=1)
         places.append(_place(compensate(sample, search.compensation), rows[members], mode, axes))
+    lower, medians, _ = quartiles
+    telling = np.array([mode.count >= FEWEST_TELLING for mode in found], bool)
+    levels = [level.beside(along[telling]) for level, along in zip(levels, lower.T, strict=True)]
     values = np.transpose([lv.axis.scale.inverse(m) for lv, m in zip(levels, medians.T, strict=True)])
+    bare = [list(map(Level.sign, levels, *own)) for own in zip(lower, medians, strict=True)]
+    signs = with_contrasts(bare, quartiles, values)
     described = zip(found, signs, values.tolist(), _brightness(medians, levels).tolist(), places, strict=True)
     summary = Summary(
         markers=marker_names(channels),
@@ -207,7 +218,9 @@ def _place(source: Sample, rows: NDArray[np.intp], mode: Mode, axes: list[Axis])
 
 def _brightness(medians: NDArray[np.float64], levels: list[Level]) -> NDArray[np.float64]:
     """The scale reaches well past the cut, so that a marker which no mode carries stays pale."""
-    ends = [(2 * lv.negative - lv.cut, lv.negative) if lv.graded else (lv.negative, lv.cut) for lv in levels]
+    ends = [(lv.axis.bounds[0], lv.negative) if lv.graded else (lv.negative, lv.cut) for lv in levels]
     negative, cut = np.array(ends).T
-    reach = np.maximum((medians - negative).max(axis=0, initial=1e-12), 1.8 * (cut - negative))
+    reach = np.maximum(
+        (medians - negative).max(axis=0, initial=1e-12), 1.8 * np.nan_to_num(cut - negative, posinf=0)
+    )
     return np.asarray(np.clip((medians - negative) / reach, 0, 1))

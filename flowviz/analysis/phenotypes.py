@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Literal
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from flowviz.analysis.axes import Axis, resolve_axis
 from flowviz.analysis.cache import cached
@@ -15,22 +14,27 @@ from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.channel_kinds import Kind, kind_of
 from flowviz.cytometry.matrix_choice import Compensation, compensate
 from flowviz.cytometry.sample import Sample
-from flowviz.cytometry.scales import Arcsinh, Floats, Linear, Log, Logicle
+from flowviz.cytometry.scales import Floats, Linear, Log, Logicle
 from flowviz.cytometry.spread_rows import spread_rows
+from flowviz.density.smoothing.separable import cells_under
 
-Sign = Literal["+", "−", "lo", "mid", "hi"]
+# "+", "−", "lo", "mid", "hi" or UNSEPARATED. After a space may come what parts the mode from its like.
+Sign = str
+UNSEPARATED = "·"
 
 LOOK = 20_000  # events that decide a level
 BINS = 128
+BLURS = (1.5, 3.0, 6.0)  # in bins: a few scattered positive cells show only under a wide one
+EVIDENCE = 4.0  # standard errors by which a peak must stand above its valley
+SHALLOWEST_VALLEY, DEEP_VALLEY = 0.85, 0.2  # of the lower peak beside it
 LEAST_PEAK = 0.02  # of the events; fewer are strays, not a population to judge the others by
-DEEP_VALLEY = 0.2  # of the lower peak beside it
-SPREADS_TO_CUT = 2.5  # leaves under 1 % of normal negatives above the cut
+OUTNUMBER = 3  # times as many cells must lie above a positive peak as lie equally far below zero
+SPREADS_TO_CLEAR = 3.0  # standard deviations from the negative peak to the end of its cloud
+FAR_APART = 3  # half decades; the dimmer of two peaks so far apart is negative, however bright it is
 UNSTAINED_REACH = 1 / 400  # of the range: voltages are set to keep unstained cells below this
 LARGEST_RANGE = 2.0**20  # a longer range adds room at the top, and no autofluorescence
 UNSTAINED_CHANNELS = 0.4  # of a display scale, which keeps its first part for values below zero
 UNSTAINED_IONS = 7.0
-LARGEST_TRANSFORMED = 100.0
-MOSTLY = 0.3  # the quantile that must clear the cut for a full plus
 DIM = 5  # times dimmer than the sample's positive cells
 SPELLED_OUT = 6  # with more markers than this, a brief phenotype leaves the negative ones out
 
@@ -43,89 +47,142 @@ class Level:
     negative: float  # the middle of the negative cells
     cut: float  # cells above are positive
     dim_below: float = -math.inf
+    clear: float = math.inf  # cells above are outside the negative cloud, even if below the cut
+    separates: bool = False  # whether the sample shows cells on both sides of the cut
     has_positive_peak: bool = False
-    graded: bool = (
-        False  # scatter or DNA has no negatives: the two positions part lo from mid and mid from hi
-    )
+    graded: bool = False  # with no negatives, as in scatter, the two positions part lo, mid and hi
 
-    def sign(self, positions: Floats) -> Sign:
-        lower, median = np.quantile(positions, [MOSTLY, 0.5])
+    def beside(self, lower_quartiles: Floats) -> "Level":
+        """A mode that lies clear of the negative cells shows the other side, even with no valley between."""
+        return replace(self, separates=self.separates or bool((lower_quartiles > self.cut).any()))
+
+    def sign(self, lower_quartile: float, median: float) -> Sign:
         if self.graded:
             return "lo" if median < self.negative else "hi" if median > self.cut else "mid"
+        if not self.separates:
+            return UNSEPARATED
         if median <= self.cut:
-            return "−"
-        return "lo" if lower <= self.cut or median < self.dim_below else "+"
+            return "lo" if lower_quartile > self.clear else "−"
+        return "lo" if lower_quartile <= self.cut or median < self.dim_below else "+"
 
 
 def words_for(markers: Sequence[str], signs: Sequence[Sign], brief: bool = False) -> list[tuple[str, Sign]]:
-    pairs = list(zip(markers, signs, strict=True))
-    if brief and len(pairs) > SPELLED_OUT:
-        pairs = [(marker, sign) for marker, sign in pairs if sign != "−"]
-    return [(f"{marker}{sign}" if sign in "+−" else f"{marker}({sign})", sign) for marker, sign in pairs]
+    """Each word of a phenotype, with its bare sign. A marker that does not separate has no word."""
+    unsaid = (UNSEPARATED, "−") if brief and len(markers) > SPELLED_OUT else (UNSEPARATED,)
+    words = []
+    for marker, sign in zip(markers, signs, strict=True):
+        if sign not in unsaid:
+            bare, *notes = sign.split()
+            if bare not in ("+", "−", UNSEPARATED):
+                notes.insert(0, bare)
+            word = marker + bare * (bare in ("+", "−"))
+            words.append((f"{word}({', '.join(notes)})" if notes else word, bare))
+    return words
 
 
 def phenotype(markers: Sequence[str], signs: Sequence[Sign], brief: bool = False) -> str:
     """As in "CD3+ CD4+ CD8−"."""
-    return " ".join(word for word, _ in words_for(markers, signs, brief)) or "Negative for all"
+    if words := words_for(markers, signs, brief):
+        return " ".join(word for word, _ in words)
+    if "−" not in signs:
+        return "No marker separates"
+    return "Negative for all that separate" if UNSEPARATED in signs else "Negative for all"
 
 
 @cached
 def level_of(sample: Sample, channel: Channel, compensation: Compensation) -> Level:
+    """Where a channel's negative cells lie, and whether the sample has positive ones apart from them."""
     axis = resolve_axis(sample, AxisSettings(channel=channel.index), compensation)
     values = compensate(sample, compensation).values(channel, rows=spread_rows(sample.n_events, LOOK))
-    positions = np.sort(np.clip(axis.scale.forward(values[np.isfinite(values)]), *axis.bounds))
-    if len(positions) == 0:
+    values = np.sort(values[np.isfinite(values)])
+    if len(values) == 0:
         return Level(axis, *axis.bounds)
+    positions = np.maximum(axis.scale.forward(values), axis.bounds[0])
     kind = kind_of(sample, channel).kind
     if not kind.is_stain or (isinstance(axis.scale, Linear) and kind is not Kind.TRANSFORMED):
-        low, high = np.quantile(positions, [0.02, 0.98]).tolist()
+        low, high = np.quantile(positions.clip(*axis.bounds), [0.02, 0.98]).tolist()
         return Level(axis, low + (high - low) / 3, high - (high - low) / 3, graded=True)
-    zero = max(float(axis.scale.forward(0.0)), axis.bounds[0])
-    ceiling = _unstained_ceiling(sample, axis)
-    peaks, valleys = _relief(positions, axis)
-    unstained = [peak for peak in peaks if peak <= ceiling or _reaches(positions, peak, zero)]
-    if not unstained:
-        negative, cut = zero, ceiling
-    else:
-        # Debris and autofluorescent cells make peaks too. The tallest before a clear gap stands for all.
-        gap = min((valley for valley in valleys if valley > min(unstained)), default=math.inf)
-        negative = next(peak for peak in unstained if peak < gap)
-        # No positive cell is on the dim side, so that gives the spread, unless a log scale has stretched it.
-        dim_side = positions[positions <= max(negative, positions[0])]
-        spread = (negative - float(np.quantile(dim_side, 0.2))) / 1.28
-        reach = 0 if isinstance(axis.scale, Log) else SPREADS_TO_CUT * spread
-        cut = max(min(negative + reach, gap), negative + _least_step(axis))
+    ceiling, step = _unstained_ceiling(sample, axis), _least_step(axis)
+    # Events past the axis's end are left where they are: moved onto it, a long tail would make a peak.
+    end = min(max(axis.bounds[1], positions[-min(10, len(values))]), axis.bounds[1] + 2 * np.ptp(axis.bounds))
+    counts, edges = np.histogram(positions, BINS, (axis.bounds[0], end))
+    profiles = [_Profile.of(counts, (edges[1:] + edges[:-1]) / 2, blur) for blur in BLURS]
+    splits = [_split(profile, axis, values, ceiling) for profile in profiles]
+    negative, cut = min(splits, key=lambda split: split[1])
+    separates = cut < math.inf
+    reaches_zero = np.count_nonzero(values < 0) > LEAST_PEAK * np.count_nonzero(positions < negative)
+    unstained = negative <= ceiling or reaches_zero
+    if not separates and not unstained:  # it may be on every cell, but none shows what its absence looks like
+        return Level(axis, max(float(axis.scale.forward(0.0)), axis.bounds[0]), cut, has_positive_peak=True)
+    # Positive cells can widen the peak's bright side, and a log scale its dim side.
+    dim_side = negative - float(np.quantile(positions[positions <= max(negative, positions[0])], 0.32))
+    clear = negative + max(SPREADS_TO_CLEAR * min(dim_side, profiles[0].spread(negative)), step)
+    cut = cut if separates else clear
     positive = positions[positions > cut]
-    usual = axis.scale.inverse(np.median(positive)) if len(positive) >= LEAST_PEAK * len(positions) else 0.0
-    return Level(axis, negative, cut, float(axis.scale.forward(usual / DIM)), max(peaks) > cut)
+    plenty = len(positive) >= LEAST_PEAK * len(positions)
+    if separates and not unstained and np.median(positive) - negative < FAR_APART * step:
+        return Level(axis, cut, cut, has_positive_peak=True, graded=True)
+    dim_below = float(axis.scale.forward(axis.scale.inverse(np.median(positive)) / DIM if plenty else 0.0))
+    return Level(axis, negative, cut, dim_below, clear, separates, separates and plenty)
 
 
-def _reaches(positions: Floats, peak: float, zero: float) -> bool:
-    """Whether a peak is noise around zero, however wide: a third of the cells below it are below zero too."""
-    return bool(3 * np.count_nonzero(positions < zero) > np.count_nonzero(positions < peak))
+@dataclass(frozen=True)
+class _Profile:
+    """A blurred histogram."""
+
+    positions: Floats
+    heights: Floats
+    peaks: list[int]  # the tallest bin, and those that chance cannot explain; ascending
+
+    @classmethod
+    def of(cls, counts: NDArray[np.intp], positions: Floats, blur: float) -> "_Profile":
+        from scipy.ndimage import gaussian_filter1d
+
+        heights = gaussian_filter1d(counts.astype(float), blur, mode="constant")
+        # Twice the root of a count has variance 1, and blurring divides that by the bins it averages over.
+        error = math.sqrt(2 / cells_under(blur))
+        padded, peaks = np.pad(heights, 1), []
+        for top in np.flatnonzero((heights > padded[:-2]) & (heights >= padded[2:])).tolist():
+            ways_up = (way[: (way > heights[top]).argmax()] for way in (heights[top::-1], heights[top:]))
+            valley = max((way.min() for way in ways_up if len(way)), default=None)
+            if valley is None or (
+                valley < SHALLOWEST_VALLEY * heights[top]
+                and 2 * (math.sqrt(heights[top]) - math.sqrt(valley)) > EVIDENCE * error
+            ):
+                peaks.append(top)
+        return cls(positions, heights, peaks or [0])
+
+    def spread(self, peak: float) -> float:
+        """The standard deviation of a normal peak that falls to half its height where this one does."""
+        onwards = self.heights[self.positions >= peak]
+        bins = np.append(onwards < onwards[0] / 2, True).argmax()
+        return float(bins * (self.positions[1] - self.positions[0]) / math.sqrt(2 * math.log(2)))
 
 
-def _relief(positions: Floats, axis: Axis) -> tuple[list[float], list[float]]:
-    """The peaks of the histogram, tallest first, and its deep valleys."""
-    from scipy.ndimage import gaussian_filter1d
+def _split(profile: _Profile, axis: Axis, values: Floats, ceiling: float) -> tuple[float, float]:
+    """The negative peak, and the valley before the first positive peak, or infinity if there is none."""
+    at, heights, peaks = profile.positions, profile.heights, profile.peaks
+    if isinstance(axis.scale, Log) and len(peaks) > 1 and peaks[0] < BLURS[-1] and at[peaks[1]] <= ceiling:
+        peaks = peaks[1:]  # events piled on the axis's start are the dim side of the next peak
+    negative = peaks[0]
+    for peak in peaks[1:]:
+        between = heights[negative:peak]
+        valley = negative + int(np.flatnonzero(between == between.min()).mean())
+        # Debris and autofluorescent cells make peaks too, so a dim one must stand well clear.
+        deep = between.min() < DEEP_VALLEY * min(heights[negative], heights[peak])
+        clear = deep and heights[:valley].sum() >= LEAST_PEAK * len(values)
+        far = at[peak] - at[negative] >= _least_step(axis)
+        if far and (clear or at[peak] > ceiling) and not _is_noise(values, axis, at[peak]):
+            return float(at[negative]), float(at[valley])
+        if heights[peak] > heights[negative]:
+            negative = peak
+    return float(at[negative]), math.inf
 
-    counts, edges = np.histogram(positions, BINS, axis.bounds)
-    heights = gaussian_filter1d(counts.astype(float), 1.5 if len(positions) > 2000 else 3.0, mode="constant")
-    centres = (edges[1:] + edges[:-1]) / 2
-    padded = np.pad(heights, 1)
-    tops = np.flatnonzero((heights > padded[:-2]) & (heights >= padded[2:]))
-    borders = [0, *(a + heights[a:b].argmin() for a, b in pairwise(tops)), BINS]
-    masses = np.add.reduceat(counts, borders[:-1])
-    tops = tops[masses >= min(LEAST_PEAK * len(positions), masses.max())]
-    # Events piled on the axis's start are no population that the others stand clear of.
-    inner = [top for top in tops if top > 1 or not isinstance(axis.scale, Log)]
-    valleys = [
-        float(centres[a + np.flatnonzero(heights[a:b] == heights[a:b].min())].mean())
-        for a, b in pairwise(inner)
-        if heights[a:b].min() < DEEP_VALLEY * min(heights[a], heights[b])
-    ]
-    tallest_first = sorted(tops, key=lambda top: (top not in inner, -heights[top]))
-    return centres[tallest_first].tolist(), valleys
+
+def _is_noise(values: Floats, axis: Axis, peak: float) -> bool:
+    """Whether a peak is part of the noise around zero, however wide: such noise reaches as far below."""
+    value = float(axis.scale.inverse(peak))
+    return bool(OUTNUMBER * np.count_nonzero(values < -value) > np.count_nonzero(values > value))
 
 
 def _unstained_ceiling(sample: Sample, axis: Axis) -> float:
@@ -134,7 +191,7 @@ def _unstained_ceiling(sample: Sample, axis: Axis) -> float:
     if isinstance(scale, Linear):
         resolution = kind_of(sample, channel).resolution
         return resolution * UNSTAINED_CHANNELS if resolution else _panel_top(sample) / 4
-    if kind_of(sample, channel).kind is Kind.ION_COUNTS or isinstance(scale, Arcsinh):
+    if kind_of(sample, channel).kind is Kind.ION_COUNTS:
         return float(scale.forward(UNSTAINED_IONS))
     top = scale.top if isinstance(scale, Logicle) else axis.limits[1]
     return float(scale.forward(min(top, LARGEST_RANGE) * UNSTAINED_REACH))
@@ -143,12 +200,13 @@ def _unstained_ceiling(sample: Sample, axis: Axis) -> float:
 @cached
 def _panel_top(sample: Sample) -> float:
     """Where the scale of values that were transformed elsewhere seems to end."""
-    stains = [channel for channel in sample.channels if kind_of(sample, channel).kind is Kind.TRANSFORMED]
+    kinds = {channel: kind_of(sample, channel) for channel in sample.channels}
+    stains = [c for c, found in kinds.items() if found.kind is Kind.TRANSFORMED and not found.resolution]
     values = np.nan_to_num(
         sample.columns(stains, False, spread_rows(sample.n_events, 2000)), posinf=0, neginf=0
     )
     brightest = np.quantile(values, 0.99, axis=0)
-    return float(brightest[brightest < LARGEST_TRANSFORMED].max(initial=0))
+    return float(brightest.max(initial=0))
 
 
 def _least_step(axis: Axis) -> float:

@@ -65,10 +65,13 @@ def describe_marks(
 
 
 def headline(summary: Summary) -> str:
-    modes, channels = len(summary.modes), len(summary.markers)
+    """How many modes were found, and on which markers the phenotypes are silent."""
+    modes, channels, silent = len(summary.modes), len(summary.markers), summary.unseparated
     return (
         f"{modes:,} mode{'s' * (modes != 1)} among {events(summary.n_events)}"
         f" in {channels} channel{'s' * (channels != 1)}"
+        + f". {', '.join(silent)} do{'es' * (len(silent) == 1)} not separate into + and −."
+        * bool(silent)
     )
 
 
@@ -93,6 +96,7 @@ def spreadsheet_rows(sample_name: str, population: str, summary: Summary) -> lis
     rows = [
         {
             **row(index + 1, summary.phenotype(index), mode.count),
+            "Does not separate": "; ".join(summary.unseparated),
             "Stability (%)": round(100 * mode.stability, 1),
             **{f"Median {m}": float(f"{v:.5g}") for m, v in zip(summary.markers, mode.medians, strict=True)},
         }

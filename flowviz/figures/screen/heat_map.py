@@ -1,10 +1,16 @@
 """The heat map of modes against markers, for Plotly."""
 
+from flowviz.analysis.phenotypes import UNSEPARATED
 from flowviz.figures import palette
 from flowviz.figures.modes import HeatMapFigure, colour_of
 from flowviz.figures.screen.parts import LAYOUT, Json, plain
 
 CROWDED = 14  # markers or modes; with more, labels turn upright and cells keep only their plus signs
+
+
+def _in_cell(sign: str, crowded: bool) -> str:
+    bare = sign.split()[0]
+    return "" if bare == UNSEPARATED or (crowded and bare == "−") else bare
 
 
 def heat_map_figure(figure: HeatMapFigure) -> Json:
@@ -21,12 +27,13 @@ def heat_map_figure(figure: HeatMapFigure) -> Json:
         "showscale": False,
         "xgap": 1,
         "ygap": 1,
-        "text": [["" if crowded and sign == "−" else sign for sign in signs] for signs in figure.signs],
+        "text": [[_in_cell(sign, crowded) for sign in signs] for signs in figure.signs],
         "texttemplate": "%{text}" if len(rows) <= CROWDED else "",
         "textfont": {"size": 9 if crowded else 12},
         "hovertext": [
             [
-                f"Mode {row + 1}, {marker} {sign}<br>median {median:,.{0 if abs(median) >= 100 else 2}f}"
+                f"Mode {row + 1}, {marker} {sign.replace(UNSEPARATED, '(does not separate)')}"
+                f"<br>median {median:,.{0 if abs(median) >= 100 else 2}f}"
                 for marker, sign, median in zip(markers, figure.signs[row], figure.medians[row], strict=True)
             ]
             for row in rows
