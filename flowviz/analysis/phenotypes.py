@@ -14,7 +14,7 @@ from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.channel_kinds import Kind, kind_of
 from flowviz.cytometry.matrix_choice import Compensation, compensate
 from flowviz.cytometry.sample import Sample
-from flowviz.cytometry.scales import Floats, Linear, Log, Logicle
+from flowviz.cytometry.scales import Floats
 from flowviz.cytometry.spread_rows import spread_rows
 from flowviz.density.smoothing.separable import cells_under
 
@@ -99,7 +99,7 @@ def level_of(sample: Sample, channel: Channel, compensation: Compensation) -> Le
         return Level(axis, *axis.bounds)
     positions = np.maximum(axis.scale.forward(values), axis.bounds[0])
     kind = kind_of(sample, channel).kind
-    if not kind.is_stain or (isinstance(axis.scale, Linear) and kind is not Kind.TRANSFORMED):
+    if not kind.is_stain or (axis.scale.spacing == "linear" and kind is not Kind.TRANSFORMED):
         low, high = np.quantile(positions.clip(*axis.bounds), [0.02, 0.98]).tolist()
         return Level(axis, low + (high - low) / 3, high - (high - low) / 3, graded=True)
     ceiling, step = _unstained_ceiling(sample, axis), _least_step(axis)
@@ -162,7 +162,7 @@ class _Profile:
 def _split(profile: _Profile, axis: Axis, values: Floats, ceiling: float) -> tuple[float, float]:
     """The negative peak, and the valley before the first positive peak, or infinity if there is none."""
     at, heights, peaks = profile.positions, profile.heights, profile.peaks
-    if isinstance(axis.scale, Log) and len(peaks) > 1 and peaks[0] < BLURS[-1] and at[peaks[1]] <= ceiling:
+    if axis.scale.spacing == "log" and len(peaks) > 1 and peaks[0] < BLURS[-1] and at[peaks[1]] <= ceiling:
         peaks = peaks[1:]  # events piled on the axis's start are the dim side of the next peak
     negative = peaks[0]
     for peak in peaks[1:]:
@@ -188,12 +188,12 @@ def _is_noise(values: Floats, axis: Axis, peak: float) -> bool:
 def _unstained_ceiling(sample: Sample, axis: Axis) -> float:
     """The brightest that a peak clear of zero can be, and still be unstained cells."""
     channel, scale = axis.channel, axis.scale
-    if isinstance(scale, Linear):
+    if scale.spacing == "linear":
         resolution = kind_of(sample, channel).resolution
         return resolution * UNSTAINED_CHANNELS if resolution else _panel_top(sample) / 4
     if kind_of(sample, channel).kind is Kind.ION_COUNTS:
         return float(scale.forward(UNSTAINED_IONS))
-    top = scale.top if isinstance(scale, Logicle) else axis.limits[1]
+    top = axis.limits[1] if scale.spacing == "log" else float(scale.inverse(1.0))  # where logicle puts T
     return float(scale.forward(min(top, LARGEST_RANGE) * UNSTAINED_REACH))
 
 
@@ -211,8 +211,6 @@ def _panel_top(sample: Sample) -> float:
 
 def _least_step(axis: Axis) -> float:
     """Half a decade: however tight the negatives are, a smaller shift is not staining."""
-    if isinstance(axis.scale, Linear):
+    if axis.scale.spacing == "linear":
         return 0.06 * (axis.bounds[1] - axis.bounds[0])
-    if isinstance(axis.scale, Logicle):
-        return 0.5 / axis.scale.decades
-    return 0.5 if isinstance(axis.scale, Log) else math.log(10) / 2
+    return float(np.ptp(axis.scale.forward([1e12, 1e13]))) / 2  # up there, each such scale is logarithmic

@@ -9,8 +9,8 @@ from flowviz.analysis.modes import as_channels_are_added, choose, scaled_events,
 from flowviz.analysis.populations import events_on_show, population_name
 from flowviz.analysis.projection import place, project
 from flowviz.analysis.settings import AxisSettings, ModeSearch, Plane, Selection
-from flowviz.cytometry import scales
 from flowviz.cytometry.gates import Dimension, Gate, GateSet, Rectangle
+from flowviz.cytometry.scales import quick
 from flowviz.density.modes import RULES
 from tests.reference import DATA, needs_reference_data
 from tests.samples import sample_of, view_of, write_t_cells
@@ -41,10 +41,10 @@ def test_the_defaults_find_the_populations_and_account_for_every_event(tube):
 def test_a_wide_panel_makes_each_scales_table_once():
     events = np.random.default_rng(0).normal(size=(40_000, 40)) * np.geomspace(100, 3000, 40)
     wide = flowviz.Sample.from_array(events, [f"FL{i}-A" for i in range(40)])
-    before = scales._pieces.cache_info()
+    before = quick._pieces.cache_info()
     _, axes, _ = scaled_events(wide, ModeSearch(), wide.channels, lambda _: None)
     assert len({axis.scale for axis in axes}) > before.maxsize
-    assert scales._pieces.cache_info().misses - before.misses <= len(axes)
+    assert quick._pieces.cache_info().misses - before.misses <= len(axes)
 
 
 @pytest.mark.parametrize("compensation", ["file", "none"])
