@@ -46,7 +46,7 @@ def start(workspace_id: str) -> Record:
 def add_chunk(workspace_id: str, upload_id: str, offset: int) -> Record:
     upload = Incoming.named(workspace_named(workspace_id).folder, upload_id)
     try:
-        return {"received": upload.write(offset, flask.request.get_data())}
+        return {"received": upload.write(offset, flask.request.stream, flask.request.content_length or 0)}
     except FileNotFoundError:
         raise Gone(_GONE) from None
 

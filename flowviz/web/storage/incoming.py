@@ -8,7 +8,7 @@ import time
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import IO, Self
 
 from flowviz.errors import FlowvizError
 from flowviz.web.storage.failures import DISK_FULL as DISK_FULL
@@ -66,21 +66,22 @@ class Incoming:
         """While it is held, no other request writes to it, and nothing takes it for abandoned."""
         return lock(self.folder.with_suffix(".lock"), wait)
 
-    def write(self, offset: int, chunk: bytes) -> int:
-        """Store `chunk` at `offset`, and return the offset of the next. A chunk may be sent twice.
+    def write(self, offset: int, chunk: IO[bytes], length: int) -> int:
+        """Store a `chunk` of `length` bytes at `offset`, and return the offset of the next.
 
-        One that would leave a gap is not stored, and the answer is then where to go on from.
+        A chunk may be sent twice. One that would leave a gap is not stored, and the answer
+        is then where to go on from.
         """
-        if not 0 <= offset <= self.size - len(chunk):
+        if not 0 <= offset <= self.size - length:
             raise FlowvizError("The chunk lies outside the size that was announced.")
         with self.held(), self.file.open("r+b") as file:
             if offset > (received := self.received()):
                 return received
             file.seek(offset)
-            file.write(chunk)
+            shutil.copyfileobj(chunk, file)
             file.flush()
             os.fsync(file.fileno())  # so what is acknowledged is safe, and the end has little to wait for
-        return offset + len(chunk)
+        return offset + length
 
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
