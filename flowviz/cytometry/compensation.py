@@ -38,6 +38,10 @@ class CompensationState:
     reason: str
     applied: bool = False
 
+    def __str__(self) -> str:
+        """Label and reason together, for a table's cell or a line of output."""
+        return f"{self.label}: {self.reason}"
+
 
 @dataclass(frozen=True, eq=False, init=False)
 class Spillover:

@@ -65,7 +65,7 @@ def compensation_state(
     if dyes := sample.spillover.dyes:
         if channels and {channel.index for channel in channels} & set(sample.spillover.channels):
             return CompensationState("raw detectors shown", "Detectors are shown as recorded, not unmixed.")
-        sizes = f"{len(dyes)} dyes from {len(sample.spillover.channels)} detectors"
+        sizes = f"{len(dyes)} dye{'s' * (len(dyes) > 1)} from {len(sample.spillover.channels)} detectors"
         reason = f"Unmixed by least squares with {whose} matrix, {sizes}."
         return CompensationState(f"unmixed{suffix}", reason, applied=True)
     reason = f"Compensated with {whose} spillover matrix."

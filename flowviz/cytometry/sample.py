@@ -29,9 +29,7 @@ NO_MATRIX = CompensationState(NO_COMPENSATION, "The file has no spillover matrix
 IDENTITY_MATRIX = CompensationState(
     NO_COMPENSATION, "The spillover matrix is the identity, so compensation would change nothing."
 )
-TURNED_OFF = CompensationState(
-    "uncompensated", "Compensation is turned off: the spillover matrix was removed."
-)
+TURNED_OFF = CompensationState("uncompensated", "The spillover matrix was turned off or removed.")
 
 _CHUNK_EVENTS = 8192  # small enough that a chunk is still in the cache when its next channel is read
 

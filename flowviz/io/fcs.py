@@ -7,9 +7,10 @@ from typing import IO, Literal
 
 from flowviz.cytometry.channel import Channel, names_time
 from flowviz.cytometry.sample import Sample
+from flowviz.cytometry.stored_values import stored_subsample
 from flowviz.errors import FlowvizError
 from flowviz.io import limits
-from flowviz.io.fcs_compensation import looks_transformed, with_file_compensation
+from flowviz.io.fcs_compensation import with_file_compensation
 from flowviz.io.fcs_text import COPY_AGAIN, HEADER_BYTES, Dataset, damaged, number
 from flowviz.io.mapping import Mapped
 from flowviz.io.packed_events import Field, PackedEvents
@@ -20,9 +21,7 @@ _MOST_DECADES = 20  # amplifiers span 3 to 8
 
 def open_dataset(file: IO[bytes], dataset: Dataset, name: str, index: int) -> Sample:
     fields = _fields(dataset)
-    event_bytes = sum(field.width for field in fields)
-    n_events = _count_events(dataset, event_bytes)
-    start = _find_data(dataset, n_events * event_bytes) if n_events else 0
+    start, n_events, event_bytes = _locate_events(dataset, fields)
     data = Mapped(file, dataset.base + start, n_events * event_bytes)
     events = PackedEvents(data, n_events, event_bytes, fields)
     channels = tuple(_channel(dataset, position, field) for position, field in enumerate(fields))
@@ -31,12 +30,19 @@ def open_dataset(file: IO[bytes], dataset: Dataset, name: str, index: int) -> Sa
 
 
 def shape(dataset: Dataset) -> tuple[int, int]:
-    """The numbers of events and channels that a dataset claims. (0, 0) if it cannot be opened."""
+    """The numbers of events and channels in a dataset. (0, 0) if it cannot be opened."""
     try:
         fields = _fields(dataset)
-        return _count_events(dataset, sum(field.width for field in fields)), len(fields)
+        return _locate_events(dataset, fields)[1], len(fields)
     except FlowvizError:
         return 0, 0
+
+
+def _locate_events(dataset: Dataset, fields: list[Field]) -> tuple[int, int, int]:
+    """Where the events start, how many there are, and the bytes in each."""
+    event_bytes = sum(field.width for field in fields)
+    n_events = _count_events(dataset, event_bytes)
+    return _find_data(dataset, n_events * event_bytes) if n_events else 0, n_events, event_bytes
 
 
 def _fields(dataset: Dataset) -> list[Field]:
@@ -150,7 +156,8 @@ def _mark_logarithms(sample: Sample, dataset: Dataset, fields: list[Field]) -> S
         decades, floor = _amplifier(dataset, _prefix(dataset, channel.index))
         if field.is_float and decades and not channel.is_time:
             top = decades + math.log10(floor)
-            if looks_transformed(sample, [channel.index], top + 1):
+            stored = stored_subsample(sample, [channel.index])
+            if stored.size and stored.max() <= top + 1:
                 channels[channel.index] = replace(channel, stored_as_log=True, top=top)
     return replace(sample, channels=tuple(channels))
 

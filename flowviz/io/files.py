@@ -1,5 +1,6 @@
 """Opening a file as whatever its content shows it to be."""
 
+import logging
 import os
 import shutil
 import tempfile
@@ -15,6 +16,8 @@ from flowviz.errors import FlowvizError
 from flowviz.io import archive, fcs, fcs_text, limits, table
 
 StrPath = str | os.PathLike[str]
+
+_log = logging.getLogger(__name__)
 
 _SPREADSHEET = "It is a spreadsheet. Save the sheet of events as CSV, and open that."
 _OTHER_FORMATS = {
@@ -38,11 +41,18 @@ class DatasetInfo:
 def read(path: StrPath, dataset: int = 0, name: str | None = None) -> Sample:
     """Open one dataset of an FCS or LMD file, or a CSV or TSV table.
 
-    `name` stands for the file in the sample and in messages; by default it is the file's own. A large
-    file stays mapped until the sample is dropped, so do not write to it before then.
+    A large file stays mapped until the sample is dropped, so do not write to it before then.
+
+    Args:
+        path: The file. Its content decides how it is read, not its extension.
+        dataset: Which dataset, counting from 0. If dataset 0 is damaged, the next that opens takes its
+            place, with a logged warning. The sample's `dataset` tells which it is.
+        name: What stands for the file in the sample and in messages. By default, its own name.
     """
     name = name or Path(path).name
     with _opened(path, name) as file:
+        if dataset == 0:
+            return next(_samples(file, name))
         found = list(fcs_text.walk(file, through=dataset)) if _is_fcs(file) else []
         count = len(found) or 1
         if dataset not in range(count):
@@ -60,13 +70,20 @@ def datasets(path: StrPath, name: str | None = None) -> list[DatasetInfo]:
 
 
 def read_all(path: StrPath, name: str | None = None) -> list[Sample]:
-    """Every dataset of a file, or of every file in a zip."""
+    """Every dataset of a file, or of every file in a zip.
+
+    A damaged dataset is left out with a logged warning, provided that another in its file opens.
+
+    Args:
+        path: The file or zip.
+        name: What stands for it in messages. By default, its own name.
+    """
     name = name or Path(path).name
     zipped = is_archive(path, name)
     with _opened(path, name) as file:
         if not zipped:
-            return _samples(file, name)
-        samples = []
+            return list(_samples(file, name))
+        samples: list[Sample] = []
         for member, stream in archive.members(file):
             # The system deletes the copy once the last sample that maps it is dropped.
             with tempfile.TemporaryFile() as copy:
@@ -142,13 +159,26 @@ def _is_fcs(file: IO[bytes]) -> bool:
     return fcs_text.is_fcs(start)
 
 
-def _samples(file: IO[bytes], name: str) -> list[Sample]:
+def _samples(file: IO[bytes], name: str) -> Iterator[Sample]:
+    """Each dataset that opens. The others are logged or, if none opens, the first one's refusal is raised."""
     if not _is_fcs(file):
-        return [table.open_table(file, name)]
-    samples, room = [], file.seek(0, os.SEEK_END)
+        yield table.open_table(file, name)
+        return
+    room, any_opened = file.seek(0, os.SEEK_END), False
+    refusals: list[tuple[int, FlowvizError]] = []
     for index, found in enumerate(fcs_text.walk(file)):
-        samples.append(fcs.open_dataset(file, found, name, index))
-        room -= samples[-1].n_events * len(samples[-1].channels)
-        if room < 0:  # or a small file could be copied once for each of its datasets
-            raise fcs_text.damaged("its datasets overlap")
-    return samples
+        sample = None
+        try:
+            sample = fcs.open_dataset(file, found, name, index)
+            any_opened = True
+        except FlowvizError as refusal:
+            refusals.append((index, refusal))
+        while any_opened and refusals:
+            _log.warning("%r: dataset %d (counting from 0) is left out. %s", name, *refusals.pop(0))
+        if sample is not None:
+            room -= sample.n_events * len(sample.channels)
+            if room < 0:  # or a small file could be copied once for each of its datasets
+                raise fcs_text.damaged("its datasets overlap")
+            yield sample
+    if refusals:
+        raise refusals[0][1]

@@ -1,8 +1,13 @@
-"""A stretch of a file, seen as an array without being read."""
+"""A stretch of a file, seen as an array without being read, and without keeping the file open."""
 
+import ctypes
 import mmap
+import os
+import sys
 import threading
 import weakref
+from contextlib import suppress
+from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -10,20 +15,59 @@ from numpy.typing import NDArray
 
 from flowviz.errors import FlowvizError
 
-# A map holds a file descriptor, and a plate of small wells would use them all up.
-SMALLEST_MAP = 2 * 2**20
+SMALLEST_MAP = 2 * 2**20  # anything smaller is simply read
 
-_maps: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
-_turn = threading.Lock()
+if sys.platform == "win32":
 
+    def _map(descriptor: int, offset: int, length: int) -> NDArray[np.uint8]:
+        """On Windows a map holds handles, which do not count against the limit on open files."""
+        return np.frombuffer(mmap.mmap(descriptor, length, access=mmap.ACCESS_READ, offset=offset), np.uint8)
 
-def release_pages() -> None:
-    """Hand what has been read back to the system's file cache, or a process grows by every file it opens."""
-    with _turn:
-        maps = list(_maps)
-    if hasattr(mmap, "MADV_DONTNEED"):  # not on Windows, which trims a process by itself
-        for each in maps:
-            each.madvise(mmap.MADV_DONTNEED)
+    def release_pages() -> None:
+        """Windows trims a process by itself."""
+
+else:
+    # Before Python 3.13 and its `trackfd`, `mmap.mmap` keeps a descriptor, of which macOS allows 256.
+    # The system's own call needs none once it has returned.
+    _libc = ctypes.CDLL(None, use_errno=True)
+    _SPAN = (ctypes.c_void_p, ctypes.c_size_t)
+    _libc.mmap.argtypes = (*_SPAN, ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_long)
+    _libc.mmap.restype = ctypes.c_void_p
+    _libc.munmap.argtypes = _SPAN
+    _libc.madvise.argtypes = (*_SPAN, ctypes.c_int)
+    _MAP_FAILED = ctypes.c_void_p(-1).value
+
+    class _Pages:
+        """Mapped memory, which is unmapped when the last array on it is dropped."""
+
+        def __init__(self, descriptor: int, offset: int, length: int) -> None:
+            address = _libc.mmap(None, length, mmap.PROT_READ, mmap.MAP_SHARED, descriptor, offset)
+            if address == _MAP_FAILED:
+                raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+            self.span = (address, length)
+            self.__array_interface__ = {
+                "version": 3,
+                "shape": (length,),
+                "typestr": "|u1",
+                "data": (address, True),
+            }
+            weakref.finalize(self, _libc.munmap, *self.span).atexit = False  # a thread may still be reading
+
+    _maps: weakref.WeakSet[_Pages] = weakref.WeakSet()
+    _turn = threading.Lock()
+
+    def _map(descriptor: int, offset: int, length: int) -> NDArray[np.uint8]:
+        pages = _Pages(descriptor, offset, length)
+        with _turn:
+            _maps.add(pages)
+        return np.asarray(pages)
+
+    def release_pages() -> None:
+        """Hand what was read back to the system's file cache, or a process grows by every file it opens."""
+        with _turn:
+            maps = list(_maps)
+        for pages in maps:
+            _libc.madvise(*pages.span, mmap.MADV_DONTNEED)
 
 
 class Mapped:
@@ -31,20 +75,26 @@ class Mapped:
 
     def __init__(self, file: IO[bytes], start: int, length: int) -> None:
         self._end = start + length
-        self._map: mmap.mmap | None = None
+        self._path: Path | None = None
         if length < SMALLEST_MAP:
             file.seek(start)
             self._bytes = np.frombuffer(file.read(length), dtype=np.uint8)
-        else:
-            file.flush()
-            skip = start % mmap.ALLOCATIONGRANULARITY
-            self._map = mmap.mmap(file.fileno(), skip + length, access=mmap.ACCESS_READ, offset=start - skip)
-            self._bytes = np.frombuffer(self._map, dtype=np.uint8, offset=skip)
-            with _turn:
-                _maps.add(self._map)
+            return
+        file.flush()
+        self._identity = os.fstat(file.fileno())
+        self._check_size(self._identity)
+        if isinstance(file.name, str):  # a temporary file has no name, so nothing else can change it
+            self._path = Path(file.name).absolute()
+        skip = start % mmap.ALLOCATIONGRANULARITY
+        self._bytes = _map(file.fileno(), start - skip, skip + length)[skip:]
 
     def bytes(self) -> NDArray[np.uint8]:
-        # Touching a page that the file no longer has would kill the process.
-        if self._map is not None and self._map.size() < self._end:
-            raise FlowvizError("The sample's file was cut short after it was opened. Open it again.")
+        if self._path is not None:
+            with suppress(OSError):  # a file that was moved or deleted stays mapped as it was
+                self._check_size(self._path.stat())
         return self._bytes
+
+    def _check_size(self, now: os.stat_result) -> None:
+        """Touching a page that the file no longer has would kill the process."""
+        if os.path.samestat(now, self._identity) and now.st_size < self._end:
+            raise FlowvizError("The sample's file was cut short after it was opened. Open it again.")

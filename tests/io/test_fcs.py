@@ -11,7 +11,10 @@ import pytest
 
 from flowviz.errors import FlowvizError
 from flowviz.io import DatasetInfo, datasets, limits, read, read_all
+from flowviz.io.mapping import release_pages
 from tests.fcs_writer import fcs_bytes, spillover_keyword, write_fcs
+from tests.reference import DATA as REFERENCE
+from tests.reference import needs_reference_data
 
 NAMES = ["FSC-A", "FL1-A", "FL2-A"]
 DATA = np.random.default_rng(0).integers(0, 250, (40, 3))
@@ -189,7 +192,7 @@ def test_a_file_cut_in_a_later_dataset_still_offers_the_earlier_ones(tmp_path):
 
 @pytest.fixture
 def large(tmp_path):
-    data = np.random.default_rng(1).random((200_000, 30), dtype=np.float32)
+    data = 1000 * np.random.default_rng(1).random((200_000, 30), dtype=np.float32)
     names = [f"FL{n}" for n in range(30)]
     spill = spillover_keyword(names, np.eye(30) * 0.99 + 0.01)
     return data, write_fcs(tmp_path / "large.fcs", data, names, keywords={"$SPILLOVER": spill})
@@ -203,13 +206,13 @@ def test_compensating_one_channel_does_not_copy_the_file(large):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < data.nbytes / 3
-    np.testing.assert_allclose(values, data @ np.linalg.inv(np.eye(30) * 0.99 + 0.01)[:, 4], atol=1e-12)
+    np.testing.assert_allclose(values, data @ np.linalg.inv(np.eye(30) * 0.99 + 0.01)[:, 4], atol=1e-9)
 
 
 def test_a_dropped_sample_lets_go_of_its_file_without_the_collector(large):
     sample = read(large[1])
     kept = sample.values(0, compensated=False), sample.channels, sample.keywords, sample.spillover
-    mapping = weakref.ref(sample.events._data._map)
+    mapping = weakref.ref(sample.events._data.bytes().base)
     gc.disable()
     del sample
     is_released = mapping() is None
@@ -269,4 +272,39 @@ def test_any_truncation_or_changed_byte_opens_or_is_refused(tmp_path, valid):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20 * 2**20
-    assert len(valid) / 2 < n_opened < 2 * len(valid)
+    # A chain opens so long as either of its datasets does, so only damage to its start is refused.
+    assert len(valid) / 2 < n_opened < (2.75 if valid is VALID["chain"] else 2) * len(valid)
+
+
+def test_a_file_opens_if_any_of_its_datasets_does(tmp_path, caplog):
+    damaged = fcs_bytes(DATA, NAMES, keywords={"$P1B": 10}, datatype="I", chained=True)
+    (path := tmp_path / "run.lmd").write_bytes(damaged + fcs_bytes(DATA[:30], NAMES))
+    assert [(sample.dataset, sample.n_events) for sample in (read(path), *read_all(path))] == [(1, 30)] * 2
+    assert "dataset 0" in caplog.text
+    assert "10 bits" in caplog.text
+    path.write_bytes(damaged + fcs_bytes(DATA[:30], NAMES)[:-9])
+    for opener in (read, read_all):
+        with pytest.raises(FlowvizError, match="10 bits"):
+            opener(path)
+
+
+@needs_reference_data
+def test_the_sound_half_of_an_fc500_file_opens():
+    path = REFERENCE / "faults" / "fc500.LMD"
+    assert [sample.n_events for sample in (read(path), *read_all(path))] == [27072, 27072]
+
+
+def test_open_samples_hold_no_descriptors(tmp_path, monkeypatch):
+    resource = pytest.importorskip("resource")
+    monkeypatch.setattr("flowviz.io.mapping.SMALLEST_MAP", 1)
+    paths = [write_fcs(tmp_path / "t.fcs", DATA, NAMES), tmp_path / "t.csv"]
+    paths[1].write_text("A,B\n1,2\n")
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limit[1]))
+    try:
+        samples = [read(path) for path in paths * 300]
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limit)
+    paths[0].unlink()
+    release_pages()
+    assert [sample.values(0)[0] for sample in samples] == [np.float32(DATA[0][0]), 1] * 300

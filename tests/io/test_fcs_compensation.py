@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from flowviz import FlowvizError, Sample, compensate, compensation_state
 from flowviz.io import read
+from flowviz.io.fcs_spillover import parse_matrix
 from tests.fcs_writer import write_fcs
 
 SPILL = "2,FL1-A,FL2-A,1,0.2,0.05,1"
@@ -47,6 +49,13 @@ def test_a_matrix_in_supplemental_text(opened, opening):
     ("keywords", "reason", "already_compensated"),
     [
         ({}, "no spillover matrix", False),
+        ({"$SPILLOVER": "2,FL1-A,FL2-A"}, "no spillover matrix", False),
+        ({"$SPILLOVER": "2,2,3,,,,"}, "no spillover matrix", False),
+        (
+            {"$SPILLOVER": "2,FL1-A,FL2-A,1,0,1e-06,1", "$P2TYPE": "Raw_Fluorescence"},
+            "raw spectral.*identity",
+            False,
+        ),
         ({"SPILL": "2,A,B,1,0,0,1"}, "identity", False),
         ({"SPILL": "2,FL1-A,FL2-A,1,1,1,1"}, "singular", False),
         ({"SPILL": "2,FL1-A,FL9-A,1,0.2,0.05,1"}, "'FL9-A'", False),
@@ -80,3 +89,35 @@ def test_values_that_r_has_transformed_are_not_compensated(opened):
     sample = opened({"SPILL": SPILL, "transformation": "custom"}, data=[[50_000, 2.5, 4]])
     assert sample.values(1).tolist() == [2.5]
     assert "transformed" in sample.compensation_note
+
+
+def test_a_correction_after_unmixing_is_applied_and_can_be_turned_off(opened):
+    sample = opened({"$SPILLOVER": SPILL, "$P2TYPE": "Unmixed_Fluorescence"})
+    np.testing.assert_allclose(sample.columns(range(3)), [[7, 100, 100]])
+    assert compensate(sample, "none").columns(range(3)).tolist() == RECORDED
+    assert compensation_state(sample, "none").label == "unmixed in the file"
+
+
+@pytest.mark.parametrize("style", ["{:g}", "{:.4f}"])
+@pytest.mark.parametrize("seed", range(10))
+def test_decimal_commas_give_the_same_matrix(seed, style):
+    rng = np.random.default_rng(seed)
+    size = rng.integers(2, 30)
+    matrix = rng.uniform(-0.05, 1.3, (size, size)).round(4) * (rng.random((size, size)) < 0.6) + 0.0
+    np.fill_diagonal(matrix, 1)
+    text = ",".join([str(size), *(f"D{n}" for n in range(size)), *map(style.format, matrix.ravel())])
+    np.testing.assert_array_equal(parse_matrix(text.replace(".", ","), [])[1], matrix)
+
+
+def test_decimal_commas_with_an_entry_missing_are_refused():
+    with pytest.raises(FlowvizError, match="malformed"):
+        parse_matrix("3,A,B,C,1,0,25,0,04,0,02,1,0,15,0,01,1", [])
+
+
+@pytest.mark.parametrize(
+    ("shown", "label"),
+    [((2, 3), "compensated in the file"), ((0, 3), "partly compensated"), ((0, 1), "uncompensated")],
+)
+def test_twins_are_captioned_by_the_channels_on_show(shown, label):
+    sample = Sample.from_array([[1, 2, 3, 4]], ["A", "B", "FJComp-A", "FJComp-B"])
+    assert compensation_state(sample, "file", [sample.channels[at] for at in shown]).label == label
