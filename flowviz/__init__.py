@@ -7,6 +7,9 @@ from flowviz.errors import FlowvizError
 
 if TYPE_CHECKING:
     from flowviz.cytometry.channel import Channel as Channel
+    from flowviz.cytometry.matrix_choice import NamedMatrix as NamedMatrix
+    from flowviz.cytometry.matrix_choice import compensate as compensate
+    from flowviz.cytometry.matrix_choice import compensation_state as compensation_state
     from flowviz.cytometry.sample import Sample as Sample
     from flowviz.density.contours.lines import Contour as Contour
     from flowviz.density.contours.lines import contour_map as contour_map
@@ -17,11 +20,15 @@ if TYPE_CHECKING:
     from flowviz.experiment.opening import open_experiment as open_experiment
     from flowviz.io import read as read
     from flowviz.io import read_all as read_all
+    from flowviz.io import read_spillover as read_spillover
     from flowviz.io.gatingml import read_gates as read_gates
 
 # Each is imported when it is first used, so that a program pays only for the parts that it needs.
 _HOMES = {
     "Channel": "cytometry.channel",
+    "NamedMatrix": "cytometry.matrix_choice",
+    "compensate": "cytometry.matrix_choice",
+    "compensation_state": "cytometry.matrix_choice",
     "Sample": "cytometry.sample",
     "Contour": "density.contours.lines",
     "contour_map": "density.contours.lines",
@@ -32,6 +39,7 @@ _HOMES = {
     "open_experiment": "experiment.opening",
     "read": "io",
     "read_all": "io",
+    "read_spillover": "io",
     "read_gates": "io.gatingml",
 }
 __all__ = ["FlowvizError", *_HOMES]

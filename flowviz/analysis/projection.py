@@ -11,8 +11,8 @@ from flowviz.analysis.cache import cache_result, cached, cached_result
 from flowviz.analysis.populations import events_on_show
 from flowviz.analysis.settings import AxisSettings, Interval, Plane, Smoothing
 from flowviz.cytometry.channel_kinds import kind_of
-from flowviz.cytometry.matrix_choice import Compensation, compensate
-from flowviz.cytometry.sample import Sample
+from flowviz.cytometry.matrix_choice import Compensation, compensate, compensation_state
+from flowviz.cytometry.sample import NO_COMPENSATION, Sample
 from flowviz.density.binning.binned import Binned, bin_events
 from flowviz.density.binning.piles import Pile
 from flowviz.density.estimate import Density
@@ -139,16 +139,12 @@ def _project(sample: Sample, plane: Plane, only: str | None) -> Projection:
 
 
 def _compensation(sample: Sample, plane: Plane, axes: list[Axis]) -> str:
-    if sample.spillover is not None or plane.matrix is not None:
-        own = ", own matrix" if plane.matrix else ""
-        return f"compensated{own}" if plane.compensated else "uncompensated"
-    if sample.already_compensated:
-        return "compensated in the file"
-    return (
-        "no compensation applied"
-        if any(kind_of(sample, a.channel).kind.is_fluorescence for a in axes)
-        else ""
-    )
+    state = compensation_state(sample, plane.compensation, [axis.channel for axis in axes])
+    if state.label == NO_COMPENSATION and not any(
+        kind_of(sample, a.channel).kind.is_fluorescence for a in axes
+    ):
+        return ""
+    return state.label
 
 
 def window_of(sample: Sample, plane: Plane) -> list[Axis]:

@@ -11,7 +11,7 @@ from flowviz.analysis.maps import map_under, smooth
 from flowviz.analysis.populations import events_on_show, path_name
 from flowviz.analysis.settings import Plane, View
 from flowviz.cytometry.channel_kinds import kind_of
-from flowviz.cytometry.matrix_choice import compensate
+from flowviz.cytometry.matrix_choice import compensate, compensation_state
 from flowviz.cytometry.roles import title_of
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.statistics import Statistics, population_statistics
@@ -39,9 +39,16 @@ def statistics(sample: Sample, plane: Plane) -> tuple[Statistics, dict[str, str]
 
 def statistics_csv(tubes: Sequence[Tube], plane: Plane) -> bytes:
     """One row for each population of each sample. Channels are matched by title."""
-    gates, records = plane.selection.gates, []
+    gates = plane.selection.gates
+    records: list[dict[str, object]] = []
     for tube in tubes:
-        table, refusals = statistics(tube.sample, plane.but(matrix=tube.matrix))
+        own = plane.but(matrix=tube.matrix)
+        try:
+            table, refusals = statistics(tube.sample, own)
+        except FlowvizError as refusal:  # a matrix that does not fit one tube must not cost the others' rows
+            records.append({"Sample": tube.sample.name, "Note": str(refusal)})
+            continue
+        stated = {"Compensation": str(compensation_state(tube.sample, own.compensation))}
         for row in table.rows:
             record: dict[str, object] = {
                 "Sample": tube.sample.name,
@@ -56,12 +63,13 @@ def statistics_csv(tubes: Sequence[Tube], plane: Plane) -> bytes:
             for channel, title, summary in zip(table.channels, titles, row.summaries, strict=True):
                 shown = title if titles.count(title) == 1 else f"{title} ({channel.index + 1})"
                 record |= {f"Median {shown}": summary.median, f"Robust CV % {shown}": summary.robust_cv}
-            records.append(record)
+            records.append(record | stated)
         records += [
-            {"Sample": tube.sample.name, "Population": path_name(gates, key), "Note": reason}
+            {"Sample": tube.sample.name, "Population": path_name(gates, key), "Note": reason, **stated}
             for key, reason in refusals.items()
         ]
     headings = list(dict.fromkeys(heading for record in records for heading in record))
+    headings.sort(key=lambda heading: heading == "Compensation")  # last, whichever channels later tubes add
     return csv_bytes([headings, *([record.get(heading) for heading in headings] for record in records)])
 
 
@@ -86,13 +94,13 @@ def contours_csv(sample: Sample, view: View) -> bytes:
 def events_csv(sample: Sample, plane: Plane) -> Iterator[bytes]:
     """The events on show, in pieces, as scale values under the plane's compensation."""
     mask, source = events_on_show(sample, plane), compensate(sample, plane.compensation)
-    step = max(CELLS_AT_ONCE // len(sample.channels), 1)
+    step = max(CELLS_AT_ONCE // len(source.channels), 1)
 
     def pieces() -> Iterator[bytes]:
-        yield csv_bytes([map(title_of, sample.channels)])
+        yield csv_bytes([map(title_of, source.channels)])
         for start in range(0, sample.n_events, step):
             rows = slice(start, start + step)
-            values, text = source.columns(sample.channels, rows=rows), StringIO()
+            values, text = source.columns(source.channels, rows=rows), StringIO()
             np.savetxt(text, values if mask is None else values[mask[rows]], "%.10g", ",", "\r\n")
             yield text.getvalue().replace("nan", "").encode()
 

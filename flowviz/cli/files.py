@@ -16,3 +16,11 @@ def input_paths(patterns: list[str], *outputs: Path | None) -> list[Path]:
         if output.resolve() in [path.resolve() for path in paths]:
             raise FlowvizError(f"The output {output.name!r} is one of the inputs. Give it another name.")
     return paths
+
+
+def write_output(path: Path, content: bytes) -> None:
+    """Write a result, or refuse in words that name the file."""
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise FlowvizError(f"Cannot write {path}. {error.strerror or 'The system refused'}.") from None

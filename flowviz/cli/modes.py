@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from flowviz.analysis.cache import forget
-from flowviz.analysis.modes import Summary, as_channels_are_added, search_modes
+from flowviz.analysis.modes import Summary, as_channels_are_added, channels_of, search_modes
 from flowviz.analysis.settings import ModeSearch
-from flowviz.cli.files import input_paths
+from flowviz.cli.compensation import add_matrix_argument, matrix_setter
+from flowviz.cli.files import input_paths, write_output
+from flowviz.cytometry.matrix_choice import compensation_state
 from flowviz.cytometry.sample import Sample
 from flowviz.density.modes import RULES
 from flowviz.errors import FlowvizError
@@ -29,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--dataset", type=int, default=0, help="which dataset of the file, counting from 0")
     add("--uncompensated", action="store_true")
+    add_matrix_argument(parser)
     add("--rule", choices=RULES, default="dip", help="; ".join(f"{k}: {v.lower()}" for k, v in RULES.items()))
     add("--bins", type=int, help="bins per variable")
     add("--threshold", type=int, help="only bins with more events than this are examined")
@@ -40,17 +43,17 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.output and arguments.output.suffix.lower() != ".csv":
         raise FlowvizError(f"The output {arguments.output.name!r} must end in .csv.")
     paths = input_paths(arguments.files, arguments.output)
-    rows, failed = [], 0
+    rows, failed, with_matrix = [], 0, matrix_setter(arguments.matrix)
     for path in paths:
         try:
-            rows += _report(read(path, arguments.dataset), arguments)
+            rows += _report(with_matrix(read(path, arguments.dataset)), arguments)
         except (FlowvizError, OSError) as error:
             if len(paths) == 1:
                 raise
             failed += 1
             print(f"flowviz: {path.name}: {error}", file=sys.stderr)
     if arguments.output and rows:
-        arguments.output.write_bytes(described.spreadsheet(rows))
+        write_output(arguments.output, described.spreadsheet(rows))
     if failed:
         raise FlowvizError(f"{failed} of {len(paths)} files could not be searched.")
 
@@ -63,13 +66,17 @@ def _report(sample: Sample, arguments: argparse.Namespace) -> list[dict[str, obj
     )
     summary = search_modes(sample, search).summary
     print(shortened(f"{sample.name}: {described.headline(summary)}", 500))
-    print(shortened(f"Channels: {', '.join(summary.markers)}", 5000), end="\n\n")
+    print(shortened(f"Channels: {', '.join(summary.markers)}", 5000))
+    state = compensation_state(sample, search.compensation, channels_of(sample, search))
+    print(shortened(f"Compensation: {state}", 5000), end="\n\n")
     _print_table([["Mode", "Events", "Share", "Stability", "Phenotype"], *_mode_rows(summary)])
     if arguments.steps:
         steps = described.step_rows(summary, as_channels_are_added(sample, search))
         _print_table([[*row[1:], row[0]] for row in (described.STEP_HEADINGS, *steps)])
     forget(sample)
-    return described.spreadsheet_rows(sample.name, "", summary)
+    return [
+        row | {"Compensation": str(state)} for row in described.spreadsheet_rows(sample.name, "", summary)
+    ]
 
 
 def _mode_rows(summary: Summary) -> list[list[str]]:

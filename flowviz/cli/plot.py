@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,10 +12,13 @@ from flowviz.analysis.comparison import Tube
 from flowviz.analysis.saved import load_analysis
 from flowviz.analysis.tables import statistics_csv
 from flowviz.cli import plot_options
-from flowviz.cli.files import input_paths
+from flowviz.cli.compensation import add_matrix_argument, matrix_setter
+from flowviz.cli.files import input_paths, write_output
+from flowviz.cytometry.compensation import CompensationState, quoted
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
-from flowviz.figures.description import file_stem
+from flowviz.figures.description import file_stem, shortened
+from flowviz.figures.legend import states_of
 from flowviz.figures.paper.sheet import render
 from flowviz.figures.sheets import Subject, content_named, describe_sheet
 from flowviz.io import is_archive, read, read_all
@@ -29,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dataset", type=int, default=0, help="which dataset of each file, counting from 0")
     add("--analysis", type=Path, help="start from a saved analysis; other options change it")
     add("--statistics", type=Path, metavar="CSV", help="also write every population's statistics")
+    add_matrix_argument(parser)
     plot_options.add_arguments(parser)
 
 
@@ -37,7 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
     figure = plot_options.figure_choice(arguments, saved)
     failures: list[str] = []
     paths = input_paths(arguments.files, arguments.output, arguments.statistics)
-    samples = list(_samples(paths, arguments.dataset, failures))
+    samples = list(_samples(paths, arguments, failures))
     compares = content_named(figure.content).compares
     drawn = samples[:1] if compares else samples
     several = not compares and len(samples) + len(failures) > 1
@@ -45,28 +50,43 @@ def run(arguments: argparse.Namespace) -> None:
         ["comparison"] if compares else [s.name for s in drawn], arguments.output, figure.file_format, several
     )
     analysis = None
+    states: dict[CompensationState, list[str]] = {}
     for sample, output in zip(tqdm(drawn, unit="sample", disable=len(drawn) < 2), outputs, strict=False):
         try:
             analysis = plot_options.analysis_for(sample, arguments, saved).but(figure=figure)
-            tubes = [Tube(each, analysis.view.plane.matrix) for each in samples]
-            output.write_bytes(
-                render(describe_sheet(Subject(sample, analysis, tubes)), figure, analysis.display)
-            )
+            plane = analysis.view.plane
+            tubes = [Tube(each, plane.matrix) for each in samples]
+            for state, names in states_of(tubes if compares else [Tube(sample, plane.matrix)], plane).items():
+                states.setdefault(state, []).extend(names)
+            sheet = describe_sheet(Subject(sample, analysis, tubes))
+            write_output(output, render(sheet, figure, analysis.display))
             tqdm.write(str(output))
         except FlowvizError as refusal:
             failures.append(refusal.naming(sample.name))
+    for state, names in states.items():  # not on stdout, which lists the files written and nothing else
+        print(shortened(f"Compensation of {quoted(names)}: {state}", 5000), file=sys.stderr)
     if arguments.statistics and analysis:
-        arguments.statistics.write_bytes(statistics_csv(tubes, analysis.view.plane))
+        try:
+            write_output(arguments.statistics, statistics_csv(tubes, analysis.view.plane))
+        except FlowvizError as refusal:
+            failures.append(str(refusal))
     if failures:  # one bad tube does not cost the rest of the batch
         raise FlowvizError("\n".join(failures))
 
 
-def _samples(paths: list[Path], dataset: int, failures: list[str]) -> Iterator[Sample]:
+def _samples(paths: list[Path], arguments: argparse.Namespace, failures: list[str]) -> Iterator[Sample]:
+    with_matrix = matrix_setter(arguments.matrix)
     for path in paths:
         try:
-            yield from read_all(path) if is_archive(path) else [read(path, dataset)]
+            found = read_all(path) if is_archive(path) else [read(path, arguments.dataset)]
         except FlowvizError as refusal:
             failures.append(str(refusal))
+            continue
+        for sample in found:
+            try:
+                yield with_matrix(sample)
+            except FlowvizError as refusal:
+                failures.append(refusal.naming(sample.name))
 
 
 def _outputs(names: list[str], given: Path | None, file_format: str, several: bool) -> list[Path]:

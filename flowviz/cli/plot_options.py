@@ -72,6 +72,8 @@ def figure_choice(arguments: argparse.Namespace, saved: Analysis | None) -> Figu
 def analysis_for(sample: Sample, arguments: argparse.Namespace, saved: Analysis | None) -> Analysis:
     fields = (saved or Analysis(view=View(plane=default_plane(sample)))).model_dump()
     plane, given = fields["view"]["plane"], vars(arguments)
+    if arguments.matrix is not None:  # the sample is already under it
+        plane |= {"matrix": None, "compensated": True}
     for axis in "xy":
         if (word := given[axis]) is not None:
             plane |= {axis: {"channel": key_of(sample, sample.channel(word))}, "zoom": None}

@@ -1,15 +1,19 @@
 """A figure legend, written from the settings."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from flowviz.analysis.comparison import Tube
 from flowviz.analysis.maps import map_under, smooth
 from flowviz.analysis.populations import population_name
 from flowviz.analysis.projection import window_of
 from flowviz.analysis.settings import Plane, Smoothing, View
-from flowviz.cytometry.sample import Sample
+from flowviz.cytometry.compensation import CompensationState, quoted
+from flowviz.cytometry.matrix_choice import compensate, compensation_state
+from flowviz.cytometry.sample import NO_COMPENSATION, TURNED_OFF, Sample
 from flowviz.density.contours.rules import rule_named
 from flowviz.density.estimate import PILOT, SENSITIVITY, WIDTH_RULES, estimator_named
+from flowviz.errors import FlowvizError
 from flowviz.figures.captions import events, percent, remarks, smoothing_note
 
 _STYLES = {
@@ -29,12 +33,7 @@ def write_legend(
     tubes: Sequence[Tube] = (),
 ) -> str:
     """Without `one_estimate`, the figure has many: then no one count, width or level is quoted."""
-    states = {
-        _compensation(tube.sample, view.plane.but(matrix=tube.matrix))
-        for tube in tubes or [Tube(sample, view.plane.matrix)]
-    }
-    differing = "Compensation differs between the samples, and is stated with each one’s event count."
-    parts = [_population(view), states.pop() if len(states) == 1 else differing]
+    parts = [_population(view), _compensation(tubes or [Tube(sample, view.plane.matrix)], view.plane)]
     if one_estimate:
         smoothed = smooth(sample, view.plane, view.smoothing)
         note = smoothing_note(smoothed, view.smoothing)
@@ -67,12 +66,33 @@ def _population(view: View) -> str:
     return f"Gated on {name}." if name else "Ungated."
 
 
-def _compensation(sample: Sample, plane: Plane) -> str:
-    if sample.already_compensated:
-        return "Compensated or unmixed before export from the instrument."
-    if not plane.compensated or (sample.spillover is None and plane.matrix is None):
-        return "No compensation applied."
-    return f"Compensated with {'a user-supplied' if plane.matrix else 'the file’s'} spillover matrix."
+def states_of(tubes: Sequence[Tube], plane: Plane) -> dict[CompensationState, list[str]]:
+    """Each compensation that these tubes are shown under on this plane, with those tubes' names."""
+    states: dict[CompensationState, list[str]] = {}
+    for tube in tubes:
+        own = plane.but(matrix=tube.matrix)
+        with suppress(FlowvizError):  # its own panel says why it cannot be drawn
+            source = compensate(tube.sample, own.compensation)
+            shown = [source.channel(axis.channel) for axis in (own.x, own.y)]
+            states.setdefault(compensation_state(tube.sample, own.compensation, shown), []).append(
+                tube.sample.name
+            )
+    return states
+
+
+def _compensation(tubes: Sequence[Tube], plane: Plane) -> str:
+    states = states_of(tubes, plane)
+    if len(states) < 2:
+        return "".join(map(_stated, states))
+    groups = (f"{quoted(names, most=3)}: {_stated(state)}" for state, names in states.items())
+    return " ".join(["Compensation differs between the samples.", *groups])
+
+
+def _stated(state: CompensationState) -> str:
+    if state.applied:
+        return state.reason
+    label = NO_COMPENSATION if state == TURNED_OFF else state.label
+    return f"{label.capitalize()}. {state.reason}"
 
 
 def _smoothing(smoothing: Smoothing, one_estimator: bool) -> str:

@@ -16,16 +16,22 @@ _EXPECTED = "Save it with the detectors' names in the first row, then one row of
 
 
 def read_spillover(content: str | bytes, sample: Sample) -> Spillover:
-    """The matrix in `content`, in fractions or percent, matched by name to the sample's channels."""
+    """A matrix from the content of a CSV file. With fewer dyes than detectors, it unmixes.
+
+    Args:
+        content: The file's text or bytes, in fractions or percent.
+        sample: The sample to whose channels the detectors are matched by name.
+    """
     if len(content) > limits.MAX_MATRIX_BYTES:
         raise FlowvizError(f"A file of {len(content):,} bytes is too large to be a matrix. {_EXPECTED}")
     text = content if isinstance(content, str) else content.decode(cells.encoding_of(content), "replace")
     rows = cells.split_rows(text, 10 * limits.MAX_CHANNELS)[1]
     pairs_from = next((at for at, row in enumerate(rows) if _heads_pairs(row)), None)
-    names, matrix = _grid(rows) if pairs_from is None else _pairs(rows[pairs_from + 1 :])
+    names, matrix, dyes = _grid(rows) if pairs_from is None else (*_pairs(rows[pairs_from + 1 :]), [])
     # FlowJo may name a matrix's detectors as it will name their results.
     names = [name_before_compensation(name) or name for name in names]
-    return Spillover.from_names(names, _as_fractions(matrix, names), sample.channels)
+    fractions = _spectra_as_fractions(matrix, dyes) if dyes else _as_fractions(matrix, names)
+    return Spillover.from_names(names, fractions, sample.recorded_channels, dyes)
 
 
 def _number(cell: str, line: int) -> float:
@@ -36,8 +42,8 @@ def _number(cell: str, line: int) -> float:
     return number / 100 if cell.endswith("%") else number
 
 
-def _grid(rows: list[Row]) -> tuple[list[str], NDArray[np.float64]]:
-    """Detector names over a square of numbers. Titles, row names and an index may stand around it."""
+def _grid(rows: list[Row]) -> tuple[list[str], NDArray[np.float64], list[str]]:
+    """The detectors, the numbers and, unless those are square, the dyes. Titles and an index may be there."""
     counts = [sum(map(is_number, row.cells)) for row in rows]
     most = max(counts, default=0)
     full = [at for at, count in enumerate(counts) if count >= 2 and count > most / 2]
@@ -48,25 +54,31 @@ def _grid(rows: list[Row]) -> tuple[list[str], NDArray[np.float64]]:
     columns = list(zip_longest(*(row.cells[: limits.MAX_CHANNELS + 2] for row in body), fillvalue=""))
     places = [at for at, column in enumerate(columns) if sum(map(is_number, column)) >= size / 2]
     indexes = [tuple(str(first + n) for n in range(size)) for first in (0, 1)]
-    if len(places) == size + 1 and columns[places[0]] in indexes:
-        del places[0]
-    if len(places) != size:
-        raise FlowvizError(
-            f"The matrix is not square: it has {size} rows of {len(places)} numbers. {_EXPECTED}"
-        )
-
     captions = [list(column) for column in columns if all(map(is_text, column))]
+    after_caption = bool(places) and any(list(column) in captions for column in columns[: places[0]])
+    if places and len(places) != size and columns[places[0]] in indexes and not after_caption:
+        del places[0]
     headers = [_header(row.cells, places) for row in reversed(rows[: full[0]])]
-    names = next((found for found in headers[:2] + captions if all(map(is_text, found))), None)
-    if names is None:
+    headers = [found for found in headers[:2] if all(map(is_text, found))]
+    if len(places) != size and not (places and headers and captions):
+        raise FlowvizError(
+            f"The matrix is not square: it has {size} rows of {len(places)} numbers. {_EXPECTED} "
+            "To unmix fewer dyes than detectors, start each row with its dye's name."
+        )
+    if not headers and not captions:
         raise FlowvizError(f"The matrix does not name its {size} detectors. {_EXPECTED}")
+    names = (headers or captions)[0]
     matrix = np.array(
         [[_number(columns[place][at], body[at].line) for place in places] for at in range(size)]
     )
+    if size < len(places):
+        return names, matrix, captions[0]
+    if size > len(places):  # detectors outnumber dyes, so here they are the rows
+        return captions[0], matrix.T, names
     for dyes in captions:
         if len(set(names)) == size and sorted(dyes) == sorted(names):
-            return names, matrix[[dyes.index(name) for name in names]]
-    return names, matrix
+            return names, matrix[[dyes.index(name) for name in names]], []
+    return names, matrix, []
 
 
 def _header(found: list[str], places: list[int]) -> list[str]:
@@ -105,5 +117,18 @@ def _as_fractions(matrix: NDArray[np.float64], names: list[str]) -> NDArray[np.f
             f"The matrix has {diagonal[off[0]]:g} on its diagonal at {quoted([names[off[0]]])}, where a "
             "spillover matrix has 1 or 100 % throughout. Export the spillover matrix, not its inverse, with "
             "rows and columns in the same order."
+        )
+    return matrix / whole
+
+
+def _spectra_as_fractions(matrix: NDArray[np.float64], dyes: list[str]) -> NDArray[np.float64]:
+    """Spectra have no diagonal, so their peaks tell fractions from percent."""
+    peaks = matrix.max(axis=1)
+    whole = 100 if np.median(peaks) > 10 else 1
+    off = np.flatnonzero((peaks > 10 * whole) | (peaks < whole / 50))
+    if off.size:
+        raise FlowvizError(
+            f"The spectrum of {quoted([dyes[off[0]]])} peaks at {peaks[off[0]]:g}. Scale each dye's "
+            "spectrum so that its own detector is 1, or 100 % throughout."
         )
     return matrix / whole

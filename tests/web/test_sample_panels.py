@@ -16,7 +16,7 @@ def test_compensation_is_switched_edited_loaded_and_borrowed(page, tmp_path):
         write_t_cells(tmp_path / "broken.fcs", keywords=singular), write_t_cells(tmp_path / "good.fcs")
     )
     assert "singular" in page.text("#compensation-note")
-    assert note(page) == "6,000 events · no compensation applied"
+    assert note(page) == "6,000 events · uncompensated, matrix rejected"
 
     def entry():
         return page.find("#spill-0-1").get_attribute("value")
