@@ -14,6 +14,7 @@ from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
 from flowviz.errors import FlowvizError
 
 MAX_SAMPLES = 20_000
+CACHED_PARTS = 20_000  # samples, gates and overrides in a cache of documents, at a few kilobytes each
 
 Text = Annotated[str, StringConstraints(max_length=MAX_TEXT)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_TEXT)]
@@ -104,6 +105,11 @@ class Document(Settings):
         if reference not in ("file", "none"):
             raise FlowvizError(f"This experiment has no matrix {reference!r:.60}.")
         return "file" if reference == "file" else "none"
+
+    @property
+    def cache_weight(self) -> int:
+        """Its share of `CACHED_PARTS`, such that a cache holds from 4 to 200 documents."""
+        return min(100 + len(self.samples) + len(self.gates.gates) + len(self.overrides), CACHED_PARTS // 4)
 
     @property
     def matrices_in_use(self) -> set[str]:

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from flowviz.analysis.settings import Settings
 from flowviz.cytometry.gates import GateSet
 from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.sample import Sample
@@ -154,6 +155,17 @@ def _lacked_by_all(tubes: Iterator[Tube], channel: ChannelKey) -> FlowvizError |
 
 def _validated(after: Document, before: Document) -> Document:
     """The parts that changed are taken apart and read again, so that whatever is stored can be opened."""
-    changed = {name for name, value in after if value is not getattr(before, name)}
-    parts = after.model_dump(include=changed, warnings=False)
-    return Document.parse({**dict(after), **parts, "revision": before.revision})
+    fields = dict(after)
+    for name, value in after:
+        if value is (old := getattr(before, name)):
+            continue
+        if isinstance(value, tuple):
+            known = set(map(id, old))
+            fields[name] = [each if id(each) in known else _taken_apart(each) for each in value]
+        else:
+            fields |= after.model_dump(include={name}, warnings=False)
+    return Document.parse({**fields, "revision": before.revision})
+
+
+def _taken_apart(part: object) -> object:
+    return part.model_dump(warnings=False) if isinstance(part, Settings) else part

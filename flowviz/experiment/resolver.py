@@ -9,10 +9,16 @@ import cachetools
 from flowviz.cytometry.gates import Boolean, Gate, GateSet, Shape
 from flowviz.cytometry.matrix_choice import Compensation
 from flowviz.cytometry.sample import Sample
-from flowviz.experiment.document import CompensationRef, Document, Group, OneSample, SampleEntry, Scope
+from flowviz.experiment.document import (
+    CACHED_PARTS,
+    CompensationRef,
+    Document,
+    Group,
+    OneSample,
+    SampleEntry,
+    Scope,
+)
 from flowviz.experiment.tube import Tube
-
-_DOCUMENTS_KEPT = 64
 
 
 def with_compensations(shape: Shape, compensations: Sequence[Compensation]) -> Shape:
@@ -81,7 +87,12 @@ class Resolver:
         return frozenset(key for gate in gate_ids for key in self._shared[gate].population_names)
 
 
+_resolvers: cachetools.LRUCache[int, Resolver] = cachetools.LRUCache(
+    CACHED_PARTS, getsizeof=lambda resolver: resolver.document.cache_weight
+)
+
+
 # Keyed by identity, since comparing documents costs more than resolving. A resolver keeps its document alive.
-@cachetools.cached(cachetools.LRUCache(_DOCUMENTS_KEPT), key=id, lock=threading.Lock())
+@cachetools.cached(_resolvers, key=id, lock=threading.Lock())
 def resolver_of(document: Document) -> Resolver:
     return Resolver(document)

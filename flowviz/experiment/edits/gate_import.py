@@ -25,7 +25,7 @@ Weigh = Callable[[Sample, Compensation, ChannelKey], Weights | None]
 def import_gates(document: Document, gates: GateSet, tubes: Sequence[Tube]) -> Document:
     """With `gates` in place of the tree and its overrides. `tubes` are all of the experiment's.
 
-    The matrix that most of the gates name goes to each tube that can take it and has none of its own.
+    If most of the gates on stains name one matrix, it goes to each tube that it fits and that has none.
     A gate that asks for the file's matrix follows the sample, unless that has just been given another.
     """
     dimensions = [dimension for gate in gates.gates for dimension in gate.shape.dimensions]
@@ -34,7 +34,7 @@ def import_gates(document: Document, gates: GateSet, tubes: Sequence[Tube]) -> D
     votes = Counter(
         each.compensation
         for each in dimensions
-        if each.compensation in matrices or (each.compensation == "file" and detectors & set(each.channels))
+        if each.compensation in matrices or detectors & set(each.channels)
     )
     usual = max(votes, key=lambda each: (votes[each], each == "file"), default="file")
     takers = _takers(usual, document, tubes) if isinstance(usual, NamedMatrix) else []

@@ -5,16 +5,19 @@ Snapshots never change. Replacing `history.json` is the one act that puts a chan
 
 import secrets
 import shutil
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import cachetools
 
 from flowviz.errors import FlowvizError
 from flowviz.experiment import Document
+from flowviz.experiment.document import CACHED_PARTS
 from flowviz.experiment.history import History, Step
 from flowviz.web.storage.incoming import DISK_FULL, is_disk_full
 from flowviz.web.storage.records import DamagedRecordError, Record, lock, read_record, write_record
@@ -24,13 +27,20 @@ HISTORY = "history.json"
 MOST_HISTORY_BYTES = 64 << 20
 GONE = "That experiment is no longer in this workspace. Choose another from the list."
 
-_documents: cachetools.LRUCache[tuple[Path, str, int], Document] = cachetools.LRUCache(64)
+_documents: cachetools.LRUCache[tuple[Path, str, int], Document] = cachetools.LRUCache(
+    CACHED_PARTS, getsizeof=lambda document: document.cache_weight
+)
 _turn = threading.Condition()
 
 
 @cachetools.cached(_documents, key=lambda *key: key, condition=_turn)
 def _document(folder: Path, snapshot: str, revision: int) -> Document:
     return Document.parse({**read_record(folder / f"{snapshot}.json", VERSION), "revision": revision})
+
+
+@lru_cache(maxsize=2000)
+def _files_in(snapshot: Path) -> frozenset[str]:
+    return frozenset(sys.intern(entry["file"]) for entry in read_record(snapshot, VERSION)["samples"])
 
 
 def lock_experiments(root: Path) -> AbstractContextManager[object]:
@@ -84,11 +94,10 @@ class ExperimentFolder:
             summary = self.summary()
             self._record(_history(summary).moved(0), {**summary, "deleted": deleted})
 
-    def files_by_step(self) -> list[set[str]]:
+    def files_by_step(self) -> list[frozenset[str]]:
         """The stored files that each step of the history needs. Hold the lock."""
         with _explained():
-            snapshots = (read_record(self._path(step.snapshot), VERSION) for step in self.history().steps)
-            return [{entry["file"] for entry in snapshot["samples"]} for snapshot in snapshots]
+            return [_files_in(self._path(step.snapshot)) for step in self.history().steps]
 
     def forget_steps_with(self, files: set[str]) -> None:
         """Cut the history short of every step that needs one of these files. Hold the lock."""
