@@ -4,7 +4,18 @@ import os
 import subprocess
 import sys
 
-SPEED = ["page", "controls", "estimates", "figures", "gating", "reading", "startup", "mode_search", "load"]
+SPEED = [
+    "page",
+    "controls",
+    "estimates",
+    "smoothing",
+    "figures",
+    "gating",
+    "reading",
+    "startup",
+    "mode_search",
+    "load",
+]
 
 # One thread, as in the server, so that a ratio does not depend on who uses the other cores.
 environment = os.environ | dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")

@@ -9,7 +9,7 @@ from flowviz import estimate
 from flowviz.density.estimators.equal_count import split
 from flowviz.density.polynomial import polynomial_histogram
 from flowviz.density.smoothing.coarse_grids import Level, resample
-from flowviz.density.smoothing.separable import blur, smooth_gaussian
+from flowviz.density.smoothing.separable import blur
 from flowviz.density.smoothing.sharpening import sharpened_log
 
 BOUNDS = ((-1.0, 3.0), (10.0, 30.0))
@@ -102,10 +102,9 @@ def test_each_level_patch_of_the_equal_count_estimate_holds_the_same_share():
 
 
 @pytest.mark.parametrize("widths", [(0.8, 2.0), (3.0, 9.0), (7.0, 12.0)])
-@pytest.mark.parametrize("smooth", [blur, smooth_gaussian])
-def test_blur_is_a_mirrored_gaussian_filter(smooth, widths):
+def test_blur_is_a_mirrored_gaussian_filter(widths):
     counts = np.random.default_rng(0).poisson(0.3, (100, 100)).astype(np.float32)
-    assert gap(smooth(counts, widths), gaussian_filter(counts, widths, truncate=6)) < 1e-4
+    assert gap(blur(counts, widths), gaussian_filter(counts, widths, truncate=6)) < 1e-4
 
 
 @pytest.mark.parametrize("widths", [(1.5, 6.0), (6.0, 1.5), (7.0, 12.0)])

@@ -14,15 +14,20 @@ from flowviz.density.binning.binned import Binned
 from flowviz.density.estimators.bandwidths import Survey
 from flowviz.density.estimators.base import Estimator
 from flowviz.density.estimators.histograms import HISTOGRAM
-from flowviz.density.smoothing.separable import smooth_gaussian
-from flowviz.density.smoothing.spectrum import Cells, Widths, occupied_box
+from flowviz.density.smoothing.spectrum import Cells, Widths, frequencies, occupied_box
 
 Boxes = NDArray[np.intp]  # (boxes, 2 axes, low and high), in cells
 
 
 def bin_count(counts: Cells, widths: Widths) -> int:
     """How many bins give the typical event, by the geometric mean of the density, a bin of these widths."""
-    heights = smooth_gaussian(counts, [width / HISTOGRAM.span for width in widths])
+    from scipy.fft import dctn, idctn  # slow to import, and no other estimator needs it
+
+    # A Gaussian blur only damps each cosine wave.
+    gains = np.ix_(
+        *(np.exp(-0.5 * (frequencies(len(counts)) * width / HISTOGRAM.span) ** 2) for width in widths)
+    )
+    heights = idctn(dctn(counts) * math.prod(gains)).clip(0)
     n = float(counts.sum(dtype=np.float64))
     typical = math.exp(float(np.vdot(counts, np.log(heights + 1e-20))) / n)
     return max(1, round(min(n / (typical * math.prod(widths)), n, counts.size)))

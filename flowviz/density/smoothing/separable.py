@@ -1,14 +1,14 @@
 """Separable smoothing of counts on a grid, as one matrix product per axis. Mass is mirrored at the edges."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from flowviz.density.smoothing.spectrum import Cells, Widths, along_axes
+from flowviz.density.smoothing.spectrum import Cells, Widths
 
 GAUSSIAN_REACH = 6.0  # standard deviations; cutting the tail here also keeps slow subnormal floats out
 BAND_ROWS = 32
@@ -26,7 +26,7 @@ def kernel_matrix(shape: Shape, reach: float, size: int, sources: int) -> Cells:
     `sources` is a multiple of `size`. `shape` is the kernel from -1 to 1. Every column sums to 1.
     """
     split = sources // size
-    # Any wider is just as flat; any narrower would let an event fall between two cell centres.
+    # A kernel far wider than the grid is flat, and one under half a cell could miss every cell centre.
     reach = split * min(max(reach, 0.5), 12.0 * size)
     offsets = np.arange(-int(reach) - split - 1, int(reach) + split + 2)
     distances = np.abs(offsets + (split - 1) / 2)  # from a source's centre to a target's
@@ -85,13 +85,7 @@ def _band(width: float) -> Cells:
 
 
 def blur(cells: Cells, widths: Widths) -> Cells:
-    """Smooth a surface by one standard deviation per axis, in cells. Quick for narrow kernels."""
+    """Smooth a surface by one standard deviation per axis, in cells. O(cells · width), in matrix products."""
     for width in widths:
         cells = blur_rows(mirror_rows(cells, reach_of(width)), width)
     return cells
-
-
-def smooth_gaussian(counts: Cells, widths: Sequence[float]) -> Cells:
-    """Smooth by one standard deviation per axis, in cells, at the same cost for any width."""
-    size = len(counts)
-    return along_axes([kernel_matrix(bell, GAUSSIAN_REACH * width, size, size) for width in widths], counts)

@@ -15,7 +15,7 @@ FADED = 50.0  # a wave damped by this many powers of e no longer counts
 
 @lru_cache(maxsize=4)
 def cosines(size: int) -> Cells:
-    """The orthonormal cosine transform, one wave per row."""
+    """The orthonormal cosine transform, one wave per row. Importing SciPy's costs more than it saves."""
     waves = np.cos(np.outer(frequencies(size), np.arange(size) + 0.5)) * math.sqrt(2 / size)
     waves[0] /= math.sqrt(2)
     return waves.astype(np.float32)
