@@ -37,7 +37,7 @@ def with_contrasts(
         for half, word in zip(halves, ("lower", "higher"), strict=True):
             for mode in half:
                 sign, again = signs[mode][marker], told[mode][marker] != signs[mode][marker]
-                told[mode][marker] = f"{sign} {_about(medians[mode, marker]) if again else word}"
+                told[mode][marker] = f"{sign} {_about(medians.item(mode, int(marker))) if again else word}"
         groups += halves
     times = Counter(map(tuple, told))
     for mode, words in enumerate(told):

@@ -1,16 +1,16 @@
-"""A plane's real populations, found once for all its maps."""
+"""A plane's real peaks, found once for all its maps."""
 
 from flowviz.analysis.cache import cached
 from flowviz.analysis.projection import project
 from flowviz.analysis.settings import Plane
 from flowviz.cytometry.sample import Sample
-from flowviz.density.peaks.missed import Peak, find_populations
+from flowviz.density.peaks.missed import Peak, find_peaks
 
 
-def populations_on(sample: Sample, plane: Plane) -> tuple[Peak, ...]:
-    return _populations(sample, plane.essential())
+def peaks_on(sample: Sample, plane: Plane) -> tuple[Peak, ...]:
+    return _peaks(sample, plane.essential())
 
 
 @cached
-def _populations(sample: Sample, plane: Plane) -> tuple[Peak, ...]:
-    return find_populations(project(sample, plane).binned)
+def _peaks(sample: Sample, plane: Plane) -> tuple[Peak, ...]:
+    return find_peaks(project(sample, plane).binned)

@@ -37,7 +37,6 @@ class Option:
         return float(value)
 
 
-# The narrowest kernel allowed is in proportion to the pilot estimate ** -sensitivity.
 SENSITIVITY = Option("sensitivity", 0.1, 0.0, 0.5)
 PILOT = Option("pilot", 2.0, 0.5, 4.0)  # the pilot estimate's width, as a multiple of the bandwidth
 
@@ -75,10 +74,19 @@ def estimate(
 ) -> Density:
     """The density of `(n,)` or `(n, 2)` points on `grid` cells per axis, in O(n + grid³).
 
-    `bandwidth` is a kernel's standard deviation or a histogram's bin width, in the points' units: one
-    number, one per axis, or None to have `width_rule` choose. `bounds` is a `(low, high)` pair per axis;
-    points beyond it, or not finite, are counted and left out. `sensitivity` and `pilot` tune the adaptive
-    kernel. The values are never negative and integrate to 1 over the grid.
+    The values are never negative, and integrate to 1 over the grid.
+
+    Args:
+        points: A row for each event. Those outside the bounds, or not finite, are counted and left out.
+        estimator: A key of `ESTIMATORS`, such as "adaptive", "gaussian" or "histogram".
+        bandwidth: A kernel's standard deviation or a histogram's bin width, in the points' units: one
+            number, one for each axis, or None to have `width_rule` choose.
+        bounds: A `(low, high)` pair for each axis. By default they fit the points, apart from wild ones.
+        grid: Cells for each axis, from 8 to 2,048.
+        width_rule: "plug-in" (after Sheather and Jones) or "iterative" (Moore and Kautz).
+        sensitivity: From 0 to 0.5. The adaptive kernel is nowhere narrower than
+            `bandwidth · (pilot estimate / its typical value) ** -sensitivity`.
+        pilot: The width of that pilot estimate, from 0.5 to 4 times the bandwidth.
 
     >>> density = estimate(np.random.default_rng(0).normal(size=(5000, 2)))
     >>> density.values.shape
@@ -92,7 +100,7 @@ def estimate(
 
 
 def automatic_bandwidth(binned: Binned, estimator: str, width_rule: str = "plug-in") -> tuple[float, ...]:
-    """The estimator's own width for these counts, per axis, in the points' units."""
+    """The width per axis, in the points' units, for `bin_events`'s counts. The rest is as in `estimate`."""
     _check_width_rule(width_rule)
     widths = estimator_named(estimator).automatic_widths(binned, RULES[width_rule].survey(binned))
     return tuple(np.multiply(widths, binned.grid.cell_widths).tolist())
@@ -106,7 +114,7 @@ def estimate_binned(
     sensitivity: float | None = None,
     pilot: float | None = None,
 ) -> Density:
-    """`estimate`, from counts. After its first call on them it touches no event.
+    """`estimate`, with the same arguments, on `bin_events`'s counts. Only its first call reads events.
 
     Estimators that are not adaptive check `sensitivity` and `pilot`, and make no use of them.
     """

@@ -143,7 +143,12 @@ def polynomial_histogram(
 ) -> PolynomialHistogram:
     """Fit Fophe (`order=1`) or Sophe (`order=2`) to points (n, d) or (n,). O(n d + n log n).
 
-    `width` and `origin` (any bin's lower corner) are one number or one per axis.
+    Args:
+        points: A row for each event, with finite values.
+        width: A bin's width: one number, or one for each axis.
+        order: The polynomial's degree. The squared error falls as n^(-4/(d+4)) for 1, n^(-6/(d+6)) for 2.
+        origin: Any bin's lower corner: one number, or one for each axis.
+        weights: One for each point, none negative. By default they are equal.
 
     >>> polynomial_histogram([0.25, 0.75, 1.75, 1.75], width=1, order=1)([0.5, 1.75, 9.0])
     array([0.5  , 0.875, 0.   ])

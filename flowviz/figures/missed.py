@@ -1,10 +1,10 @@
-"""Says, on a map and in words, which populations have no line around them."""
+"""Says, on a map and in words, which peaks have no line around them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from flowviz.density.estimate import Density
-from flowviz.density.peaks.missed import Peak, missed_populations
+from flowviz.density.peaks.missed import Peak, missed_peaks
 from flowviz.figures import palette
 from flowviz.figures.captions import percent
 from flowviz.figures.description import MapFigure, Mark
@@ -12,11 +12,9 @@ from flowviz.figures.description import MapFigure, Mark
 MOST_MARKS = 3  # more would bury the map
 
 
-def point_out_missed(
-    figure: MapFigure, populations: Sequence[Peak], density: Density
-) -> tuple[MapFigure, str]:
+def point_out_missed(figure: MapFigure, peaks: Sequence[Peak], density: Density) -> tuple[MapFigure, str]:
     """The map with a mark on what it misses, and the sentence for it: empty if it misses nothing."""
-    missed = missed_populations(populations, density, figure.contours)
+    missed = missed_peaks(peaks, density, figure.contours)
     marks = missed_marks(missed, figure.share_in_view)
     return replace(figure, marks=figure.marks + marks), missed_sentence(missed, figure.share_in_view)
 
@@ -24,13 +22,13 @@ def point_out_missed(
 def missed_marks(missed: Sequence[Peak], share_in_view: float = 1.0) -> tuple[Mark, ...]:
     """Marks on the largest. Their shares are of all the cells, however far the map is zoomed."""
     return tuple(
-        Mark(*population.location, _rounded(population.share * share_in_view), palette.ALERT)
-        for population in missed[:MOST_MARKS]
+        Mark(*peak.location, _rounded(peak.share * share_in_view), palette.ALERT)
+        for peak in missed[:MOST_MARKS]
     )
 
 
 def missed_sentence(missed: Sequence[Peak], share_in_view: float = 1.0) -> str:
-    shares = [population.share * share_in_view for population in missed]
+    shares = [peak.share * share_in_view for peak in missed]
     if len(shares) > 1:
         return f"{len(shares)} populations, {_rounded(sum(shares))} in all, have no contour here"
     return f"A population of {_rounded(shares[0])} has no contour here" if shares else ""

@@ -91,7 +91,7 @@ def test_two_bright_peaks_are_lo_and_hi_since_neither_shows_what_is_negative():
 def test_modes_with_the_same_signs_are_told_by_what_parts_them():
     medians = np.array([[5.0, 100], [5.1, 900], [5, 2000], [5, 2000], [1, 100]])
     signs = with_contrasts(
-        [["+", UNSEPARATED]] * 4 + [["−", UNSEPARATED]], medians + [[[-1]], [[0]], [[1]]], medians
+        [["+", UNSEPARATED]] * 4 + [["−", UNSEPARATED]], np.add.outer([-1, 0, 1], medians), medians
     )
     assert [phenotype("AB", own) for own in signs] == [
         "A+ B(≈100)",

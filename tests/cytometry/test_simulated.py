@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from flowviz.analysis.channel_choice import default_plane
-from flowviz.analysis.missed import populations_on
+from flowviz.analysis.missed import peaks_on
 from flowviz.analysis.projection import project
 from flowviz.cytometry.simulated import EXPERIMENTS, simulated_sample
 from flowviz.cytometry.simulated.cytometer import acquire, true_populations
@@ -24,7 +24,7 @@ def test_each_sample_opens_on_its_own_pair_with_its_populations_apart(name):
     projection = project(sample, default_plane(sample))
     assert [(axis.channel.label, axis.scale.name) for axis in projection.axes] == [(x, scale), (y, scale)]
     assert sum(pile.count for pile in projection.piles) < 0.001 * sample.n_events
-    assert len(populations_on(sample, default_plane(sample))) >= fewest
+    assert len(peaks_on(sample, default_plane(sample))) >= fewest
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)

@@ -5,7 +5,7 @@ from flowviz import FlowvizError, contour_map, estimate
 from flowviz.density.binning.binned import bin_events
 from flowviz.density.contours.rules import RULES
 from flowviz.density.estimators import ESTIMATORS
-from flowviz.density.peaks.missed import find_populations, missed_populations
+from flowviz.density.peaks.missed import find_peaks, missed_peaks
 
 SQUARE = ((0, 1), (0, 1))
 SHAPES = {
@@ -20,7 +20,7 @@ SHAPES = {
 
 
 def populations(points, size=256):
-    return find_populations(bin_events(list(points.T), SQUARE, size))
+    return find_peaks(bin_events(list(points.T), SQUARE, size))
 
 
 def mixture(rng, *parts):
@@ -51,7 +51,7 @@ def test_no_estimator_or_bandwidth_makes_one_population_look_missed(estimator, s
     for factor in (1 / 8, 1, 8):
         density = estimate(points, estimator, factor * automatic, SQUARE, 64)
         for rule in RULES:
-            assert missed_populations(found, density, contour_map(density, rule)) == [], (factor, rule)
+            assert missed_peaks(found, density, contour_map(density, rule)) == [], (factor, rule)
 
 
 @pytest.mark.parametrize("size", [100, 256, 512])
@@ -76,9 +76,9 @@ def test_scattered_debris_is_not_counted_into_a_small_population():
 def test_equal_density_misses_a_broad_population_that_the_other_rules_show():
     points = mixture(np.random.default_rng(0), (18_800, (0.2, 0.2), 0.02), (1200, (0.7, 0.7), 0.05))
     density, found = estimate(points, bounds=SQUARE), populations(points)
-    missed = {rule: missed_populations(found, density, contour_map(density, rule)) for rule in RULES}
+    missed = {rule: missed_peaks(found, density, contour_map(density, rule)) for rule in RULES}
     assert missed == {"density": [found[1]], "log": [], "area": [], "probability": []}
-    assert missed_populations(found, density, contour_map(density, "probability", step=0.1)) == [found[1]]
+    assert missed_peaks(found, density, contour_map(density, "probability", step=0.1)) == [found[1]]
 
 
 def test_equal_probability_never_leaves_a_population_larger_than_its_step_outside_its_lines():
@@ -91,7 +91,7 @@ def test_equal_probability_never_leaves_a_population_larger_than_its_step_outsid
         density, found = estimate(points, bounds=SQUARE, grid=128), populations(points, 128)
         for step in (0.02, 0.05, 0.1):
             contours = contour_map(density, "probability", step=step)
-            missed = missed_populations(found, density, contours)
+            missed = missed_peaks(found, density, contours)
             for size, corner in zip(sizes, corners, strict=True):
                 has_line = (np.hypot(*(contours[0].vertices - corner).T) < 0.22).any()
                 flagged = any(np.hypot(*np.subtract(p.location, corner)) < 0.1 for p in missed)
@@ -103,4 +103,4 @@ def test_equal_probability_never_leaves_a_population_larger_than_its_step_outsid
 
 def test_one_channel_is_refused():
     with pytest.raises(FlowvizError, match="two channels"):
-        find_populations(bin_events([np.arange(9.0)]))
+        find_peaks(bin_events([np.arange(9.0)]))

@@ -3,7 +3,7 @@ import pytest
 
 from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.maps import map_under, smooth
-from flowviz.analysis.missed import populations_on
+from flowviz.analysis.missed import peaks_on
 from flowviz.analysis.settings import View
 from flowviz.cytometry.simulated import simulated_sample
 from flowviz.density.peaks.missed import Peak
@@ -18,7 +18,7 @@ def t_cell_map(rule):
     view = View(plane=default_plane(sample))
     smoothed = smooth(sample, view.plane, view.smoothing)
     figure = describe_map(smoothed, map_under(rule, smoothed.density, view), "lines")
-    return point_out_missed(figure, populations_on(sample, view.plane), smoothed.density)
+    return point_out_missed(figure, peaks_on(sample, view.plane), smoothed.density)
 
 
 def test_bands_are_even_for_equal_probability_and_lopsided_for_equal_area():

@@ -120,7 +120,13 @@ def as_columns(points: ArrayLike) -> list[NDArray[np.floating]]:
 def bin_events(
     columns: Sequence[NDArray[np.floating]], bounds: Sequence[Interval] | None = None, size: int = 256
 ) -> Binned:
-    """Count events on a grid of `size` cells per axis, in O(n). Both bounds are inclusive."""
+    """Count events on a grid, in O(n).
+
+    Args:
+        columns: The events' values along each of one or two axes.
+        bounds: An inclusive `(low, high)` pair for each axis. By default they fit the events.
+        size: Cells for each axis.
+    """
     if len(columns) not in (1, 2) or len({len(column) for column in columns}) != 1:
         raise FlowvizError(
             f"Give one or two columns of equal length, not {[len(c) for c in columns]} events."

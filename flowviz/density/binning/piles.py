@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 FEWEST_EVENTS = 3
 SMALLEST_SHARE = 2e-4
 TOWERING = 1.5  # times the next value's count; any less is just the last step of digitised data
-PLAIN_SHARE = 0.25  # so many are a pile whatever lies beside them, as are events on a bound
+PLAIN_SHARE = 0.25  # of the events; so many on one end value are a pile, even if not TOWERING
 ON_THE_BOUND = 1e-3  # cells
 
 

@@ -7,7 +7,7 @@ SUBSAMPLE_SIZE = 1 << 16
 CURVE_BITS = 9  # per axis
 BATCH = 1 << (32 - 2 * CURVE_BITS)  # an event's place on the curve and its index share one 32-bit key
 
-_steps = np.arange((1 << CURVE_BITS) + 1).clip(max=(1 << CURVE_BITS) - 1)  # rounding may reach the end
+_steps = np.arange((1 << CURVE_BITS) + 1).clip(max=(1 << CURVE_BITS) - 1)  # one spare, for rounding up
 _SPREAD = (BATCH * np.sum([((_steps >> bit) & 1) << 2 * bit for bit in range(CURVE_BITS)], axis=0)).astype(
     np.uint32
 )
@@ -24,7 +24,7 @@ def choose_subsample(positions: NDArray[np.float32], size: int) -> NDArray[np.fl
         return positions
     ranks = np.arange(SUBSAMPLE_SIZE) * n // SUBSAMPLE_SIZE
     starts = np.arange(0, n, BATCH)
-    shifts = np.random.default_rng(0).integers(BATCH, size=len(starts))  # or every batch would err alike
+    shifts = np.random.default_rng(0).integers(BATCH, size=len(starts))  # so the batches' errors cancel
     indices, scale = np.arange(BATCH, dtype=np.uint32), np.float32((1 << CURVE_BITS) / size)
     chosen = []
     for start, shift, wanted in zip(

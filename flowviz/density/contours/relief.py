@@ -91,9 +91,8 @@ class Relief:
         if not 0 < below < n:
             return None
         slack = int(SLACK * n)
-        clearance = CLEARANCE * min(
-            10 * (1 - heights[n // 10] / heights[-1]) + 1e-3, 1
-        )  # less on a nearly level surface
+        # A level must fall in a gap between two events' heights. On a nearly flat surface all gaps are tiny.
+        clearance = CLEARANCE * min(10 * (1 - heights[n // 10] / heights[-1]) + 1e-3, 1)
         window = heights[max(below - slack, 1) - 1 : below + slack + 1]
         widest = int(np.argmax(np.diff(window)))
         under, over = window[widest : widest + 2]

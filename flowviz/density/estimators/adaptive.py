@@ -21,24 +21,24 @@ from flowviz.density.smoothing.coarse_grids import FLOOR, Level, resample, resam
 from flowviz.density.smoothing.sharpening import sharpened_log
 from flowviz.density.smoothing.spectrum import Cells, Widths
 
-# Multiples of the bandwidth.
-WIDE, MIDDLE = 5.0, 2.0
+# Kernel widths, as multiples of the bandwidth.
+WIDE, MIDDLE = 5.0, 2.0  # step 1's wider estimates
 STRIP_WIDTH, STRIP_LENGTH = 0.7, 9.0
-DETAIL = 0.5  # where step 3 looks last
-CALMING = 1.1
+DETAIL = 0.5  # step 3's last and finest comparison with the events
+CALMING = 1.1  # step 4's smoothing
 FINEST = 0.3  # sharpening leaves nothing narrower, so a wider setting still blurs more
 
-EVIDENCE_WINDOW = 1.5  # a misfit is averaged over this many of its own widths
-LADDER_CHANCE = 2.4  # the misfit that noise alone makes between two sharpened estimates
-DETAIL_CHANCE = 0.5  # and between the events and an estimate that already follows some of their noise
-STRIP_CHANCE = 0.7  # the same in a strip
-SHAPE_CHANCE = 0.15  # and the same under a kernel wider than the estimate's own
-SHAPE_GAIN = 1.8  # that kernel hides about half of a misfit
-DOUBT = 7.0  # how much more is asked where the step before found nothing
-FIRST_DOUBT = 1.2  # the first step has no step before it
-STRAY_EVENTS = (2.0, 6.5)  # so few events under one kernel are no evidence of anything
+# A misfit is the squared difference between two estimates' roots, in units of a count's own noise.
+# A correction applies only where the misfit passes its CHANCE, which is what noise alone would give.
+EVIDENCE_WINDOW = 1.5  # kernel widths over which a misfit is averaged
+LADDER_CHANCE = 2.4  # step 2, between a wider and a narrower estimate
+STRIP_CHANCE, SHAPE_CHANCE, DETAIL_CHANCE = 0.7, 0.15, 0.5  # step 3, between the events and the estimate
+SHAPE_GAIN = 1.8  # the broad correction is scaled up, since its wide kernel hides about half of a misfit
+DOUBT = 7.0  # a CHANCE is raised by this many times itself where the wider kernels found no detail
+FIRST_DOUBT = 1.2  # the fixed factor on LADDER_CHANCE from WIDE to MIDDLE, where nothing wider can guide it
+STRAY_EVENTS = (2.0, 6.5)  # least and most events added under each kernel, so that strays make no misfit
 SPARSE_EVENTS = 15.0  # with this many under one kernel, step 4 has half its effect
-FEW_SHARE = 0.01  # of a small sample, in place of either of the last two
+FEW_SHARE = 0.01  # in a small sample, this share of the events caps STRAY_EVENTS and SPARSE_EVENTS
 EMPTY_EVENTS = 0.1  # added before step 4 takes the logarithm, or empty space would drag its neighbours down
 STRIP_PASSES = 2
 SIMPLE_SHAPE = (0.01, 0.025)  # misfits per event, over which the strips fade out
@@ -77,7 +77,7 @@ def _stray(level: Level, scale: float) -> float:
 def _trust(level: Level, old: Cells, new: Cells, chance: Cells | float, scale: float = 1.0) -> Cells:
     """From 0 to 1: how far `new`, smoothed by `scale` times the level's kernel, differs from `old`."""
     stray = _stray(level, scale)
-    # Twice the root of a count has unit variance.
+    # Roots are compared because the root of a count has variance 1/4, whatever its mean.
     misfit = level.blurred(np.square(np.sqrt(new + stray) - np.sqrt(old + stray)), scale * EVIDENCE_WINDOW)
     noise = chance / (4 * level.footprint(scale))
     trust: Cells = 1 - np.square(noise / np.maximum(misfit, noise))
@@ -139,14 +139,14 @@ def _smooth(binned: Binned, widths: Widths, sensitivity: float, pilot: float) ->
     levels = {scale: _level(binned, widths, scale) for scale in {WIDE, MIDDLE, 1.0, pilot}}
     middle, base = levels[MIDDLE], levels[1.0]
     heights = np.log(levels[pilot].rimmed[1:-1, 1:-1])
-    narrowest = sensitivity * (levels[pilot].mean_over_events(heights) - heights)  # log of a multiple
+    narrowest = sensitivity * (levels[pilot].mean_over_events(heights) - heights)  # as log(width / bandwidth)
 
     def allowed(wider: float, scale: float) -> Cells:
         return np.asarray((math.log(wider) - narrowest) / math.log(wider / scale), np.float32)
 
     finer = _floored(_sharpened(middle, MIDDLE))
     logs = _beside(_sharpened(levels[WIDE], WIDE), finer)
-    # Or the widest kernel would leave ghosts in empty space.
+    # Capped by the middle estimate, since the widest kernel spreads density to where there are no events.
     np.minimum(logs, np.log(2 * (np.exp(finer) + middle.rimmed[1:-1, 1:-1])), out=logs)
     strip_gain = _simplicity(logs, finer) if binned.n_inside < MANY_EVENTS else 0.0
     first = _narrow(logs, middle, finer, LADDER_CHANCE * FIRST_DOUBT, allowed(WIDE, MIDDLE))

@@ -96,7 +96,7 @@ class Group:
         lines: Singles = ((centred * self._weights) @ self._white.T) @ self._white
         lines -= centred * self._leverage
         lines /= 1 - self._leverage
-        # With nothing to fit, the correction is all that is left, and it would show the targets as a gap.
+        # A fit that runs against its targets comes from the leave-one-out term alone, and shows a false gap.
         lines[np.einsum("ij,ij->i", lines, centred) <= 0] = 0
         return lines
 

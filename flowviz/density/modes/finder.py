@@ -1,4 +1,4 @@
-"""How many populations there are, how big, and where."""
+"""How many modes there are, how big, and where."""
 
 from collections.abc import Iterable
 from numbers import Integral
@@ -26,9 +26,16 @@ def find_modes(
 ) -> Modes:
     """The modes of points (n, d) or (n,), largest first. The same points always give the same modes.
 
-    `rule` is a key of `RULES`. A grid has `bins` bins per variable, and of its bins with more than
-    `threshold` points the `top` fullest are examined. `progress` is called often with the fraction done, and
-    may raise to cancel. A point with a NaN or an infinite value is background. O(n d² modes) time.
+    It takes O(n d² modes) time.
+
+    Args:
+        points: A row for each event. One with a NaN or an infinite value is background.
+        rule: "dip" keeps the peaks that a significant valley parts. "neighbours", "definite" and
+            "definite-inside" are the rules of Jing, Koch and Naito.
+        bins: Bins for each variable, in the grid on which peaks are looked for.
+        threshold: A bin needs more points than this to be examined.
+        top: How many of the fullest bins are examined: by default 16 for "dip", and otherwise 1,000.
+        progress: Called often with the fraction done. It may raise to cancel.
 
     >>> rng = np.random.default_rng(0)
     >>> points = np.vstack([rng.normal(0, 1, (3000, 4)), rng.normal(5, 1, (1000, 4))])
@@ -71,7 +78,10 @@ def mode_table(
 ) -> list[ModeTableRow]:
     """Modes and bins as columns are added: one search of the first k columns for each k in `variables`.
 
-    By default k runs from 1 to d. The other arguments are those of `find_modes`.
+    Args:
+        points: `(n, d)`, with the columns in the order in which they are added.
+        variables: Each k, from 1 to d. By default, all of them.
+        rule, bins, threshold, top, progress: As in `find_modes`.
     """
     array = checked_points(points)
     steps = list(range(1, array.shape[1] + 1) if variables is None else variables)

@@ -47,7 +47,7 @@ def find_parts(
     leaves = _split([Part(sample, np.arange(sample.shape[1]))], options, fewest, stage(progress, 0, 0.55))
     parts, borders = _merge(_reassign(leaves, fewest), stage(progress, 0.55, 0.7))
 
-    # A cut can pass through a third population and hide both halves. They are together again by now.
+    # A cut can halve a cluster and leave each half unseen. Parts that have since grown are searched again.
     leaf_of = np.empty(sample.shape[1], np.intp)
     for index, leaf in enumerate(leaves):
         leaf_of[leaf.members] = index

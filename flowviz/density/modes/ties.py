@@ -59,7 +59,7 @@ def blur_hairlines(column: Floats, rng: np.random.Generator) -> Floats:
     few = np.sort(column[:5000])
     extent = few[-1 - len(few) // 200] - few[len(few) // 200]
     blur = min(extent / 500, _population_width(few) / 20)
-    rounding = 2e-5 * np.abs(column - few[len(few) // 2])  # hides the steps of single precision
+    rounding = 2e-5 * np.abs(column - few[len(few) // 2])  # smaller steps are only float32 rounding
     return np.asarray(column + np.maximum(blur, rounding) * rng.normal(size=len(column)))
 
 
@@ -106,6 +106,6 @@ def without_copies(events: Floats) -> Floats:
         return events
     copies = (events[:, repeats] == events[:, first[value_of[repeats]]]).all(axis=0)
     steps = np.diff(events[:, first], axis=1)
-    # Variables that only ever rise or fall together are one variable, and then ties are all there is to see.
+    # If every variable just follows the finest one, a tie in that is a tie in all, and proves no copying.
     independent = ((steps > 0).any(axis=1) & (steps < 0).any(axis=1)).any()
     return events[:, ~repeats] if independent and copies.mean() > 0.9 else events

@@ -1,6 +1,6 @@
-"""The real populations of two channels, and which of them a map draws no line around.
+"""The real peaks of two channels, and which of them a map draws no line around.
 
-Populations are found from the counts alone, so no estimator or bandwidth can invent or remove one.
+Peaks are found from the counts alone, so no estimator or bandwidth can invent or remove one.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from flowviz.errors import FlowvizError
 LOOKS = ((128, 1.3), (64, 1.3), (32, 1.3), (32, 2.4))
 FEWEST_EVENTS = 20
 SMALLEST_SHARE = 0.002
-REACH = 3.0  # times the radius of its core, beyond which events are background and not the population's
+REACH = 3.0  # times the radius of its core, beyond which events are background and not the peak's
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +29,10 @@ class Peak:
     core: NDArray[np.intp]  # flat indices of the grid cells where it is over half its own height
 
 
-def find_populations(binned: Binned) -> tuple[Peak, ...]:
-    """The peaks that stand clear of their neighbours by more than chance, largest first. Piles are not."""
+def find_peaks(binned: Binned) -> tuple[Peak, ...]:
+    """The peaks of two-channel counts that chance cannot explain, largest first. A pile is no peak."""
     if binned.grid.ndim != 2:
-        raise FlowvizError("Populations are looked for in two channels, and these counts have one.")
+        raise FlowvizError("Peaks are looked for in two channels, and these counts have one.")
     size = binned.grid.size
     finest = min(LOOKS[0][0], size)
     counts = _coarser(binned.spread_counts, finest)
@@ -42,7 +42,7 @@ def find_populations(binned: Binned) -> tuple[Peak, ...]:
     for cells, width in LOOKS:
         cells = min(cells, finest)
         heights, hills = significant_hills(_coarser(counts, cells), width)
-        # A blurrier look only adds what is too broad and faint for the sharper ones.
+        # A wider blur adds only the hills that hold no summit found under a narrower one.
         wide = _finer(hills, finest)
         for hill in sorted(set(np.unique(hills).tolist()) - {-1, *wide.flat[summits].tolist()}):
             own = wide == hill
@@ -54,18 +54,16 @@ def find_populations(binned: Binned) -> tuple[Peak, ...]:
     return tuple(sorted((p for p in found if p and p.share >= least), key=lambda p: -p.share))
 
 
-def missed_populations(
-    populations: Sequence[Peak], density: Density, contours: Sequence[Contour]
-) -> list[Peak]:
-    """Those that lie outside every line of a map of this density."""
-    if not contours:  # the estimate is level all over, and shows no one population less than another
+def missed_peaks(peaks: Sequence[Peak], density: Density, contours: Sequence[Contour]) -> list[Peak]:
+    """Those of `peaks` that lie outside all the `contours`, which were traced on `density`."""
+    if not contours:  # the estimate is level all over, and shows no one peak less than another
         return []
     outermost, values = contours[0], density.values.ravel()
     # One with more cells than lie outside the lines must be crossed by a line, if only on its flank.
     return [
-        population
-        for population in populations
-        if population.share <= 1 - outermost.share and values.take(population.core).max() <= outermost.level
+        peak
+        for peak in peaks
+        if peak.share <= 1 - outermost.share and values.take(peak.core).max() <= outermost.level
     ]
 
 

@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from flowviz.analysis.maps import smooth
-from flowviz.analysis.missed import populations_on
+from flowviz.analysis.missed import peaks_on
 from flowviz.analysis.settings import Display
 from flowviz.density.contours.rules import RULES
 from flowviz.figures.captions import remarks, smoothing_note
@@ -115,7 +115,7 @@ def draw_maps(request: Request) -> Update:
     smoothed = smooth(sample, view.plane, view.smoothing)
     rules = [view.rule] if display.enlarged else list(RULES)
     marginals = channel_curves(sample, view) if display.enlarged else None
-    marks, populations = mode_marks(request, smoothed.projection), populations_on(sample, view.plane)
+    marks, populations = mode_marks(request, smoothed.projection), peaks_on(sample, view.plane)
     update = Update()
     update.text["remarks"] = " ".join(remarks(smoothed.projection))
     update.text["width-note"] = smoothing_note(smoothed, view.smoothing)

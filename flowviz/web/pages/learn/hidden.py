@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from dash.development.base_component import Component
 
-from flowviz.analysis.missed import populations_on
+from flowviz.analysis.missed import peaks_on
 from flowviz.analysis.modes import findings
 from flowviz.analysis.projection import place
 from flowviz.analysis.settings import AxisSettings, ModeSearch, Plane
@@ -52,7 +52,7 @@ def controls() -> list[Component]:
 
 def draw(sample: Sample, at: Controls) -> Scene:
     planes = {(x, y): Plane(x=AXES[x], y=AXES[y]) for x, y in PAIRS}
-    peaks = {pair: len(populations_on(sample, plane)) for pair, plane in planes.items()}
+    peaks = {pair: len(peaks_on(sample, plane)) for pair, plane in planes.items()}
     scene = Scene(
         "These cells carry three markers, and here is every pair of them. A map is a shadow of the data, and "
         "in a shadow one population can stand behind another.",

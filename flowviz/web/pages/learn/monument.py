@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dash.development.base_component import Component
 
-from flowviz.analysis.missed import populations_on
+from flowviz.analysis.missed import peaks_on
 from flowviz.cytometry.sample import Sample
 from flowviz.figures import palette
 from flowviz.figures.captions import percent
@@ -47,7 +47,7 @@ def controls() -> list[Component]:
 
 def draw(sample: Sample, at: Controls) -> Scene:
     view, smoothed = opening_view(sample, parameters=TENTHS, style="lines")
-    negative, stained = sorted(populations_on(sample, view.plane), key=lambda found: found.location)
+    negative, stained = sorted(peaks_on(sample, view.plane), key=lambda found: found.location)
     tall, low = (smoothed.density.values.take(found.core).max() for found in (negative, stained))
     finding = (
         "What share of the cells is in the low, stained hill? Trust your eyes, and choose an answer below."

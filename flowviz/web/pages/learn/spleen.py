@@ -6,7 +6,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from flowviz.analysis.maps import Smoothed
-from flowviz.analysis.missed import populations_on
+from flowviz.analysis.missed import peaks_on
 from flowviz.cytometry.sample import Sample
 from flowviz.density.contours.rules import rule_named
 from flowviz.density.peaks.missed import Peak
@@ -56,7 +56,7 @@ def controls() -> list[Component]:
 def draw(sample: Sample, at: Controls) -> Scene:
     title = rule_named(at.discussed).title
     view, smoothed = opening_view(sample, parameters=TENTHS, style="lines")
-    populations = populations_on(sample, view.plane)
+    populations = peaks_on(sample, view.plane)
     maps = {
         rule: point_out_missed(rule_map(rule, view, smoothed), populations, smoothed.density)
         for rule in RULE_TITLES

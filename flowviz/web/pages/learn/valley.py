@@ -7,7 +7,7 @@ import numpy as np
 from dash.development.base_component import Component
 from numpy.typing import NDArray
 
-from flowviz.analysis.missed import populations_on
+from flowviz.analysis.missed import peaks_on
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.simulated import SPLEEN
 from flowviz.cytometry.simulated.cytometer import true_populations
@@ -54,7 +54,7 @@ class Boundaries:
 @cache
 def boundaries(sample: Sample) -> Boundaries:
     view, smoothed = opening_view(sample)
-    peaks = sorted(sum(found.location) for found in populations_on(sample, view.plane)[:2])
+    peaks = sorted(sum(found.location) for found in peaks_on(sample, view.plane)[:2])
     sums = np.linspace(peaks[0], peaks[1], len(PLACES))
     along = np.sum([a.scale.forward(sample.values(a.channel)) for a in smoothed.projection.axes], axis=0)
     is_b = np.array([p.name.endswith("B cells") for p in SPLEEN.populations])[true_populations(SPLEEN)]

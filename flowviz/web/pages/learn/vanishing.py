@@ -11,7 +11,7 @@ from flowviz.analysis.maps import Smoothed
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.simulated import T_CELLS
 from flowviz.cytometry.simulated.cytometer import acquire, true_populations
-from flowviz.density.peaks.missed import Peak, missed_populations
+from flowviz.density.peaks.missed import Peak, missed_peaks
 from flowviz.figures import palette
 from flowviz.figures.bands import band_shares
 from flowviz.figures.captions import percent
@@ -75,7 +75,7 @@ def draw(sample: Sample, at: Controls) -> Scene:
     view, smoothed = opening_view(tube, style="lines")
     rare = _as_population(smoothed, members)
     maps = {rule: rule_map(rule, view, smoothed) for rule in RULE_TITLES}
-    lost = [rule for rule in maps if missed_populations([rare], smoothed.density, maps[rule].contours)]
+    lost = [rule for rule in maps if missed_peaks([rare], smoothed.density, maps[rule].contours)]
     names = listed([RULE_TITLES[rule].lower() for rule in lost]) if lost else ""
     outcome = "Every rule draws a line around them."
     if lost:
