@@ -65,6 +65,7 @@ def listener():
 
 def test_a_connection_of_this_user_is_known_only_while_it_is_open(listener):
     with socket.create_connection(listener.getsockname()) as client:
+        client.sendall(b"GET")
         ports = client.getsockname()[1], listener.getsockname()[1]
         environ = {"REMOTE_PORT": ports[0], "SERVER_PORT": ports[1]}
         assert local_user.is_held_by_own_process(*ports)
