@@ -20,6 +20,9 @@ class Tube:
     sample: Sample
     matrix: NamedMatrix | None = None
 
+    def own(self, plane: Plane) -> Plane:
+        return plane.but(matrix=self.matrix)
+
     def on(self, plane: Plane) -> Plane:
         """The plane as it applies to this sample. A channel that the sample lacks is named plainly."""
         gates = plane.selection.essential().gates.gates

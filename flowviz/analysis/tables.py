@@ -42,7 +42,7 @@ def statistics_csv(tubes: Sequence[Tube], plane: Plane) -> bytes:
     gates = plane.selection.gates
     records: list[dict[str, object]] = []
     for tube in tubes:
-        own = plane.but(matrix=tube.matrix)
+        own = tube.own(plane)
         try:
             table, refusals = statistics(tube.sample, own)
         except FlowvizError as refusal:  # a matrix that does not fit one tube must not cost the others' rows

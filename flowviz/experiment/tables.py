@@ -6,12 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from flowviz.analysis.gating import selected
+from flowviz.analysis.populations import path_name, pin_notes
 from flowviz.analysis.settings import Selection
+from flowviz.analysis.tables import statistics
 from flowviz.cytometry.gates import GateSet
 from flowviz.cytometry.matrix_choice import compensate, compensation_state
+from flowviz.cytometry.roles import title_of
 from flowviz.cytometry.statistics import ALL_EVENTS, summarise
 from flowviz.errors import FlowvizError
 from flowviz.experiment.tube import ChannelKey, Tube
+from flowviz.io.spreadsheet import csv_bytes
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -37,17 +41,16 @@ def count_rows(tube: Tube) -> dict[str | None, Row]:
     counts = {key: tube.count(key) for key in (None, *parents)}
     state, rows = compensation_state(tube.sample, tube.compensation).label, {}
     for key, count in counts.items():
-        deciding = [gate.id for gate in tube.gates.leading_to(key).gates]
-        pinned = [each for each in deciding if each in tube.pinned]
+        pinned = pin_notes(tube.gates, key, tube.compensation)
         row: Row = {
             "sample": tube.name,
             "population": population_path(tube.gates, key),
             "count": count.events,
             "percent_of_parent": _percent(count.events, counts[parents[key]].events) if key else None,
             "percent_of_total": _percent(count.events, tube.sample.n_events),
-            "compensation": "; ".join([state, *map(tube.pin_note, pinned)]),
+            "compensation": "; ".join([state, *pinned]),
             "pinned": bool(pinned),
-            "adjusted": not tube.adjusted.isdisjoint(deciding),
+            "adjusted": bool(tube.adjusted_above(key)),
             "note": count.reason,
         }
         rows[key] = row
@@ -72,6 +75,48 @@ def statistics_rows(tube: Tube, channels: Sequence[ChannelKey]) -> Iterator[Row]
             measured[key, channel] = {"median": summary.median, "mean": mean, "robust_cv": summary.robust_cv}
     for key, row in counted.items():
         yield from (row | {"channel": str(each)} | measured.get((key, each), {}) for each in channels)
+
+
+def statistics_csv(tubes: Iterable[Tube]) -> bytes:
+    """One row for each population of each tube, with every channel's median and robust CV, by title."""
+    records = [record for tube in tubes for record in _spreadsheet_rows(tube)]
+    headings = list(dict.fromkeys(heading for record in records for heading in record))
+    headings.sort(key=lambda heading: heading == "Compensation")  # last, whichever channels later tubes add
+    return csv_bytes([headings, *([record.get(heading) for heading in headings] for record in records)])
+
+
+def _spreadsheet_rows(tube: Tube) -> Iterator[Row]:
+    try:
+        table, refusals = statistics(tube.sample, tube.plane(0, 0))  # which reads neither axis
+    except FlowvizError as refusal:  # a matrix that does not fit one tube must not cost the others' rows
+        yield {"Sample": tube.name, "Note": str(refusal)}
+        return
+    state, titles = (
+        str(compensation_state(tube.sample, tube.compensation)),
+        list(map(title_of, table.channels)),
+    )
+    titles = [
+        t if titles.count(t) == 1 else f"{t} ({c.index + 1})"
+        for t, c in zip(titles, table.channels, strict=True)
+    ]
+
+    def record(key: str | None, cells: Row) -> Row:
+        notes = [f"{note}." for note in pin_notes(tube.gates, key, tube.compensation)]
+        named: Row = {"Sample": tube.name, "Population": path_name(tube.gates, key) or ALL_EVENTS}
+        if adjusted := tube.adjusted_above(key):
+            cells["Adjusted gates"] = ", ".join(tube.gates.population(each).name for each in adjusted)
+        return named | cells | {"Compensation": " ".join([state, *notes])}
+
+    for row in table.rows:
+        cells: Row = {
+            "Count": row.count,
+            "% of parent": row.percent_of_parent,
+            "% of total": row.percent_of_total,
+        }
+        for title, summary in zip(titles, row.summaries, strict=True):
+            cells |= {f"Median {title}": summary.median, f"Robust CV % {title}": summary.robust_cv}
+        yield record(row.id, cells)
+    yield from (record(key, {"Note": reason}) for key, reason in refusals.items())
 
 
 def data_frame(rows: Iterable[tuple[Tube, Row]], columns: Columns, conditions: Sequence[str]) -> "DataFrame":

@@ -11,7 +11,6 @@ from flowviz.errors import FlowvizError
 from flowviz.experiment.document import Scope
 
 ChannelKey = str | int  # a name, or a position where names repeat
-_PINS: dict[Compensation, str] = {"file": "the file’s matrix", "none": "no compensation"}
 
 
 @dataclass(frozen=True)
@@ -42,11 +41,11 @@ class Tube(comparison.Tube):
 
     def plane(self, x: ChannelKey, y: ChannelKey, population: str | None = None) -> Plane:
         """Two channels of one population (an id, or None for all events), as this tube shows them."""
-        return self._own(Plane(x=self.axis(x), y=self.axis(y), selection=Selection(population=population)))
+        return self.own(Plane(x=self.axis(x), y=self.axis(y), selection=Selection(population=population)))
 
     def on(self, plane: Plane) -> Plane:
         """Another tube's plane, with this tube's gates and compensation. Refused if it lacks a channel."""
-        own = self._own(plane)
+        own = self.own(plane)
         shown = [Dimension(axis.channel, self.compensation) for axis in (plane.x, plane.y)]
         if lacking := self._lacking(own.selection, *shown):
             raise FlowvizError(lacking)
@@ -60,14 +59,12 @@ class Tube(comparison.Tube):
         except FlowvizError as refusal:
             return Count(None, self._lacking(selection) or str(refusal))
 
-    def pin_note(self, population: str) -> str:
-        """Such as "T cells is pinned to no compensation", for one of the `pinned` populations."""
-        made = self.gates.population(population)
-        others = [d.compensation for d in made.gate.shape.dimensions if d.compensation != self.compensation]
-        words = (_PINS.get(each, "a matrix of its own") for each in others)
-        return f"{made.name} is pinned to {' and '.join(dict.fromkeys(words))}"
+    def adjusted_above(self, population: str | None) -> list[str]:
+        """The `adjusted` populations that this one depends on, itself included."""
+        return [gate.id for gate in self.gates.leading_to(population).gates if gate.id in self.adjusted]
 
-    def _own(self, plane: Plane) -> Plane:
+    def own(self, plane: Plane) -> Plane:
+        """As `on`, but never refused."""
         return plane.but(
             selection=plane.selection.but(gates=self.gates),
             compensated=self.compensation != "none",

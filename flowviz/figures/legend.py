@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from flowviz.analysis.comparison import Tube
 from flowviz.analysis.maps import map_under, smooth
-from flowviz.analysis.populations import population_name
+from flowviz.analysis.populations import pin_notes, population_name
 from flowviz.analysis.projection import window_of
 from flowviz.analysis.settings import Plane, Smoothing, View
 from flowviz.cytometry.compensation import CompensationState, quoted
@@ -34,6 +34,9 @@ def write_legend(
 ) -> str:
     """Without `one_estimate`, the figure has many: then no one count, width or level is quoted."""
     parts = [_population(view), _compensation(tubes or [Tube(sample, view.plane.matrix)], view.plane)]
+    for plane in [tube.own(view.plane) for tube in tubes] or [view.plane]:
+        notes = pin_notes(plane.selection.gates, plane.selection.population, plane.compensation)
+        parts += [sentence for note in notes if (sentence := f"{note}.") not in parts]
     if one_estimate:
         smoothed = smooth(sample, view.plane, view.smoothing)
         note = smoothing_note(smoothed, view.smoothing)
@@ -70,7 +73,7 @@ def states_of(tubes: Sequence[Tube], plane: Plane) -> dict[CompensationState, li
     """Each compensation that these tubes are shown under on this plane, with those tubes' names."""
     states: dict[CompensationState, list[str]] = {}
     for tube in tubes:
-        own = plane.but(matrix=tube.matrix)
+        own = tube.own(plane)
         with suppress(FlowvizError):  # its own panel says why it cannot be drawn
             source = compensate(tube.sample, own.compensation)
             shown = [source.channel(axis.channel) for axis in (own.x, own.y)]

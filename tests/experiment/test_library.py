@@ -1,3 +1,4 @@
+import io
 import shutil
 
 import numpy as np
@@ -6,11 +7,15 @@ import pytest
 
 import flowviz
 from flowviz import FlowvizError, open_experiment
+from flowviz.analysis.settings import View
 from flowviz.cytometry.gates import Dimension, Gate, GateSet, Rectangle
 from flowviz.cytometry.matrix_choice import NamedMatrix
 from flowviz.experiment import OneSample
+from flowviz.experiment.edits.compensation import switch_compensation
 from flowviz.experiment.edits.gates import reshape_gate
 from flowviz.experiment.edits.samples import set_conditions
+from flowviz.experiment.tables import statistics_csv
+from flowviz.figures.legend import write_legend
 from flowviz.io.gatingml import write_gates
 from tests.samples import NAMES, SPILL, sample_of, t_cell_events, write_t_cells
 
@@ -135,3 +140,23 @@ def test_rows_carry_conditions_adjustments_and_reasons(folder):
     assert "no channel 'GFP'" in statistics.note[0]
     with pytest.raises(FlowvizError, match="no channel 'RFP'"):
         experiment.statistics(["RFP"])
+
+
+def test_the_spreadsheet_and_the_legend_state_each_tubes_own_gates_and_compensation(folder):
+    experiment = open_experiment(folder)
+    experiment.edit(lambda d: switch_compensation(d, ["b2.fcs"], False), "Switch off")
+    experiment.load_gates(tree("none"))
+    experiment.edit(
+        lambda d: reshape_gate(d, "cells", above("FSC-A", 0), OneSample(sample="B10.fcs")), "Move"
+    )
+    tubes = list(experiment.tubes())
+    table = pd.read_csv(io.BytesIO(statistics_csv(tubes)))
+    assert list(table.Count) == list(experiment.counts()["count"])
+    assert list(table["Adjusted gates"].fillna("")) == [""] * 7 + ["Cells"] * 2
+    assert list(table.Compensation.str.endswith("PE+ is pinned to no compensation.")) == [
+        n in (2, 8) for n in range(9)
+    ]
+    view = View(plane=tubes[1].plane("FITC-A", "PE-A", "pe"))
+    assert "pinned" not in write_legend(tubes[1].sample, view, [])
+    legend = write_legend(tubes[1].sample, view, [], one_estimate=False, tubes=tubes)
+    assert legend.count("Compensation differs") == legend.count("PE+ is pinned to no compensation.") == 1

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from flowviz.analysis.modes import choose, events_of, findings
+from flowviz.analysis.saved import load_analysis
 from flowviz.analysis.settings import ModeSearch
 from flowviz.web.storage import migration
 from flowviz.web.storage.experiments import EXAMPLE, Experiments
@@ -159,3 +160,16 @@ def test_a_workspace_with_only_simulated_samples_keeps_its_gates(tmp_path):
     ]
     assert (tube.id, tube.compensation.rows[0][1], view.smoothing.factor) == ("simulated-spleen", 0.2, 2)
     assert not tube.pinned
+
+
+def test_version_2_opens_whole(local):
+    stored, experiments = Path(__file__).parents[1] / "version-2", Experiments(local)
+    experiments.ids()
+    shutil.copytree(stored / "experiment", local.folder / "experiments" / ("c" * 16))
+    experiment = experiments.open("c" * 16)
+    counts = {tube.id: counts_of(tube) for tube in experiment.tubes()}
+    assert counts == json.loads((stored / "counts.json").read_bytes())
+    assert (experiment.document.panel[-1].marker, experiment.undo()) == ("CD8a", "Adjust")
+    assert {tube.id: counts_of(tube) for tube in experiment.tubes()} == RELEASED["views"][6]["counts"]
+    saved = (stored / "analysis.json", local.folder.parents[2] / "edited-matrix.json")
+    assert len({load_analysis(path.read_bytes()).model_dump_json() for path in saved}) == 1
