@@ -67,7 +67,7 @@ def _table(summary: Summary, chosen: int | None) -> list[Component]:
     brief = len(summary.markers) > SPELLED_OUT
     headings = [
         html.Th("Mode", scope="col"),
-        html.Th("Phenotype (negative for the rest)" if brief else "Phenotype", scope="col"),
+        html.Th("Phenotype (negatives left out)" if brief else "Phenotype", scope="col"),
         *(html.Th(heading, scope="col") for heading in ("Events", "Share")),
         html.Th("Stability", scope="col", title=_STABILITY),
     ]
