@@ -68,13 +68,14 @@ def resolve_axis(
     sample: Sample, settings: AxisSettings, compensation: Compensation, look: int = LOOK
 ) -> Axis:
     """Fill in whatever the settings leave automatic, from a look at so many events."""
-    channel = sample.channel(settings.channel)
+    source = compensate(sample, compensation)
+    channel = source.channel(settings.channel)
     rows = slice(0) if settings.is_complete else spread_rows(sample.n_events, look)
-    values = compensate(sample, compensation).values(channel, rows=rows)
+    values = source.values(channel, rows=rows)
     values = np.sort(values[np.isfinite(values)])
     if len(values) == 0:
         values = np.zeros(1)
-    holds = kind_of(sample, channel)
+    holds = kind_of(sample if channel.index < len(sample.channels) else source, channel)  # or an unmixed dye
     chosen = AXIS_SCALES[settings.scale or automatic_scale(channel, holds, values)]
     scale = chosen(**chosen.automatic(signal_of(channel, holds, values)) | settings.parameters_for(chosen))
     bounds = bounds_on(scale, channel, holds, values)

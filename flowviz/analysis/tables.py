@@ -33,7 +33,9 @@ def statistics(sample: Sample, plane: Plane) -> tuple[Statistics, dict[str, str]
             refusals[population.id] = str(refusal)
     for key in refusals:
         gates = gates.remove(key) if key in gates else gates
-    channels = [channel for channel in sample.channels if kind_of(sample, channel).kind.is_measurement]
+    recorded = sample.recorded_channels
+    channels = [channel for channel in recorded if kind_of(sample, channel).kind.is_measurement]
+    channels += compensate(sample, plane.compensation).channels[len(recorded) :]  # unmixed dyes
     return population_statistics(sample, gates, channels, plane.compensation, masks), refusals
 
 

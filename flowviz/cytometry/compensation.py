@@ -39,8 +39,8 @@ class CompensationState:
     applied: bool = False
 
     def __str__(self) -> str:
-        """Label and reason together, for a table's cell or a line of output."""
-        return f"{self.label}: {self.reason}"
+        """The whole statement, for a legend, a table's cell or a line of output."""
+        return self.reason if self.applied else f"{self.label.capitalize()}. {self.reason}"
 
 
 @dataclass(frozen=True, eq=False, init=False)

@@ -58,8 +58,11 @@ def compensation_state(
         channels: The channels on show. They matter where a file holds both raw and compensated ones.
     """
     sample = compensate(sample, compensation)
+    twins = _twins_state(sample, channels)
     if sample.spillover is None:
-        return _twins_state(sample, channels) or sample.as_stored
+        return twins or sample.as_stored
+    if twins and channels and all(name_before_compensation(channel.name) for channel in channels):
+        return twins  # no matrix touches these channels
     own = sample.spillover != sample.file_matrix
     whose, suffix = ("a user-supplied", ", own matrix") if own else ("the file’s", "")
     if dyes := sample.spillover.dyes:
@@ -76,9 +79,11 @@ def compensation_state(
 
 def _twins_state(sample: Sample, shown: Sequence[Channel]) -> CompensationState | None:
     """The state where compensated channels, such as "Comp-PE-A", are stored beside their raw twins."""
-    names = {channel.name for channel in sample.channels}
-    raw_of = {c.name: twin for c in sample.channels if (twin := name_before_compensation(c.name)) in names}
-    if not raw_of:
+    names = {channel.name for channel in sample.recorded_channels}
+    raw_of = {
+        c.name: twin for c in sample.recorded_channels if (twin := name_before_compensation(c.name)) in names
+    }
+    if not raw_of or any(channel not in sample.recorded_channels for channel in shown):
         return None
     compensated = [channel.name for channel in shown if channel.name in raw_of]
     raw = [channel.name for channel in shown if channel.name in raw_of.values()]
@@ -88,4 +93,4 @@ def _twins_state(sample: Sample, shown: Sequence[Channel]) -> CompensationState 
     if not raw:
         return CompensationState(COMPENSATED_IN_FILE, reason)
     label = "partly compensated" if compensated else "uncompensated"
-    return CompensationState(label, f"{reason} Not compensated: {quoted(raw)}.")
+    return CompensationState(label, f"{reason} Not compensated: {quoted(raw)}. {sample.as_stored.reason}")

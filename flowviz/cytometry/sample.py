@@ -29,7 +29,7 @@ NO_MATRIX = CompensationState(NO_COMPENSATION, "The file has no spillover matrix
 IDENTITY_MATRIX = CompensationState(
     NO_COMPENSATION, "The spillover matrix is the identity, so compensation would change nothing."
 )
-TURNED_OFF = CompensationState("uncompensated", "The spillover matrix was turned off or removed.")
+TURNED_OFF = CompensationState("uncompensated", "No compensation was wanted, so the matrix was removed.")
 
 _CHUNK_EVENTS = 8192  # small enough that a chunk is still in the cache when its next channel is read
 

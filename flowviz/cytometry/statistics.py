@@ -71,9 +71,10 @@ def population_statistics(
         masks: `gates.masks(sample)`, where it is already known.
     """
     masks = gates.masks(sample) if masks is None else masks
-    chosen = sample.channels if channels is None else tuple(map(sample.channel, channels))
+    source = compensate(sample, compensation)
+    chosen = source.channels if channels is None else tuple(map(source.channel, channels))
     members = {population.id: masks[population.id] for population in gates.populations}
-    summaries = _summaries(compensate(sample, compensation), chosen, list(members.values()))
+    summaries = _summaries(source, chosen, list(members.values()))
     total = sample.n_events
     counts: dict[str | None, int] = {key: int(np.count_nonzero(mask)) for key, mask in members.items()}
     counts[None] = total

@@ -10,7 +10,7 @@ from flowviz.analysis.projection import window_of
 from flowviz.analysis.settings import Plane, Smoothing, View
 from flowviz.cytometry.compensation import CompensationState, quoted
 from flowviz.cytometry.matrix_choice import compensate, compensation_state
-from flowviz.cytometry.sample import NO_COMPENSATION, TURNED_OFF, Sample
+from flowviz.cytometry.sample import Sample
 from flowviz.density.contours.rules import rule_named
 from flowviz.density.estimate import PILOT, SENSITIVITY, WIDTH_RULES, estimator_named
 from flowviz.errors import FlowvizError
@@ -86,16 +86,9 @@ def states_of(tubes: Sequence[Tube], plane: Plane) -> dict[CompensationState, li
 def _compensation(tubes: Sequence[Tube], plane: Plane) -> str:
     states = states_of(tubes, plane)
     if len(states) < 2:
-        return "".join(map(_stated, states))
-    groups = (f"{quoted(names, most=3)}: {_stated(state)}" for state, names in states.items())
+        return "".join(map(str, states))
+    groups = (f"{quoted(names, most=3)}: {state}" for state, names in states.items())
     return " ".join(["Compensation differs between the samples.", *groups])
-
-
-def _stated(state: CompensationState) -> str:
-    if state.applied:
-        return state.reason
-    label = NO_COMPENSATION if state == TURNED_OFF else state.label
-    return f"{label.capitalize()}. {state.reason}"
 
 
 def _smoothing(smoothing: Smoothing, one_estimator: bool) -> str:

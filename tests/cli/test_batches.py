@@ -40,7 +40,7 @@ def test_a_matrix_is_switched_on_or_given(tmp_path, capsys):
     (tmp_path / "m.csv").write_text(",FITC-A,PE-A\nGFP,1,0.2\n")
     medians = []
     for flags, said in [
-        ([], "compensated in the file"),
+        ([], "Compensated in the file"),
         (["--matrix", "file"], "with the file’s spillover matrix"),
         (["--matrix", "m.csv", "-x", "GFP", "-y", "SSC-A"], "1 dye"),
     ]:

@@ -3,6 +3,9 @@ import pytest
 from pydantic import TypeAdapter
 
 from flowviz import FlowvizError, NamedMatrix, Sample, compensate, compensation_state, read_spillover
+from flowviz.analysis.projection import project
+from flowviz.analysis.settings import AxisSettings, Plane
+from flowviz.analysis.tables import statistics
 from flowviz.cytometry.compensation import Spillover
 from flowviz.cytometry.gates import Dimension, Gate, GateSet, Rectangle
 
@@ -37,6 +40,15 @@ def test_dyes_are_channels_that_come_and_go_with_their_matrix():
     assert gates.masks(SAMPLE)["pe"].tolist() == [True, False]
     assert compensation_state(SAMPLE, MATRIX).label == "unmixed, own matrix"
     assert not compensation_state(SAMPLE, MATRIX, SAMPLE.channels[1:3]).applied
+
+
+def test_dyes_are_plotted_and_summarised_under_a_planes_matrix():
+    plane = Plane(x=AxisSettings(channel="FITC"), y=AxisSettings(channel="PE"), matrix=MATRIX)
+    projection = project(SAMPLE, plane)
+    assert [axis.title for axis in projection.axes] == ["FITC", "PE"]
+    assert projection.compensation == "unmixed, own matrix"
+    summaries = statistics(SAMPLE, plane)[0].rows[0].summaries
+    assert [summary.median for summary in summaries[-2:]] == pytest.approx([50, 105])
 
 
 def test_a_dye_named_after_its_detector_stays_apart_from_it():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from flowviz import FlowvizError, Sample, compensate, compensation_state
+from flowviz.cytometry.compensation import Spillover
 from flowviz.io import read
 from flowviz.io.fcs_spillover import parse_matrix
 from tests.fcs_writer import write_fcs
@@ -121,3 +122,10 @@ def test_decimal_commas_with_an_entry_missing_are_refused():
 def test_twins_are_captioned_by_the_channels_on_show(shown, label):
     sample = Sample.from_array([[1, 2, 3, 4]], ["A", "B", "FJComp-A", "FJComp-B"])
     assert compensation_state(sample, "file", [sample.channels[at] for at in shown]).label == label
+
+
+def test_a_matrix_for_the_raw_twins_is_not_claimed_for_the_compensated_ones():
+    matrix = Spillover((0, 1), [[1, 0.2], [0, 1]])
+    sample = Sample.from_array([[1, 2, 3, 4]], ["A", "B", "FJComp-A", "FJComp-B"], spillover=matrix)
+    assert compensation_state(sample, "file", sample.channels[:2]).label == "compensated"
+    assert compensation_state(sample, "file", sample.channels[2:]).label == "compensated in the file"
