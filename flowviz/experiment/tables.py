@@ -1,6 +1,7 @@
 """Counts and statistics of tubes, as rows. Each row says how it was compensated, and why it has no count."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -39,7 +40,9 @@ def count_rows(tube: Tube) -> dict[str | None, Row]:
     """A row of `COUNT_COLUMNS` for all events (None) and for each population, by id and in tree order."""
     parents = {population.id: population.parent for population in tube.gates.populations}
     counts = {key: tube.count(key) for key in (None, *parents)}
-    state, rows = compensation_state(tube.sample, tube.compensation).label, {}
+    state, rows = "the matrix does not fit", {}
+    with suppress(FlowvizError):  # each gate's note says why
+        state = compensation_state(tube.sample, tube.compensation).label
     for key, count in counts.items():
         pinned = pin_notes(tube.gates, key, tube.compensation)
         row: Row = {
@@ -59,11 +62,11 @@ def count_rows(tube: Tube) -> dict[str | None, Row]:
 
 def statistics_rows(tube: Tube, channels: Sequence[ChannelKey]) -> Iterator[Row]:
     """A row of `STATISTICS_COLUMNS` for each population and channel, of finite values in original units."""
-    counted, source = count_rows(tube), compensate(tube.sample, tube.compensation)
+    counted = count_rows(tube)
     measured: dict[tuple[str | None, ChannelKey], Row] = {}
     for channel in channels:
         try:
-            values = source.values(channel)
+            values = compensate(tube.sample, tube.compensation).values(channel)
         except FlowvizError as refusal:
             measured |= {(key, channel): {"note": str(refusal)} for key in counted}
             continue

@@ -11,7 +11,7 @@ from flowviz.analysis.settings import View
 from flowviz.cytometry.gates import Dimension, Gate, GateSet, Rectangle
 from flowviz.cytometry.matrix_choice import NamedMatrix
 from flowviz.experiment import OneSample
-from flowviz.experiment.edits.compensation import switch_compensation
+from flowviz.experiment.edits.compensation import assign_matrix, store_matrix, switch_compensation
 from flowviz.experiment.edits.gates import reshape_gate
 from flowviz.experiment.edits.samples import set_conditions
 from flowviz.experiment.tables import statistics_csv
@@ -160,3 +160,16 @@ def test_the_spreadsheet_and_the_legend_state_each_tubes_own_gates_and_compensat
     assert "pinned" not in write_legend(tubes[1].sample, view, [])
     legend = write_legend(tubes[1].sample, view, [], one_estimate=False, tubes=tubes)
     assert legend.count("Compensation differs") == legend.count("PE+ is pinned to no compensation.") == 1
+
+
+def test_a_matrix_that_does_not_fit_one_sample_costs_only_its_counts(folder):
+    experiment = open_experiment([folder / "A1.fcs", sample_of(**{"FSC-A": [1e5, 1], "PE-A": [1, 2]})])
+    experiment.load_gates(tree())
+    experiment.edit(
+        lambda d: assign_matrix(store_matrix(d, OWN)[0], ["A1.fcs", "Array"], "matrix1"), "Assign"
+    )
+    table = experiment.statistics("PE-A")
+    assert list(table["count"].isna()) == [False] * 4 + [True] * 2
+    assert (
+        list(table["median"].isna()) == list(table.note.str.contains("not match")) == [False] * 3 + [True] * 3
+    )

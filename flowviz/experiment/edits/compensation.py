@@ -45,7 +45,12 @@ def set_matrix(
         for tube in tubes:
             compensate(tube.sample, matrix)
         document, key = store_matrix(document, matrix, name)
-    return change_samples(document, [tube.id for tube in tubes], lambda entry: _given(entry, key))
+    return assign_matrix(document, [tube.id for tube in tubes], key)
+
+
+def assign_matrix(document: Document, sample_ids: Iterable[str], key: str | None) -> Document:
+    """As `set_matrix`, by ids and with no file opened. A sample that it does not fit gets no counts."""
+    return change_samples(document, sample_ids, lambda entry: _given(entry, key))
 
 
 def editable_matrix(sample: Sample, given: NamedMatrix | None) -> NamedMatrix | None:
@@ -90,7 +95,7 @@ def edit_coefficient(document: Document, tube: Tube, row: int, column: int, frac
     edited = replace(matrix, rows=tuple(map(tuple, rows)))
     if edited == matrix:
         return document
-    others = change_samples(document, [tube.id], lambda entry: _given(entry, None))
+    others = assign_matrix(document, [tube.id], None)
     if key and key not in others.matrices_in_use:  # nothing else has it, so it changes in place
         matrices = dict(others.matrices)
         if any(entry.matrix == edited for entry in matrices.values()):

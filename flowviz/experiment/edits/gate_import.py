@@ -92,7 +92,7 @@ def _with_pins(
     @cache
     def follows(dimension: Dimension) -> bool:
         if not tubes:
-            return dimension.compensation in (follower, "file")
+            return dimension.compensation == (follower or "file")
         return dimension.compensation == follower or all(
             own == dimension.compensation
             or weigh(sample, dimension.compensation, key) == weigh(sample, own, key)

@@ -120,7 +120,7 @@ def _with_work(document: Document, views: list[OldView], workspace: Files) -> Do
     """With the gates and matrices of the first of `views`, and the datasets and scales of them all."""
     latest, names = views[0], {entry.id: entry.name for entry in document.samples}
     for view in reversed(views):
-        if _opened(workspace, *view.shown):
+        if view.shown[0] in names and _opened(workspace, *view.shown):
             document = set_dataset(document, *view.shown)
         for axis in view.axes:
             if axis.model_dump(exclude_none=True).keys() != {"channel"} or view is latest:
