@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from http.cookies import SimpleCookie
 from pathlib import Path
 
 import pytest
@@ -39,7 +40,7 @@ def lab(tmp_path):
 
 class Browser:
     def __init__(self, lab, cookies=()):
-        self.client = lab.test_client()
+        self.client, self.cookies = lab.test_client(), {}
         for name, value in dict(cookies).items():
             self.client.set_cookie(name, value)
 
@@ -51,6 +52,9 @@ class Browser:
             "inputs": [{"id": "asked", "property": "data", "value": [act, workspace_id]}],
         }
         answer = self.client.post("/_dash-update-component", json=message)
+        self.cookies = {
+            name: each.value for name, each in SimpleCookie(answer.headers.get("Set-Cookie")).items()
+        }
         return answer.json["response"]["answer"]["data"] if answer.status_code == 200 else answer.status_code
 
     def sign_in(self):
@@ -114,6 +118,15 @@ def test_signing_out_forgets_every_borrowed_workspace_and_voids_a_copy(lab, owne
     for browser in (borrower, copy):
         assert browser("open", owner.own) == browser("open", theirs) == 403
     assert owner("open", owner.own) == owner.own
+
+
+def test_a_double_click_on_sign_in_loses_nothing_and_the_earlier_cookie_then_lapses(lab, owner, borrower):
+    borrower("sign out", owner.own)
+    earlier = borrower.cookies
+    Browser(lab, earlier).sign_in()  # whose answer the browser drops, to send the second
+    assert borrower.sign_in() == borrower.own
+    borrower.client.get("/")
+    assert Browser(lab, earlier).sign_in() != borrower.own
 
 
 def test_a_computer_that_was_only_borrowed_keeps_nothing(lab, owner):

@@ -1,7 +1,6 @@
 """What a shared server remembers of each browser. Its cookie is a random token, and only the hash is kept."""
 
 import hashlib
-import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,7 +11,7 @@ import flask
 
 from flowviz.web.access import links
 from flowviz.web.access.guard import Guard
-from flowviz.web.storage.failures import NotSavedError, patiently, saving
+from flowviz.web.storage.failures import NotSavedError, patiently
 from flowviz.web.storage.records import DamagedRecordError, lock, read_record, write_record
 
 CREATOR = "creator"  # in place of a link's edition: no revoking shuts out the browser that made a workspace
@@ -26,6 +25,9 @@ class Session:
     home: str = ""  # the browser's own workspace; every other is borrowed
     password: str = ""  # a signature of the one that was given, so changing it signs everyone out
     former_cookie: str = ""  # the hash of the cookie of release 0.1 that this took over from
+    replaces: str = (
+        ""  # the hash of the token before, which is kept until the browser shows that it has this one
+    )
 
     def is_signed_in(self, guard: Guard) -> bool:
         return secrets.compare_digest(self.password.encode(), guard.credentials.password_signature.encode())
@@ -56,32 +58,32 @@ def current_session(guard: Guard) -> Session:
 
 @contextmanager
 def changing_session(guard: Guard, new_token: bool = False) -> Iterator[Session]:
-    """Store what the block does to the session. A `new_token` voids every copy of the cookie."""
+    """Store what the block does to the session, under a `new_token` if the browser signs in or out."""
     current_session(guard)
     with lock(guard.data.server / "sessions.lock"):
         guard.data.sessions.mkdir(mode=0o700, exist_ok=True)
         stored = _stored(guard)  # again, since another tab may just have signed out
         flask.g.session = session = stored or _from_former_cookies(guard)
+        _delete(guard, session.replaces)
+        session.replaces = ""
         yield session
-        before = _path(guard, flask.g.session_token)
+        if not (new_token or session.is_signed_in(guard)):
+            return
         if new_token or stored is None:
+            session.replaces = _hash(flask.g.session_token) if stored else ""
             flask.g.session_token = secrets.token_urlsafe(32)
         if session.workspaces or session.password:
-            write_record(_path(guard, flask.g.session_token), asdict(session))
-        if new_token:
-            patiently(lambda: before.unlink(missing_ok=True))
+            write_record(_path(guard, _hash(flask.g.session_token)), asdict(session))
+        # Signing out voids the token at once. After signing in it must last, as a double click sends it twice.
+        if not session.password:
+            _delete(guard, session.replaces)
     _send_cookie(guard)
 
 
 def renew_session(guard: Guard) -> None:
     """Put off the day on which the cookie and its record lapse."""
-    current_session(guard)
-    with suppress(NotSavedError), saving():  # a data folder that cannot be written can still be looked at
-        if _stored(guard) is None:
-            with changing_session(guard):
-                return
-        os.utime(_path(guard, flask.g.session_token))
-        _send_cookie(guard)
+    with suppress(NotSavedError), changing_session(guard):  # a read-only data folder can still be looked at
+        pass
 
 
 def void_former_cookie(guard: Guard, session: Session) -> None:
@@ -100,13 +102,17 @@ def _hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _path(guard: Guard, token: str) -> Path:
-    return guard.data.sessions / f"{_hash(token)}.json"
+def _path(guard: Guard, token_hash: str) -> Path:
+    return guard.data.sessions / f"{token_hash}.json"
+
+
+def _delete(guard: Guard, token_hash: str) -> None:
+    patiently(lambda: _path(guard, token_hash).unlink(missing_ok=True))
 
 
 def _stored(guard: Guard) -> Session | None:
     try:
-        return Session(**read_record(_path(guard, flask.g.session_token)))
+        return Session(**read_record(_path(guard, _hash(flask.g.session_token))))
     except (FileNotFoundError, DamagedRecordError):
         return None
 
