@@ -123,7 +123,8 @@ def level_of(sample: Sample, channel: Channel, compensation: Compensation) -> Le
     if separates and not unstained and np.median(positive) - negative < FAR_APART * step:
         return Level(axis, cut, cut, has_positive_peak=True, graded=True)
     dim_below = float(axis.scale.forward(axis.scale.inverse(np.median(positive)) / DIM if plenty else 0.0))
-    return Level(axis, negative, cut, dim_below, clear, separates, separates and plenty)
+    shines = (separates and plenty) or (negative > ceiling and not _is_noise(values, axis, negative))
+    return Level(axis, negative, cut, dim_below, clear, separates, shines)
 
 
 @dataclass(frozen=True)
@@ -142,8 +143,10 @@ class _Profile:
         # Twice the root of a count has variance 1, and blurring divides that by the bins it averages over.
         error = math.sqrt(2 / cells_under(blur))
         padded, peaks = np.pad(heights, 1), []
+        ranks = (-heights).argsort(kind="stable")[::-1].argsort()  # so that only one bin is the tallest
         for top in np.flatnonzero((heights > padded[:-2]) & (heights >= padded[2:])).tolist():
-            ways_up = (way[: (way > heights[top]).argmax()] for way in (heights[top::-1], heights[top:]))
+            sides = (slice(top, None, -1), slice(top, None))
+            ways_up = (heights[side][: (ranks[side] > ranks[top]).argmax()] for side in sides)
             valley = max((way.min() for way in ways_up if len(way)), default=None)
             if valley is None or (
                 valley < SHALLOWEST_VALLEY * heights[top]

@@ -5,7 +5,7 @@ import flowviz
 from flowviz import Channel, Sample
 from flowviz.analysis.contrasts import with_contrasts
 from flowviz.analysis.modes import search_modes
-from flowviz.analysis.phenotypes import UNSEPARATED, phenotype
+from flowviz.analysis.phenotypes import UNSEPARATED, level_of, phenotype
 from flowviz.analysis.settings import ModeSearch
 from flowviz.cytometry.simulated import simulated_sample
 from flowviz.figures.modes import headline
@@ -80,6 +80,11 @@ def test_a_rare_positive_population_and_a_rare_negative_one_are_told(instrument)
     rows = np.arange(N)
     summary = summary_of(instrument, np.random.default_rng(2), CD34=rows < 0.015 * N, CD45=rows < 0.98 * N)
     assert phenotypes(summary) == ["CD34− CD45+", "CD34− CD45−", "CD34+ CD45+"]
+
+
+def test_two_events_are_not_two_sides():
+    sample = Sample.from_array([0.0, 5e4], channels=[Channel(0, name="FL1-A", label="CD3", top=262144)])
+    assert not level_of(sample, sample.channels[0], "file").separates
 
 
 def test_two_bright_peaks_are_lo_and_hi_since_neither_shows_what_is_negative():

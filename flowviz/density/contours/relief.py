@@ -68,15 +68,11 @@ class Relief:
     def _cell_heights(self) -> NDArray[np.float64]:
         return np.sort(self.values, axis=None)
 
-    @property
-    def _share_per_subsampled_event(self) -> float:
-        return self.binned.n_inside / self.binned.n_events / len(self._event_heights)
-
     def share_above(self, levels: ArrayLike) -> NDArray[np.float64]:
         """The share of all events that lies inside each level's contour."""
         heights = self._event_heights
         above = len(heights) - np.searchsorted(heights, np.asarray(levels), side="right")
-        return np.asarray(above * self._share_per_subsampled_event, np.float64)
+        return np.asarray(above * self.binned.tally.share_each, np.float64)
 
     def area_above(self, levels: ArrayLike) -> NDArray[np.float64]:
         """The share of the plot's area that lies inside each level's contour."""
@@ -87,7 +83,7 @@ class Relief:
         """The level with that share of the events above it, or the nearest that ties allow."""
         heights = self._event_heights
         n = len(heights)
-        below = round(n - share / self._share_per_subsampled_event)
+        below = round(n - share / self.binned.tally.share_each)
         if not 0 < below < n:
             return None
         slack = int(SLACK * n)

@@ -27,7 +27,7 @@ class Tally:
             crowding: For each cell, the greatest share of the events in it or in a cell beside it.
         """
         self.grid, self.crowding = grid, crowding
-        self._subsample, self._share_each = subsample, share_each
+        self._subsample, self.share_each = subsample, share_each
 
     def in_cells(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> list[NDArray[np.float64]]:
         """Coordinates in the points' units, as positions on the grid."""
@@ -71,7 +71,7 @@ class Tally:
             vertices = np.flatnonzero(counted.repeat(sizes) & ~np.isnan(x))
             ring = np.arange(len(sizes)).repeat(sizes).take(vertices)
             x, y = self.in_cells(x.take(vertices), y.take(vertices))
-            signed += self._share_each * self._signed_counts(x, y, ring, len(sizes))
+            signed += self.share_each * self._signed_counts(x, y, ring, len(sizes))
         signed[longest] = (contour_shares - np.bincount(contour, signed))[contour[longest]]
         return np.minimum(np.abs(signed), 1)
 
