@@ -110,8 +110,10 @@ def level_of(sample: Sample, channel: Channel, compensation: Compensation) -> Le
     splits = [_split(profile, axis, values, ceiling) for profile in profiles]
     negative, cut = min(splits, key=lambda split: split[1])
     separates = cut < math.inf
-    reaches_zero = np.count_nonzero(values < 0) > LEAST_PEAK * np.count_nonzero(positions < negative)
-    unstained = negative <= ceiling or reaches_zero
+    below_zero = np.count_nonzero(values < 0) / max(
+        np.count_nonzero(positions < negative), 1
+    )  # of its dim side
+    unstained = negative <= ceiling or below_zero > LEAST_PEAK
     if not separates and not unstained:  # it may be on every cell, but none shows what its absence looks like
         return Level(axis, max(float(axis.scale.forward(0.0)), axis.bounds[0]), cut, has_positive_peak=True)
     # Positive cells can widen the peak's bright side, and a log scale its dim side.
@@ -123,7 +125,7 @@ def level_of(sample: Sample, channel: Channel, compensation: Compensation) -> Le
     if separates and not unstained and np.median(positive) - negative < FAR_APART * step:
         return Level(axis, cut, cut, has_positive_peak=True, graded=True)
     dim_below = float(axis.scale.forward(axis.scale.inverse(np.median(positive)) / DIM if plenty else 0.0))
-    shines = (separates and plenty) or (negative > ceiling and not _is_noise(values, axis, negative))
+    shines = (separates and plenty) or (negative > ceiling and below_zero < 1 / OUTNUMBER)
     return Level(axis, negative, cut, dim_below, clear, separates, shines)
 
 
