@@ -110,9 +110,7 @@ def level_of(sample: Sample, channel: Channel, compensation: Compensation) -> Le
     splits = [_split(profile, axis, values, ceiling) for profile in profiles]
     negative, cut = min(splits, key=lambda split: split[1])
     separates = cut < math.inf
-    below_zero = np.count_nonzero(values < 0) / max(
-        np.count_nonzero(positions < negative), 1
-    )  # of its dim side
+    below_zero = float(np.mean(values[positions <= max(negative, positions[0])] < 0))  # of the dim side
     unstained = negative <= ceiling or below_zero > LEAST_PEAK
     if not separates and not unstained:  # it may be on every cell, but none shows what its absence looks like
         return Level(axis, max(float(axis.scale.forward(0.0)), axis.bounds[0]), cut, has_positive_peak=True)

@@ -79,16 +79,19 @@ def contours_csv(sample: Sample, view: View) -> bytes:
     """Every vertex of all four maps, in the channels' original units."""
     smoothed = smooth(sample, view.plane, view.smoothing)
     x, y = smoothed.projection.axes
-    rows: list[Sequence[object]] = [["Rule", "Contour", "% of cells inside", "Ring", x.title, y.title]]
+    rows: list[Sequence[object]] = [
+        ["Rule", "Contour", "% of cells inside", "Ring", x.title, y.title, "% of cells inside this ring"]
+    ]
     for rule in RULES:
         drawn = map_under(rule, smoothed.density, view)
         for number, contour in enumerate(drawn.contours, start=1):
-            for ring, line in enumerate(contour.lines, start=1):
+            for ring, (line, own) in enumerate(zip(contour.lines, contour.line_shares, strict=True), start=1):
                 points = zip(
                     x.scale.inverse(line[:, 0]).tolist(), y.scale.inverse(line[:, 1]).tolist(), strict=True
                 )
                 rows += [
-                    (drawn.title, number, round(100 * contour.share, 3), ring, *point) for point in points
+                    (drawn.title, number, round(100 * contour.share, 3), ring, *point, round(100 * own, 3))
+                    for point in points
                 ]
     return csv_bytes(rows)
 

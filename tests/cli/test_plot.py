@@ -147,9 +147,12 @@ def test_exported_contours_hold_their_share_of_the_exported_events(tube):
     rings = {}
     for row in rows_of(contours_csv(sample, view)):
         if row["Rule"] == "Equal probability" and row["Contour"] == "3":
-            rings.setdefault(row["Ring"], []).append([float(cell) for cell in list(row.values())[4:]])
+            rings.setdefault(row["Ring"], []).append([float(cell) for cell in list(row.values())[4:6]])
+            own = float(row["% of cells inside this ring"])
             claim = float(row["% of cells inside"])
     assert claim == pytest.approx(70, abs=0.1)
+    last = np.array([*rings.values()][-1])
+    assert 100 * inside_rings(events[:, 2:], [last]).mean() == pytest.approx(own, abs=0.5)
     assert 100 * inside_rings(events[:, 2:], map(np.array, rings.values())).mean() == pytest.approx(
         claim, abs=0.5
     )
