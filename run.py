@@ -2,7 +2,7 @@
 
 python run.py               the dashboard; any `flowviz` command or flag may follow
 python run.py test          the tests; pytest's flags may follow
-python run.py lint          ruff, mypy and import-linter
+python run.py lint          ruff, mypy, import-linter and, with Node.js, oxlint
 python run.py benchmarks    the benchmarks, beside their peers; names may follow
 """
 
@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
+OXLINT = "oxlint@1.20.0"
 
 
 def install(extra: str) -> None:
@@ -46,6 +47,7 @@ def install_browser() -> None:
 
 def main(words: list[str]) -> None:
     name, rest = (words[0], words[1:]) if words else ("", [])
+    npx = shutil.which("npx")
     tasks = {
         "test": [[PYTHON, "-m", "pytest", *rest]],
         "lint": [
@@ -53,6 +55,7 @@ def main(words: list[str]) -> None:
             [PYTHON, "-m", "ruff", "format", "--check"],
             [PYTHON, "-m", "mypy"],
             [str(PROGRAMS / "lint-imports")],
+            *([[npx, "--yes", OXLINT, "--deny-warnings", "assets"]] if npx else []),
         ],
         "benchmarks": [[PYTHON, "-m", "benchmarks", *rest]],
     }

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from flowviz.web.pages.modes.searches import job_for, search_of
 
 from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.mode_records import record_findings
@@ -18,7 +19,6 @@ from flowviz.analysis.settings import View
 from flowviz.web import live
 from flowviz.web.app import create_app
 from flowviz.web.pages.modes.marks import mode_marks
-from flowviz.web.pages.modes.searches import job_for, search_of
 from flowviz.web.workspace import Workspace
 from tests.fcs_writer import write_fcs
 

@@ -1,7 +1,6 @@
 """The dashboard in a browser, driven the way a user drives it."""
 
 import base64
-import time
 
 import numpy as np
 from selenium.webdriver import ActionChains
@@ -25,8 +24,12 @@ class Page:
     def without_surface(self):
         """For tests that are not about it: with no graphics card, it takes most of their time."""
         skip = """{ const send = fetch;
-            window.fetch = async (to, ...rest) =>
-              to === "live/surface" ? Response.json({}) : send(to, ...rest); }"""
+            window.fetch = async (to, request) => {
+              if (!request?.body?.includes?.("draw-surface-painting")) return send(to, request);
+              const rest = JSON.stringify({ text: {}, html: {}, changes: [] });
+              const data = { number: JSON.parse(request.body).inputs[0].value, plots: {}, rest };
+              return Response.json({ multi: true, response: { "draw-surface-painting": { data } } });
+            }; }"""
         self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": skip})
         return self
 
@@ -49,7 +52,8 @@ class Page:
         )
 
     def state(self, path):
-        return self.js("return flowviz.get(arguments[0])", path)
+        """Part of the view, such as "focus.zoom"."""
+        return self.js("return flowviz.get(...arguments[0])", path.split("."))
 
     def until(self, condition):
         return WebDriverWait(self.driver, PATIENCE, 0.05).until(lambda _: condition())
@@ -61,7 +65,8 @@ class Page:
             """const done = arguments[0];
             let calm = 0;
             const timer = setInterval(() => {
-              const idle = document.querySelector("body[aria-busy=false] #upload-progress:empty");
+              const idle = document.querySelector("body[aria-busy=false]:has(.page) #upload-progress:empty")
+                && !document.querySelector("._dash-loading-callback");
               calm = idle ? calm + 1 : 0;
               if (calm > 4) done(clearInterval(timer));
             }, 30);"""
@@ -87,7 +92,6 @@ class Page:
         box.click()
         self.js("arguments[0].select()", box)
         box.send_keys(text or Keys.BACKSPACE, Keys.ENTER)
-        time.sleep(0.45)  # number boxes wait for the typing to stop
         self.settle()
 
     def press(self, selector, *keys):
@@ -122,9 +126,8 @@ class Page:
         """Where a point of a plot, in positions along its scales, is in the window."""
         return self.js(
             """const graph = flowviz.graphOf(arguments[0]), box = graph.getBoundingClientRect();
-            const {xaxis, yaxis} = graph._fullLayout;
-            return [box.x + xaxis._offset + xaxis.l2p(arguments[1]),
-                    box.y + yaxis._offset + yaxis.l2p(arguments[2])]""",
+            const [across, up] = flowviz.plotly.axes(graph);
+            return [box.x + across.toPixel(arguments[1]), box.y + up.toPixel(arguments[2])]""",
             plot_id,
             float(x),
             float(y),
@@ -143,6 +146,12 @@ class Page:
             name,
         )
         return {key: np.frombuffer(base64.b64decode(a["bdata"]), a["dtype"]) for key, a in encoded.items()}
+
+    def go_to(self, address):
+        """Another page, such as "learn/3"."""
+        self.js("location.hash = arguments[0]", address)
+        self.until(lambda: self.js(f"return document.getElementById('page-{address.partition('/')[0]}')"))
+        self.settle()
 
     def errors(self):
         return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]

@@ -6,15 +6,16 @@
   const NEAR = 7;
   const layers = new Map();
   let gates = [];
+  let sketchesSent = 0;
   let draft = null; // what is being drawn or dragged: {layer, tool, points, along, id, open}
 
-  const axesOf = (layer) => [layer.graph._fullLayout.xaxis, layer.graph._fullLayout.yaxis];
-  const toPixels = (layer, points) => points.map((p) => axesOf(layer).map((a, i) => a._offset + a.l2p(p[i])));
-  const toScales = (layer, points) => points.map((p) => axesOf(layer).map((a, i) => a.p2l(p[i] - a._offset)));
-  const boxOf = (layer) => [0, 1].map((end) => axesOf(layer).map((axis) => axis._offset + end * axis._length));
+  const axesOf = (layer) => flowviz.plotly.axes(layer.graph);
+  const toPixels = (layer, points) => points.map((p) => axesOf(layer).map((a, i) => a.toPixel(p[i])));
+  const toScales = (layer, points) => points.map((p) => axesOf(layer).map((a, i) => a.toPosition(p[i])));
+  const boxOf = (layer) => [0, 1].map((end) => axesOf(layer).map((axis) => axis.start + end * axis.length));
   const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
   const pathOf = (lines) => lines.map((line) => `M${line.join("L")}`).join("");
-  const isSelected = (gate) => gate.labels.some(({ population }) => population === flowviz.get("gating.selected"));
+  const isSelected = (gate) => gate.labels.some(({ population }) => population === flowviz.get("gating", "selected"));
 
   function pointer(layer, { clientX, clientY }) {
     const { x, y } = layer.node.getBoundingClientRect();
@@ -46,7 +47,7 @@
       if (!isSelected(gate) || !gate.tool) continue;
       for (const { at, drag, adds, removed } of flowviz.gateShapes[gate.tool].handles(points, box, gate.along)) {
         const handle = svg("circle", { cx: at[0], cy: at[1], r: adds ? 2.5 : 4, class: "handle" });
-        handle.onpointerdown = (event) => grab(layer, gate, flowviz.get("gating.selected"), event, drag, removed);
+        handle.onpointerdown = (event) => grab(layer, gate, flowviz.get("gating", "selected"), event, drag, removed);
         if (at.every((value, i) => value >= box[0][i] - 2 * OVERHANG && value <= box[1][i] + 2 * OVERHANG)) {
           parts.push(handle);
         }
@@ -67,7 +68,12 @@
     return svg("text", { "text-anchor": anchor, class: `gate-label ${tool}` }, ...lines);
   }
 
-  const renderAll = () => layers.forEach(render);
+  const renderAll = () => layers.forEach((layer, id) => (layer.holder.isConnected ? render(layer) : layers.delete(id)));
+
+  function select(gating) {
+    flowviz.set("gating", gating);
+    flowviz.set("maps", { lower: "populations" });
+  }
 
   // Follows one press: `shaped` gets the pointer and where it started, and gives the draft's points.
   function follow(layer, event, start, shaped, done) {
@@ -98,21 +104,23 @@
       lastClick = dragged || again ? {} : { time: event.timeStamp, at };
       if (dragged) send(layer, gate, draft.points);
       else if (again && Array.isArray(onSecondClick)) send(layer, gate, onSecondClick);
-      else if (again && onSecondClick) flowviz.set({ "view.plane.selection.population": onSecondClick });
-      flowviz.set({ "gating.selected": population, "maps.lower": "populations" });
+      else if (again && onSecondClick) flowviz.set("focus", { population: onSecondClick, mode: null });
+      select({ selected: population });
       layer.holder.focus({ preventScroll: true });
     });
   }
 
   async function send(layer, { id, tool, along }, points) {
     const sketch = { tool, along, points: toScales(layer, points) };
-    const accepted = await (id ? flowviz.run("reshape-gate", { id, sketch }) : flowviz.run("draw-gate", sketch));
+    sketchesSent += 1;
+    const accepted = await (id ? flowviz.run("reshape-gate", { id, sketch }, true) : flowviz.run("draw-gate", sketch));
+    sketchesSent -= 1;
     if (accepted && !id && tool !== "quadrant") flowviz.offerRename();
-    flowviz.refresh("gates"); // which clears the draft, whatever came of it
+    flowviz.repaint("outline-gates"); // which clears the draft, whatever came of it
   }
 
   function press(layer, event) {
-    const tool = flowviz.get("gating.tool");
+    const tool = flowviz.get("gating", "tool");
     if (!(tool in flowviz.gateShapes) || event.button !== 0) return;
     if (tool === "polygon") return addCorner(layer, pointer(layer, event));
     const { drawn } = flowviz.gateShapes[tool];
@@ -154,7 +162,7 @@
     layers.set(holder.id, layer);
     graph.on("plotly_afterplot", () => render(layer));
     graph.on("plotly_click", async ({ points: [{ x, y }], event }) => {
-      if (flowviz.get("gating.tool") !== "contour") return;
+      if (flowviz.get("gating", "tool") !== "contour") return;
       const click = { rule: holder.id.slice("map-".length), point: [x, y], whole_level: event.shiftKey };
       if (await flowviz.run("gate-contour", click)) flowviz.offerRename();
     });
@@ -168,7 +176,10 @@
     render(layer);
   });
 
+  flowviz.onMount((root) => root.matches(".page") && (gates = []));
+
   flowviz.onData("gates", (outlines) => {
+    if (sketchesSent) return; // these are behind already, and the last sketch will ask again
     gates = outlines;
     if (!draft?.open && !draft?.layer.node.onpointermove) draft = null;
     renderAll();
@@ -187,10 +198,10 @@
   addEventListener("click", ({ target, detail }) => {
     const tool = target.closest?.("[data-tool]")?.dataset.tool;
     if (!tool) return;
-    const layer = layers.get(`map-${flowviz.get("view.rule")}`);
+    const layer = layers.get(`map-${flowviz.get("contours", "rule")}`);
     const byKeyboard = detail === 0 && layer && tool in flowviz.gateShapes;
-    const chosen = byKeyboard || tool === flowviz.get("gating.tool") ? null : tool;
-    flowviz.set({ gating: { tool: chosen, selected: null }, "maps.lower": "populations" });
+    const chosen = byKeyboard || tool === flowviz.get("gating", "tool") ? null : tool;
+    select({ tool: chosen, selected: null });
     if (!byKeyboard) return;
     const [low, high] = boxOf(layer);
     const [start, end] = [0.3, 0.6].map((share) => low.map((at, i) => at + share * (high[i] - at)));

@@ -1,34 +1,45 @@
-// Fills the comparison's grid a few tiles at a time, and stops when the view has moved on.
+// Fills the comparison's grid a few tiles at a time, and only where it is in view.
 {
   const flowviz = window.flowviz;
   const TILES_AT_ONCE = 6;
-  const REQUESTS_AT_ONCE = 2;
+  const inView = new Set();
   let current = null;
+  let asking = false;
 
-  flowviz.onData("grid", async (grid) => {
-    current = grid;
-    const [holder, bar] = ["tiles", "compare-progress"].map((id) => document.getElementById(id));
-    const tile = (id) => document.getElementById(`tile-${id}`) ?? flowviz.element("section", { id: `tile-${id}` });
-    holder.replaceChildren(...grid.ids.map((id) => Object.assign(tile(id), { className: "card tile stale" })));
+  function askForMore() {
+    const stale = [...document.querySelectorAll("#tiles > .stale")].filter((tile) => inView.has(tile));
+    if (asking || !stale.length) return;
+    asking = true;
+    flowviz.set("tiles", { ...current, ids: stale.slice(0, TILES_AT_ONCE).map(({ dataset }) => dataset.sample) });
+  }
+
+  const watcher = new IntersectionObserver((entries) => {
+    entries.forEach(({ target, isIntersecting }) => inView[isIntersecting ? "add" : "delete"](target));
+    askForMore();
+  }, { scrollMargin: "300px" });
+
+  function tileFor(id) {
+    const tile = document.getElementById(`tile-${id}`) ?? flowviz.element("section", { id: `tile-${id}` });
+    tile.className = "card tile stale";
+    tile.dataset.sample = id;
+    watcher.observe(tile);
+    return tile;
+  }
+
+  flowviz.onData("grid", (grid) => {
+    const holder = document.getElementById("tiles");
+    if (!holder) return;
+    [current, asking] = [grid, false];
+    watcher.disconnect();
+    inView.clear();
+    holder.replaceChildren(...grid.ids.map(tileFor));
     holder.style.setProperty("--tile", grid.ids.length > 12 ? "190px" : grid.ids.length > 4 ? "250px" : "330px");
-    Object.assign(bar, { max: grid.ids.length, value: 0, hidden: false });
-    const waiting = [...grid.ids];
+  });
 
-    async function work() {
-      while (waiting.length && current === grid) {
-        const ids = waiting.splice(0, TILES_AT_ONCE);
-        const { html = {}, refusal } = await flowviz.ask("tiles", { plane: grid.plane, ids });
-        if (current !== grid) return;
-        if (refusal) flowviz.showRefusal("grid", refusal);
-        for (const [id, parts] of Object.entries(html)) {
-          flowviz.setChildren(id, parts);
-          document.getElementById(id).classList.remove("stale");
-        }
-        bar.value += ids.length;
-      }
-    }
-
-    await Promise.all(Array.from({ length: REQUESTS_AT_ONCE }, work)).catch(() => flowviz.refresh("grid"));
-    if (current === grid) bar.hidden = true;
+  flowviz.onData("tiles", ({ grid, ids }) => {
+    if (grid !== current?.grid) return;
+    ids.forEach((id) => document.getElementById(`tile-${id}`)?.classList.remove("stale"));
+    asking = false;
+    askForMore();
   });
 }

@@ -6,13 +6,9 @@
   let bands = null;
 
   flowviz.onData("learn-bands", (sent) => (bands = sent));
-  flowviz.onData("learn-leave", (page) => (location.hash = page));
 
   // Each visit to a step asks its question afresh, so a rehearsal gives nothing away.
-  flowviz.onChange((changes) => {
-    const answered = flowviz.get("learn.guess") !== null || flowviz.get("learn.channels") !== 2;
-    if ("step" in changes && answered) flowviz.set({ "learn.guess": null, "learn.channels": 2 });
-  });
+  addEventListener("hashchange", () => flowviz.set("learn", { guess: null, channels: 2 }));
 
   function turn(by) {
     const links = [...document.querySelectorAll("#learn-steps a")];
@@ -22,18 +18,18 @@
 
   function light(band) {
     const within = Math.min(Math.max(band, 0), bands.levels.length);
-    if (within !== flowviz.get("learn.band")) flowviz.set({ "learn.band": within });
+    if (within !== flowviz.get("learn", "band")) flowviz.set("learn", { band: within });
   }
 
   addEventListener("keydown", (event) => {
     const { key, target } = event;
-    if (flowviz.get("page") !== "learn" || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (flowviz.get("place", "page") !== "learn" || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
     if (key === "Escape") return target.blur();
     // A control keeps its arrows. The page keys, which a presenter's remote sends, always turn the step.
     if (key.startsWith("Arrow") && target.closest("input, [role=slider], .surface, dialog")) return;
     if (key in TURNS) turn(TURNS[key]);
-    else if (key in CLIMBS && bands && document.getElementById("learn-bands").checkVisibility()) {
-      light(Math.min(flowviz.get("learn.band"), bands.levels.length) + CLIMBS[key]);
+    else if (key in CLIMBS && bands && document.getElementById("learn-bands")) {
+      light(Math.min(flowviz.get("learn", "band"), bands.levels.length) + CLIMBS[key]);
     } else return;
     event.preventDefault();
     event.stopPropagation();
@@ -47,12 +43,12 @@
   // Where the pointer is in a plot, as fractions of its axes; null outside them.
   function pointerIn(id, { target, clientX, clientY }) {
     const graph = target.closest(`#${id} > div`);
-    if (!graph?._fullLayout) return null;
+    if (!graph || !flowviz.plotly.size(graph)) return null;
     const box = graph.getBoundingClientRect();
-    const { xaxis, yaxis } = graph._fullLayout;
-    const across = (clientX - box.x - xaxis._offset) / xaxis._length;
-    const up = 1 - (clientY - box.y - yaxis._offset) / yaxis._length;
-    return [across, up].every((part) => part >= 0 && part < 1) ? { across, up, top: yaxis.range[1] } : null;
+    const [x, y] = flowviz.plotly.axes(graph);
+    const across = (clientX - box.x - x.start) / x.length;
+    const up = 1 - (clientY - box.y - y.start) / y.length;
+    return [across, up].every((part) => part >= 0 && part < 1) ? { across, up, top: y.range[1] } : null;
   }
 
   const along = (list, fraction) => list[Math.floor(fraction * list.length)];

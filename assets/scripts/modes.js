@@ -1,25 +1,6 @@
-// The Modes page's progress bar, and clicks on its heat map and markers.
+// Clicks on the Modes page's heat map and markers.
 {
   const flowviz = window.flowviz;
-  const { element } = flowviz;
-
-  flowviz.onData("modeProgress", ({ place, words, fraction }) => {
-    const holder = document.getElementById(place);
-    if (!holder.querySelector("progress")) {
-      const cancel = element("button", { type: "button", id: "cancel-modes" }, "Cancel");
-      cancel.onclick = () => flowviz.set({ "modes.stopped": flowviz.get("modes.job") });
-      holder.replaceChildren(element("p"), element("progress", { ariaLabel: "Progress of the search" }), cancel);
-    }
-    const [label, bar] = holder.children;
-    label.textContent = words;
-    if (fraction) bar.value = fraction;
-    else bar.removeAttribute("value");
-  });
-
-  flowviz.onData("modeRetry", () => flowviz.refresh("mode-search"));
-
-  // A search that was left on another page is taken up again on coming back, whatever became of it.
-  flowviz.onChange((changes) => changes.page === "modes" && flowviz.refresh("mode-search"));
 
   // On the press: a click is lost if the plot is redrawn before the release.
   addEventListener("pointerdown", ({ target, clientY, button }) => {
@@ -28,8 +9,8 @@
     if (/^\d+$/.test(mark)) flowviz.run("choose-mode", mark - 1);
     if (!target.closest?.("#mode-heat-map")) return;
     const graph = flowviz.graphOf("mode-heat-map");
-    const { yaxis } = graph._fullLayout;
-    const row = Math.round(yaxis.p2l(clientY - graph.getBoundingClientRect().y - yaxis._offset));
+    const [, rows] = flowviz.plotly.axes(graph);
+    const row = Math.round(rows.toPosition(clientY - graph.getBoundingClientRect().y));
     if (graph.data[0].z[row]) flowviz.run("choose-mode", row);
   });
 }

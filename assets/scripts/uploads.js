@@ -1,12 +1,13 @@
 // Streams dropped or picked files to the server, one after another, each with its progress bar.
 {
   const flowviz = (window.flowviz ??= {});
-  let workspace;
   let queue = Promise.resolve();
 
-  flowviz.samplesChanged = () => flowviz.refresh("samples", "compare-chips", "grid", "overlay");
+  flowviz.isUploading = () => Boolean(document.querySelector("#upload-progress label"));
 
+  // They go to the workspace and the experiment that were on show when they were dropped.
   function upload(files) {
+    const [workspace, experiment] = [flowviz.get("session", "workspace"), flowviz.get("focus", "experiment")];
     let opened = false;
     for (const file of files) {
       const bar = flowviz.element("progress", { value: 0 });
@@ -14,18 +15,16 @@
       document.getElementById("upload-progress").append(line);
       queue = queue.then(async () => {
         const { added, refusals } = await flowviz.sendFile(file, workspace, (sent) => (bar.value = sent));
-        refusals.forEach(flowviz.notify);
-        flowviz.samplesChanged();
-        if (added.length && !opened) opened = await flowviz.run("open-sample", added[0]);
+        refusals.forEach((refusal) => flowviz.notify(refusal, true));
+        if (added.length && (await flowviz.run("add-uploads", { ids: added, experiment, show: !opened }))) opened = true;
       }).catch(reportError).finally(() => line.remove());
     }
   }
 
-  flowviz.onStart((start) => {
-    workspace = start.workspace;
-    addEventListener("beforeunload", (event) => {
-      if (document.querySelector("#upload-progress label")) event.preventDefault();
-    });
+  addEventListener("beforeunload", (event) => flowviz.isUploading() && event.preventDefault());
+
+  flowviz.onMount((root) => {
+    if (!root.matches(".frame")) return;
     const picker = flowviz.element("input", { id: "files", type: "file", multiple: true });
     picker.onchange = () => {
       upload([...picker.files]);

@@ -1,27 +1,21 @@
 """Puts the dashboard together."""
 
 import os
-from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
 import flask
-from dash import Dash, Input, dcc, html
+from dash import Dash
 
-from flowviz.analysis.channel_choice import default_plane
-from flowviz.analysis.settings import View
-from flowviz.cytometry.simulated import simulated_sample
-from flowviz.web import live
+from flowviz.web import layout
 from flowviz.web.access.guard import Guard
 from flowviz.web.access.protection import protect
 from flowviz.web.config import Config, DataDir
-from flowviz.web.layout import page_content
-from flowviz.web.tabs import tabs
+from flowviz.web.downloads import downloads
 from flowviz.web.uploads import uploads
-from flowviz.web.workspace import SIMULATED
+from flowviz.web.wiring.registry import register
 
-FIRST_SAMPLE = f"{SIMULATED}spleen"
 _PACKAGE = Path(__file__).resolve().parents[1]
 _A_YEAR = 365 * 24 * 3600
 
@@ -40,26 +34,17 @@ def create_app(data_dir: Path, config: Config | None = None) -> Dash:
         external_scripts=[plotly_url],
         requests_pathname_prefix=config.prefix,
         routes_pathname_prefix="/",
-        suppress_callback_exceptions=True,  # or every page would carry a second copy of the layout
+        suppress_callback_exceptions=True,  # `register` checks them, against pages that are not mounted too
         shared_storage=None,
         enable_mcp=False,
     )
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')
-    content = page_content()
-
-    def layout() -> html.Div:
-        # Dash also calls this to check the ids, outside any workspace.
-        is_visit = flask.has_request_context() and flask.request.path == "/_dash-layout"
-        start = _start(flask.g.workspace.visit()) if is_visit else None
-        return html.Div([*content, dcc.Store("start", data=start)], id="app")
-
-    app.layout = layout
-    app.clientside_callback("(start) => { flowviz.start(start); }", Input("start", "data"))
+    app.layout = layout.shell()
+    register(app, layout.everything())
 
     server: flask.Flask = app.server
-    server.register_blueprint(live.routes)
     server.register_blueprint(uploads)
-    server.register_blueprint(tabs)
+    server.register_blueprint(downloads)
     server.add_url_rule("/health", "health", lambda: _health(data))
     plotly_file = str(files("plotly") / "package_data" / "plotly.min.js")
     server.add_url_rule(f"/{plotly_url}", "plotly", lambda: flask.send_file(plotly_file, max_age=_A_YEAR))
@@ -71,17 +56,3 @@ def _health(data: DataDir) -> tuple[str, int]:
     return (
         ("ok", 200) if os.access(data.workspaces, os.W_OK) else ("The data directory cannot be written.", 503)
     )
-
-
-@cache
-def _first_view() -> View:
-    return View(plane=default_plane(simulated_sample(FIRST_SAMPLE.removeprefix(SIMULATED))))
-
-
-def _start(workspace_tag: str) -> live.Json:
-    state = {
-        **live.default_sections(),
-        "sample": live.Choice(id=FIRST_SAMPLE).model_dump(),
-        "view": _first_view().model_dump(mode="json"),
-    }
-    return {**live.wiring(), "state": state, "workspace": workspace_tag}

@@ -1,46 +1,131 @@
-"""The frame of the page: header, sidebar, pages and dialogs."""
+"""The frame of the page, and the callbacks that mount the page and the dialog on show.
 
-from dash import html
+Every mounted component slows every callback a little, so nothing is mounted before it is needed.
+"""
+
+from enum import auto
+from functools import cache
+from typing import Any
+
+from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from flowviz.web import live
-from flowviz.web.pages import PAGES
+from flowviz.web import session
+from flowviz.web.pages import DIALOGS, PAGES
 from flowviz.web.pages.modes import on_show
-from flowviz.web.panels import (
-    axes,
-    compensation,
-    contours,
-    details,
-    export,
-    samples,
-    smoothing,
-    statistics,
-    workspace,
-)
+from flowviz.web.panels import axes, contours, samples, smoothing, undo, workspace
+from flowviz.web.sections import DIALOG, PLACE, SESSION
+from flowviz.web.wiring import actions
+from flowviz.web.wiring.registry import Ids, Json, callback, script
+from flowviz.web.wiring.sections import SECTIONS
 
 
-def page_content() -> list[Component]:
-    links = [html.A(page.title, href=f"#{name}") for name, page in PAGES.items()]
-    with_sidebar = "|".join(name for name, page in PAGES.items() if page.sidebar)
-    sidebar = [samples.layout(), axes.layout(), smoothing.layout(), contours.layout()]
-    pages = [html.Div(p.layout(), className="page", **live.shown_when(f"page={n}")) for n, p in PAGES.items()]
-    return [
-        html.Header(
-            [
-                html.H1("flowviz"),
-                html.Nav(links),
-                on_show.banner_layout(),
-                html.Div(id="connection", role="status"),
-                workspace.bar_layout(),
-            ],
-            id="top",
-        ),
-        html.Aside(sidebar, id="sidebar", **live.shown_when(f"page={with_sidebar}")),
-        html.Main(pages),
-        compensation.dialog_layout(),
-        details.dialog_layout(),
-        export.dialog_layout(),
-        statistics.dialog_layout(),
-        workspace.dialog_layout(),
-        html.Div(id="notices", role="status"),
+class Id(Ids):
+    APP = auto()
+    FRAME = auto()
+    LOADED = auto()
+    KEPT_VIEW = auto()
+    ADDRESS = auto()
+    PAGE_NAME = auto()
+    PAGE = auto()
+    DIALOG_NAME = auto()
+    DIALOG = auto()
+    CONNECTION = auto()
+    NOTICES = auto()
+
+
+def shell() -> html.Div:
+    """All that is there until `start` has found the tab's view."""
+    kept = [SESSION.id, *(section.id for section in session.stored_sections())]
+    stores = [
+        dcc.Store(Id.LOADED, data=kept),
+        dcc.Store(Id.KEPT_VIEW),
+        *(s.store() for s in SECTIONS.values()),
     ]
+    return html.Div([*stores, html.Div(id=Id.FRAME)], id=Id.APP)
+
+
+@cache
+def frame() -> html.Div:
+    links = [
+        html.A(page.title, href=f"#{name}", **PLACE["page"].equals(name).marks())
+        for name, page in PAGES.items()
+    ]
+    header = [
+        html.H1("flowviz"),
+        html.Nav(links),
+        on_show.banner_layout(),
+        html.Div(id=Id.CONNECTION, role="status"),
+        undo.layout(),
+        workspace.bar_layout(),
+    ]
+    with_sidebar = PLACE["page"].equals(*(name for name, page in PAGES.items() if page.sidebar))
+    sidebar = [samples.layout(), axes.layout(), smoothing.layout(), contours.layout()]
+    parts = [
+        html.Header(header, id="top"),
+        html.Aside(sidebar, id="sidebar", **with_sidebar.shows()),
+        html.Main(id=Id.PAGE),
+        html.Div(id=Id.DIALOG),
+        html.Div(id=Id.NOTICES, className="notices", role="status"),
+        dcc.Location(Id.ADDRESS),
+        dcc.Store(Id.PAGE_NAME),
+        dcc.Store(Id.DIALOG_NAME),
+        *session.heartbeat_layout(),
+        actions.layout(),
+    ]
+    return html.Div(parts, className="frame mounted")
+
+
+@cache
+def page_named(name: str) -> html.Div:
+    return html.Div(PAGES[name].layout(), className="page mounted", id=f"page-{name}", key=name)
+
+
+@cache
+def dialog_named(name: str) -> html.Dialog:
+    return DIALOGS[name]()
+
+
+def everything() -> list[Component]:
+    """All that can be mounted, for checking the callbacks' ids."""
+    later = [layout() for page in PAGES.values() for layout in page.mounts_later]
+    return [shell(), frame(), *map(page_named, PAGES), *map(dialog_named, DIALOGS), *later]
+
+
+def start(kept: Json) -> list[Any]:
+    tab = session.first_view(kept)
+    return [frame(), *(tab.stores[key] for key in SECTIONS)]
+
+
+def mount_page(name: str | None) -> html.Div | None:
+    return page_named(name) if name in PAGES else None
+
+
+def mount_dialog(name: str | None) -> html.Dialog | None:
+    return dialog_named(name) if name in DIALOGS else None
+
+
+def _mounts(function: Any, holder: Id, section: Input, field: str, name_store: Id) -> None:
+    name = (name_store, "data")
+    callback(script("ifChanged", field), lambda: [Output(*name), section, State(*name)])
+    callback(function, lambda: [Output(holder, "children"), Input(*name)], prevent_initial_call=True)
+
+
+callback(script("keptView"), lambda: [Output(Id.KEPT_VIEW, "data"), Input(Id.LOADED, "data")])
+callback(
+    start,
+    lambda: [
+        Output(Id.FRAME, "children"),
+        *(s.output for s in SECTIONS.values()),
+        Input(Id.KEPT_VIEW, "data"),
+    ],
+    prevent_initial_call=True,
+)
+callback(
+    script("placeOf", list(PAGES)),
+    lambda: [PLACE.output, Input(Id.ADDRESS, "hash")],
+    prevent_initial_call="initial_duplicate",
+)
+callback(script("followView"), lambda: [s.input for s in SECTIONS.values()], prevent_initial_call=True)
+_mounts(mount_page, Id.PAGE, PLACE.input, "page", Id.PAGE_NAME)
+_mounts(mount_dialog, Id.DIALOG, DIALOG.input, "name", Id.DIALOG_NAME)

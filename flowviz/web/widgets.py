@@ -6,7 +6,8 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from flowviz.web import live
+from flowviz.figures.screen.parts import Json, node
+from flowviz.web.sections import CLOSE_DIALOG, FOCUS
 
 Child = Component | str
 
@@ -27,8 +28,21 @@ def segments(control_id: str, titles: Mapping[Any, str], columns: int = 0) -> dc
     return dcc.RadioItems(options(titles), id=control_id, className="segments", style=style)
 
 
-def number(control_id: str, placeholder: str = "auto", **limits: Any) -> dcc.Input:
-    return dcc.Input(id=control_id, type="number", debounce=0.35, placeholder=placeholder, **limits)
+def tick(control_id: str, label: str) -> dcc.Checklist:
+    """To be bound with the `ticked` codec."""
+    return dcc.Checklist(options({"on": label}), id=control_id, className="tick")
+
+
+def number(control_id: str, placeholder: str = "auto") -> dcc.Input:
+    """A text box, because a number box passes on whatever it cannot use as empty, with no reason."""
+    return dcc.Input(id=control_id, type="text", debounce=True, placeholder=placeholder, autoComplete="off")
+
+
+def painted_box(box_id: str, value: str, label: str, **attributes: Any) -> Json:
+    """A text box for a `Painting`. Give it an action's `on_change` attributes."""
+    return node(
+        "input", id=box_id, type="text", value=value, aria_label=label, autocomplete="off", **attributes
+    )
 
 
 def field(label: str, control: Component, hidden: bool = False, **attributes: Any) -> html.Div:
@@ -48,12 +62,8 @@ def button(label: Child, hint: str = "", look: str = "", **attributes: Any) -> h
 
 
 def unzoom_button() -> html.Button:
-    attributes = {**live.sets({"view.plane.zoom": None}), **live.shown_when("view.plane.zoom")}
+    attributes = FOCUS.set(zoom=None).on_click() | FOCUS["zoom"].differs_from(None).shows()
     return button("Reset zoom", look="unzoom", **attributes)
-
-
-def export_button(button_id: str) -> html.Button:
-    return button("Export…", look="primary", id=button_id, **live.runs("open-export"))
 
 
 def row(*children: Child, **attributes: Any) -> html.Div:
@@ -66,7 +76,7 @@ def group(title: str, tools: Sequence[Child], *children: Child, **attributes: An
 
 
 def plot(plot_id: str, label: str, kind: str = "") -> html.Div:
-    """Where a frame's figure goes. A `map` is square and zooms; a `surface` turns. Both take the keyboard."""
+    """Where a painter's figure goes. A `map` is square and zooms; a `surface` turns. Both take keys."""
     keys = {"map": "Plus and minus zoom, arrows pan, 0 resets.", "surface": "Arrow keys turn it."}.get(
         kind, ""
     )
@@ -77,17 +87,23 @@ def plot(plot_id: str, label: str, kind: str = "") -> html.Div:
 
 
 def region(region_id: str, children: Sequence[Child], look: str = "", **attributes: Any) -> html.Div:
-    """A part of the page that shows a frame's refusal in place of its content."""
+    """A part of the page that shows a painter's refusal in place of its content."""
     refusal = html.P(id=f"{region_id}-refusal", className="refusal", role="alert")
     return html.Div([*children, refusal], id=region_id, className=f"region {look}", **attributes)
 
 
 def dialog(dialog_id: str, title: str, *children: Child) -> html.Dialog:
-    """Shown while the state's `dialog` is its id."""
-    close = live.sets({"dialog": None})
+    """Listed in `pages.DIALOGS`, it is mounted while `DIALOG["name"]` is its id."""
+    close = CLOSE_DIALOG.on_click()
     header = html.Header([html.H2(title, id=f"{dialog_id}-title"), button("✕", "Close", "quiet", **close)])
     named: dict[str, Any] = {"aria-labelledby": f"{dialog_id}-title"}
-    return html.Dialog([header, *children], id=dialog_id, **named)
+    return html.Dialog(
+        [header, *children, html.Div(className="notices", role="status")],
+        id=dialog_id,
+        className="mounted",
+        key=dialog_id,
+        **named,
+    )
 
 
 def table(headings: Sequence[Child], rows: Sequence[Sequence[Child]], look: str = "") -> html.Table:

@@ -56,12 +56,12 @@ def assign_matrix(document: Document, sample_ids: Iterable[str], key: str | None
 def editable_matrix(sample: Sample, given: NamedMatrix | None) -> NamedMatrix | None:
     """What a matrix editor shows for a sample as read: the matrix that it was `given`, or else its file's.
 
-    A file with none gets the identity over its raw fluorescence channels, to start one by hand.
+    A file with none gets the identity over its fluorescence channels, to start one by hand.
     """
     if given is not None:
         return given
-    if sample.spillover is not None:
-        return NamedMatrix.of(sample.spillover, sample)
+    if (held := sample.spillover or sample.file_matrix) is not None:
+        return NamedMatrix.of(held, sample)
     raw = [
         channel
         for channel in sample.channels
@@ -71,7 +71,7 @@ def editable_matrix(sample: Sample, given: NamedMatrix | None) -> NamedMatrix | 
     ]
     areas = [channel for channel in raw if not is_pulse_height(channel)]
     positions = [channel.index for channel in (areas if len(areas) > 1 else raw)]
-    if sample.already_compensated or len(positions) < 2:
+    if len(positions) < 2:
         return None
     return NamedMatrix.of(Spillover(positions, np.eye(len(positions))), sample)
 

@@ -8,7 +8,7 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, InternalServerError, Unauthorized
 
 from flowviz.errors import FlowvizError
-from flowviz.web.access.browser import signed_in_session, workspace_on_load
+from flowviz.web.access.browser import signed_in_session
 from flowviz.web.access.guard import Guard, install
 from flowviz.web.access.owner import admit_owner
 from flowviz.web.access.sessions import renew_session
@@ -46,8 +46,6 @@ def protect(server: flask.Flask, guard: Guard) -> None:
                 signed_in_session(guard)
                 if request.path == "/":
                     renew_session(guard)
-            if request.path.startswith(("/live/", "/views/", "/heartbeat", "/_dash-layout")):
-                flask.g.workspace = workspace_on_load()
         except Unauthorized:
             if request.path == "/":
                 return flask.redirect(f"{guard.config.prefix}sign-in", 303)

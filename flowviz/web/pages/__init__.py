@@ -1,11 +1,14 @@
-"""The pages, by the name in their URL. The first is the front page."""
+"""The pages, by the name in their URL, and the dialogs, by their id. The first page is the front page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from dash import html
 from dash.development.base_component import Component
 
 from flowviz.web.pages import compare, estimators, learn, maps, modes
+from flowviz.web.pages.modes import options as mode_options
+from flowviz.web.panels import compensation, details, export, statistics, workspace
 
 
 @dataclass(frozen=True)
@@ -13,6 +16,7 @@ class Page:
     title: str
     layout: Callable[[], list[Component]]
     sidebar: bool = True
+    mounts_later: Sequence[Callable[[], Component]] = ()  # the parts that its own callbacks mount
 
 
 PAGES = {
@@ -20,5 +24,14 @@ PAGES = {
     "compare": Page("Compare", compare.layout),
     "estimators": Page("Estimators", estimators.layout),
     "modes": Page("Modes", modes.layout),
-    "learn": Page("Learn", learn.layout, sidebar=False),
+    "learn": Page("Learn", learn.layout, sidebar=False, mounts_later=list(learn.SLIDES.values())),
+}
+
+DIALOGS: dict[str, Callable[[], html.Dialog]] = {
+    compensation.Id.MATRIX: compensation.dialog_layout,
+    details.Id.DETAILS: details.dialog_layout,
+    export.Id.EXPORT: export.dialog_layout,
+    mode_options.Id.MODE_OPTIONS: mode_options.dialog_layout,
+    statistics.Id.STATISTICS: statistics.dialog_layout,
+    workspace.Id.WORKSPACE: workspace.dialog_layout,
 }

@@ -1,119 +1,121 @@
 """Several samples under the same gates and on locked axes, as a grid or overlaid."""
 
-from typing import Any, Literal
+import secrets
+from enum import auto
 
 from dash import html
 from dash.development.base_component import Component
 
-from flowviz.analysis.comparison import Tube, locked
+from flowviz.analysis.comparison import locked
 from flowviz.analysis.populations import population_name
-from flowviz.analysis.settings import Plane, Settings
+from flowviz.analysis.settings import AxisSettings, Settings
 from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.errors import FlowvizError
 from flowviz.figures.description import Blank
 from flowviz.figures.panels import overlaid, tube_map
 from flowviz.figures.screen.flat import curve_figure, map_figure
 from flowviz.figures.screen.tile import tile
-from flowviz.web import live
-from flowviz.web.live import Choice, Request, Update
-from flowviz.web.widgets import button, export_button, field, plot, region, segments, unzoom_button
-from flowviz.web.workspace import Entry
+from flowviz.web.panels.export import export_button
+from flowviz.web.sections import COMPARE, MAP, PLANE
+from flowviz.web.tab import Tab
+from flowviz.web.widgets import button, field, plot, region, segments, unzoom_button
+from flowviz.web.wiring.actions import Action
+from flowviz.web.wiring.controls import Control, bind
+from flowviz.web.wiring.painters import Markup, Painting, painter
+from flowviz.web.wiring.registry import Ids
+from flowviz.web.wiring.sections import Changes, Section
 
 
-class Compare(Settings):
-    ticked: tuple[str, ...] | None = None  # None is every upload, as they come
-    shown_as: Literal["grid", "overlay"] = "grid"
+class Tiles(Settings):
+    """The tiles that grid.js wants next, and the grid that they are for."""
+
+    grid: str = ""
+    axes: tuple[AxisSettings, ...] = ()
+    ids: tuple[str, ...] = ()
 
 
-class Batch(Settings):
-    plane: Plane
-    ids: tuple[str, ...]
+TILES = Section("tiles", Tiles, stored=False)
+_AS_GRID, _AS_OVERLAY = (COMPARE["shown_as"].equals(name) for name in ("grid", "overlay"))
 
 
-live.section("compare", Compare())
-_WATCHES = ["sample", "view", "compare", "matrices"]
+class Id(Ids):
+    COMPARE_AS = auto()
+    COMPARE_TITLE = auto()
+    COMPARE_CHIPS = auto()
+    GRID = auto()
+    OVERLAY = auto()
+    OVERLAY_KEY = auto()
+    OVERLAY_CAPTION = auto()
+    OVERLAY_MAP = auto()
+    OVERLAY_X = auto()
+    OVERLAY_Y = auto()
 
 
 def layout() -> list[Component]:
-    shown_as = live.bound(segments("compare-as", {"grid": "Grid", "overlay": "Overlay"}), "compare.shown_as")
     strip = [
-        html.H2(id="compare-title"),
+        html.H2(id=Id.COMPARE_TITLE),
         html.P("The same axes and gates for all. Each is normalised to its own events.", className="note"),
-        html.Progress(id="compare-progress", hidden=True),
         unzoom_button(),
-        field("Show as", shown_as),
+        field("Show as", segments(Id.COMPARE_AS, {"grid": "Grid", "overlay": "Overlay"})),
         export_button("export-comparison"),
     ]
     chooser = [
-        html.Div(id="compare-chips"),
-        button("All", look="link", id="compare-all", **live.sets({"compare.ticked": None})),
-        button("None", look="link", id="compare-none", **live.sets({"compare.ticked": []})),
+        html.Div(id=Id.COMPARE_CHIPS),
+        button("All", look="link", id="compare-all", **COMPARE.set(ticked=None).on_click()),
+        button("None", look="link", id="compare-none", **COMPARE.set(ticked=[]).on_click()),
     ]
-    curves = html.Section(
-        [html.Div(id="overlay-key"), *(plot(f"overlay-{a}", "Curves") for a in "xy")], className="card"
-    )
-    overlay = html.Section(
-        [html.P(id="overlay-caption", className="caption"), plot("overlay-map", "Overlaid contours", "map")],
-        className="card",
-    )
+    curves = [html.Div(id=Id.OVERLAY_KEY), plot(Id.OVERLAY_X, "Curves"), plot(Id.OVERLAY_Y, "Curves")]
+    overlay = [
+        html.P(id=Id.OVERLAY_CAPTION, className="caption"),
+        plot(Id.OVERLAY_MAP, "Overlaid contours", "map"),
+    ]
     return [
         html.Div(strip, className="strip"),
         html.Div(chooser, className="row", id="compare-chooser"),
-        region("grid", [html.Div(id="tiles")], **live.shown_when("compare.shown_as=grid")),
-        region("overlay", [overlay, curves], **live.shown_when("compare.shown_as=overlay")),
+        region(Id.GRID, [html.Div(id="tiles")], **_AS_GRID.shows()),
+        region(
+            Id.OVERLAY,
+            [html.Section(each, className="card") for each in (overlay, curves)],
+            **_AS_OVERLAY.shows(),
+        ),
+        *(each.stores() for each in (list_compared, lay_out_grid, draw_tiles, draw_overlay)),
     ]
 
 
-def _ticked(request: Request) -> list[Entry]:
-    entries, ticked = request.workspace.entries(), request.section("compare", Compare).ticked
-    if ticked is None:
-        return [entry for entry in entries if not entry.simulated] or entries
-    return [entry for entry in entries if entry.id in ticked]
-
-
-def _tube(request: Request, sample_id: str) -> Tube:
-    if sample_id == request.choice.id:
-        return Tube(request.sample, request.view.plane.matrix)
-    return Tube(request.workspace.sample(sample_id), request.matrix_of(Choice(id=sample_id)))
-
-
-def compared_tubes(request: Request) -> list[Tube]:
-    return [_tube(request, entry.id) for entry in _ticked(request)]
-
-
-@live.frame("compare-chips", ["sample", "compare.ticked", "view.plane.selection"], "page=compare")
-def list_choices(request: Request) -> Update:
-    ticked = {entry.id for entry in _ticked(request)}
-    chips = []
-    for entry in request.workspace.entries():
-        toggles = {"aria-pressed": str(entry.id in ticked).lower(), **live.runs("tick-sample", entry.id)}
+@painter([*PLANE, COMPARE["ticked"]])
+def list_compared(tab: Tab) -> Painting:
+    ticked, chips = set(tab.compared_ids), []
+    for entry in tab.document.samples:
+        toggles = {"aria-pressed": str(entry.id in ticked).lower(), **tick_sample.on_click(entry.id)}
         chips.append(button(entry.name, look="chip", id=f"tick-{entry.id}", **toggles))
-    title = population_name(request.view.plane.but(mode=None)) or ALL_EVENTS
-    return Update(html={"compare-chips": chips}, text={"compare-title": title})
+    title = population_name(tab.plane.but(mode=None)) or ALL_EVENTS
+    return Painting(html={Id.COMPARE_CHIPS: chips}, text={Id.COMPARE_TITLE: title})
 
 
-@live.action("tick-sample")
-def tick_sample(request: Request) -> Update:
-    ticked = {entry.id for entry in _ticked(request)} ^ {str(request.argument)}
-    return Update(state={"compare.ticked": sorted(ticked)})
+@Action
+def tick_sample(tab: Tab, sample_id: str) -> Changes:
+    return COMPARE.set(ticked=sorted(set(tab.compared_ids) ^ {sample_id}))
 
 
-@live.frame("grid", _WATCHES, "page=compare & compare.shown_as=grid", "grid")
-def lay_out_grid(request: Request) -> Update:
-    """Locks the axes. The browser then asks for the tiles a few at a time, and shows its progress."""
-    ids = tuple(entry.id for entry in _ticked(request))
-    if not ids:
+@painter([*MAP, COMPARE], _AS_GRID, Id.GRID)
+def lay_out_grid(tab: Tab) -> Painting:
+    """Locks the axes. The browser then asks for the tiles that are in view, a few at a time."""
+    if not tab.compared_ids:
         raise FlowvizError("Tick the samples to compare.")
-    plane = locked(request.view.plane, request.sample, [_tube(request, each) for each in ids])
-    return Update(data={"grid": Batch(plane=plane, ids=ids)})
+    plane = locked(tab.plane, tab.sample, tab.compared_tubes())
+    return Painting(
+        data={"grid": Tiles(grid=secrets.token_hex(4), axes=(plane.x, plane.y), ids=tab.compared_ids)}
+    )
 
 
-@live.action("tiles")
-def draw_tiles(request: Request) -> Update:
-    batch, update = Batch.parse(request.argument), Update()
-    for sample_id in batch.ids:
-        figure = tube_map(_tube(request, sample_id), request.view.but(plane=batch.plane), small=True)
-        parts: list[Any] = [html.H3(figure.title, title=figure.title)]
+@painter([TILES], _AS_GRID)
+def draw_tiles(tab: Tab) -> Painting:
+    wanted = tab.read(TILES)
+    painting = Painting(data={"tiles": wanted})
+    for sample_id in wanted.ids:
+        plane = tab.plane.but(x=wanted.axes[0], y=wanted.axes[1], mode=None)
+        figure = tube_map(tab.experiment.tube(sample_id), tab.view.but(plane=plane), small=True)
+        parts: list[Markup] = [html.H3(figure.title, title=figure.title)]
         if isinstance(figure, Blank):
             parts.append(html.P(figure.reason, className="note reason"))
         else:
@@ -122,23 +124,24 @@ def draw_tiles(request: Request) -> Update:
                 tile(figure),
                 html.P(figure.caption, className="note"),
             ]
-        update.html[f"tile-{sample_id}"] = parts
-    return update
+        painting.html[f"tile-{sample_id}"] = parts
+    return painting
 
 
-@live.frame("overlay", _WATCHES, "page=compare & compare.shown_as=overlay", "overlay")
-def draw_overlay(request: Request) -> Update:
-    tubes = compared_tubes(request)
-    figure, x, y, notes = overlaid(
-        tubes, request.view.but(plane=locked(request.view.plane, request.sample, tubes))
-    )
+@painter([*MAP, COMPARE], _AS_OVERLAY, Id.OVERLAY)
+def draw_overlay(tab: Tab) -> Painting:
+    tubes = tab.compared_tubes()
+    figure, x, y, notes = overlaid(tubes, tab.view.but(plane=locked(tab.plane, tab.sample, tubes)))
     key = [html.P([html.I(style={"background": each.colour}), each.name]) for each in figure.overlays]
-    return Update(
+    return Painting(
         plots={
-            "overlay-map": map_figure(figure),
-            "overlay-x": curve_figure(*x),
-            "overlay-y": curve_figure(*y),
+            Id.OVERLAY_MAP: map_figure(figure),
+            Id.OVERLAY_X: curve_figure(*x),
+            Id.OVERLAY_Y: curve_figure(*y),
         },
-        text={"overlay-caption": f"{figure.title}: {figure.caption}"},
-        html={"overlay-key": [*key, *(html.P(note, className="note") for note in notes)]},
+        text={Id.OVERLAY_CAPTION: f"{figure.title}: {figure.caption}"},
+        html={Id.OVERLAY_KEY: [*key, *(html.P(note, className="note") for note in notes)]},
     )
+
+
+bind(Control(Id.COMPARE_AS, COMPARE["shown_as"]))

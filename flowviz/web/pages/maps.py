@@ -1,14 +1,13 @@
 """The front page: four contour maps, the surface, each channel on its own, and the populations."""
 
 from dataclasses import replace
-from typing import Any
+from enum import auto
 
 from dash import html
 from dash.development.base_component import Component
 
 from flowviz.analysis.maps import smooth
 from flowviz.analysis.missed import peaks_on
-from flowviz.analysis.settings import Display
 from flowviz.density.contours.rules import RULES
 from flowviz.figures.captions import remarks, smoothing_note
 from flowviz.figures.missed import point_out_missed
@@ -16,39 +15,55 @@ from flowviz.figures.panels import channel_curves, own_name, ringed_surface, rul
 from flowviz.figures.screen.flat import curve_figure, map_figure
 from flowviz.figures.screen.surface import surface_figure
 from flowviz.figures.surfaces import HEIGHTS
-from flowviz.web import live
 from flowviz.web.band_bar import band_bar
-from flowviz.web.live import Request, Update
-from flowviz.web.pages.modes.marks import MARK_WATCHES, mode_marks
-from flowviz.web.panels import gates
-from flowviz.web.widgets import button, export_button, field, plot, region, segments, unzoom_button
+from flowviz.web.pages.modes.marks import mode_marks
+from flowviz.web.panels import gates, populations, smoothing
+from flowviz.web.panels.export import export_button
+from flowviz.web.sections import CONTOURS, DISPLAY, GATING, MAP, MODES, PLANE, SMOOTHING
+from flowviz.web.tab import Tab
+from flowviz.web.widgets import button, field, plot, region, segments, unzoom_button
+from flowviz.web.wiring.controls import Control, bind
+from flowviz.web.wiring.painters import Painting, painter
+from flowviz.web.wiring.registry import Ids
 
-live.section("maps", Display())
-_SHAPE = ["sample", "view.plane", "view.smoothing"]
-_LEVELS = [*_SHAPE, "view.rule", "view.parameters"]
+_ENLARGED = DISPLAY["enlarged"].equals(True)
+_ON_CURVES = DISPLAY["lower"].equals("curves")
+
+
+class Id(Ids):
+    MAPS = auto()
+    SAMPLE_TITLE = auto()
+    REMARKS = auto()
+    SURFACE = auto()
+    CAPTION_SURFACE = auto()
+    HEIGHT = auto()
+    PROJECTION = auto()
+    LOWER = auto()
+    CURVE_X = auto()
+    CURVE_Y = auto()
 
 
 def layout() -> list[Component]:
     strip = [
-        html.H2(id="sample-title"),
-        html.P(id="remarks", className="note", **live.shown_when("!gating.tool")),
+        html.H2(id=Id.SAMPLE_TITLE),
+        html.P(id=Id.REMARKS, className="note", **GATING["tool"].equals(None).shows()),
         *gates.hints_layout(),
         unzoom_button(),
         gates.tools_layout(),
         export_button("export-maps"),
     ]
-    enlarged: dict[str, Any] = {"data-mark": "maps.enlarged"}
-    cards = html.Div([_card(rule) for rule in RULES], className="four", **enlarged)
+    cards = html.Div([_card(rule) for rule in RULES], className="four", **_ENLARGED.marks())
     side = html.Div([_surface_card(), _lower_card()], className="side")
-    return [html.Div(strip, className="strip"), region("maps", [cards, side])]
+    painters = [each.stores() for each in (draw_maps, name_sample, draw_surface, draw_curves)]
+    return [html.Div(strip, className="strip"), region(Id.MAPS, [cards, side]), *painters]
 
 
 def _card(rule: str) -> html.Section:
-    title = RULES[rule].title
-    enlarge = {**live.sets({"view.rule": rule, "maps.enlarged": True}), **live.shown_when("!maps.enlarged")}
-    shrink = {**live.sets({"maps.enlarged": False}), **live.shown_when("maps.enlarged")}
+    title, choose = RULES[rule].title, CONTOURS.set(rule=rule)
+    enlarge = (choose | DISPLAY.set(enlarged=True)).on_click() | DISPLAY["enlarged"].equals(False).shows()
+    shrink = DISPLAY.set(enlarged=False).on_click() | _ENLARGED.shows()
     header = [
-        html.H3(button(title, look="quiet", **live.sets({"view.rule": rule}))),
+        html.H3(button(title, look="quiet", **choose.on_click())),
         html.P(id=f"missed-{rule}", className="missed"),
         button("⤢", f"Enlarge the {title.lower()} map", "quiet", id=f"enlarge-{rule}", **enlarge),
         button("Show all four", look="link", id=f"shrink-{rule}", **shrink),
@@ -57,7 +72,6 @@ def _card(rule: str) -> html.Section:
         html.Span("Cells per band", className="note"),
         html.Div(id=f"bands-{rule}", className="band-bar"),
     ]
-    chosen: dict[str, Any] = {"data-mark": f"view.rule={rule}"}
     return html.Section(
         [
             html.Header(header),
@@ -66,23 +80,23 @@ def _card(rule: str) -> html.Section:
             html.Div(bands, className="bands"),
         ],
         className="card",
-        **chosen,
+        **CONTOURS["rule"].equals(rule).marks(),
     )
 
 
 def _surface_card() -> html.Section:
-    height = segments("height", {name: height.title for name, height in HEIGHTS.items()})
-    projection = segments("projection", {"perspective": "Perspective", "orthographic": "Orthographic"})
-    header = [html.H3("Surface"), field("Height", live.bound(height, "maps.height"))]
+    height = segments(Id.HEIGHT, {name: height.title for name, height in HEIGHTS.items()})
+    projection = segments(Id.PROJECTION, {"perspective": "Perspective", "orthographic": "Orthographic"})
+    header = [html.H3("Surface"), field("Height", height)]
     footer = [
         html.P("Drag to turn", className="note"),
-        field("Projection", live.bound(projection, "maps.projection"), hidden=True),
+        field("Projection", projection, hidden=True),
     ]
     return html.Section(
         [
             html.Header(header),
-            html.P(id="caption-surface", className="caption"),
-            plot("surface", "Density surface", "surface"),
+            html.P(id=Id.CAPTION_SURFACE, className="caption"),
+            plot(Id.SURFACE, "Density surface", "surface"),
             html.Footer(footer),
         ],
         className="card pictured",
@@ -90,11 +104,9 @@ def _surface_card() -> html.Section:
 
 
 def _lower_card() -> html.Section:
-    tabs = live.bound(
-        segments("lower", {"curves": "One channel", "populations": "Populations"}), "maps.lower"
-    )
-    on_curves, on_tree = (live.shown_when(f"maps.lower={tab}") for tab in ("curves", "populations"))
-    curves = [plot(f"curve-{axis}", f"Density along {axis.upper()}") for axis in "xy"]
+    tabs = segments(Id.LOWER, {"curves": "One channel", "populations": "Populations"})
+    on_curves, on_tree = _ON_CURVES.shows(), DISPLAY["lower"].equals("populations").shows()
+    curves = [plot(Id.CURVE_X, "Density along X"), plot(Id.CURVE_Y, "Density along Y")]
     header = [
         field("Show", tabs, hidden=True),
         html.P("Equal area under each", className="note", **on_curves),
@@ -103,49 +115,59 @@ def _lower_card() -> html.Section:
         [
             html.Header(header),
             html.Div(curves, className="fills pictured", **on_curves),
-            html.Div(gates.tree_layout(), className="fills", **on_tree),
+            html.Div(populations.layout(), className="fills", **on_tree),
         ],
         className="card",
     )
 
 
-@live.frame("maps", ["sample", "view", "maps.enlarged", *MARK_WATCHES], "page=maps", region="maps")
-def draw_maps(request: Request) -> Update:
-    sample, view, display = request.sample, request.view, request.section("maps", Display)
+@painter([*MAP, DISPLAY["enlarged"], MODES], region=Id.MAPS)
+def draw_maps(tab: Tab) -> Painting:
+    sample, view, display = tab.sample, tab.view, tab.read(DISPLAY)
     smoothed = smooth(sample, view.plane, view.smoothing)
     rules = [view.rule] if display.enlarged else list(RULES)
     marginals = channel_curves(sample, view) if display.enlarged else None
-    marks, populations = mode_marks(request, smoothed.projection), peaks_on(sample, view.plane)
-    update = Update()
-    update.text["remarks"] = " ".join(remarks(smoothed.projection))
-    update.text["width-note"] = smoothing_note(smoothed, view.smoothing)
+    marks, peaks = mode_marks(tab, smoothed.projection), peaks_on(sample, view.plane)
+    painting = Painting()
+    painting.text[Id.REMARKS] = " ".join(remarks(smoothed.projection))
+    painting.text[smoothing.Id.WIDTH_NOTE] = smoothing_note(smoothed, view.smoothing)
     for rule, plain in zip(rules, rule_maps(smoothed, view, rules, small=not display.enlarged), strict=True):
         figure, missed = point_out_missed(
-            replace(plain, marks=marks, marginals=marginals), populations, smoothed.density
+            replace(plain, marks=marks, marginals=marginals), peaks, smoothed.density
         )
-        update.plots[f"map-{rule}"] = map_figure(figure)
-        update.text |= {f"caption-{rule}": figure.caption, f"missed-{rule}": missed}
-        update.html[f"bands-{rule}"] = band_bar(figure.contours)
-    return update
+        painting.plots[f"map-{rule}"] = map_figure(figure)
+        painting.text |= {f"caption-{rule}": figure.caption, f"missed-{rule}": missed}
+        painting.html[f"bands-{rule}"] = band_bar(figure.contours)
+    return painting
 
 
-@live.frame("title", ["sample", "view.plane.selection", "view.plane.mode"], "page=maps")
-def name_sample(request: Request) -> Update:
-    title = ": ".join(filter(None, [request.sample.name, own_name(request.view.plane)]))
-    return Update(text={"sample-title": title})
+@painter(PLANE)
+def name_sample(tab: Tab) -> Painting:
+    title = ": ".join(filter(None, [tab.tube.name, own_name(tab.view.plane)]))
+    return Painting(text={Id.SAMPLE_TITLE: title})
 
 
-@live.frame("surface", [*_LEVELS, "maps.height", "maps.projection"], "page=maps", settled=True)
-def draw_surface(request: Request) -> Update:
-    view, display = request.view, request.section("maps", Display)
-    figure = ringed_surface(smooth(request.sample, view.plane, view.smoothing), view, display.height)
-    return Update(
-        plots={"surface": surface_figure(figure, display.projection)},
-        text={"caption-surface": figure.caption},
+@painter(
+    [*PLANE, SMOOTHING, CONTOURS["rule"], CONTOURS["parameters"], DISPLAY["height"], DISPLAY["projection"]],
+    settled=True,
+)
+def draw_surface(tab: Tab) -> Painting:
+    view, display = tab.view, tab.read(DISPLAY)
+    figure = ringed_surface(smooth(tab.sample, view.plane, view.smoothing), view, display.height)
+    return Painting(
+        plots={Id.SURFACE: surface_figure(figure, display.projection)},
+        text={Id.CAPTION_SURFACE: figure.caption},
     )
 
 
-@live.frame("curves", _SHAPE, "page=maps & maps.lower=curves", settled=True)
-def draw_curves(request: Request) -> Update:
-    x, y = channel_curves(request.sample, request.view)
-    return Update(plots={"curve-x": curve_figure(x), "curve-y": curve_figure(y)})
+@painter([*PLANE, SMOOTHING], _ON_CURVES, settled=True)
+def draw_curves(tab: Tab) -> Painting:
+    x, y = channel_curves(tab.sample, tab.view)
+    return Painting(plots={Id.CURVE_X: curve_figure(x), Id.CURVE_Y: curve_figure(y)})
+
+
+bind(
+    Control(Id.HEIGHT, DISPLAY["height"]),
+    Control(Id.PROJECTION, DISPLAY["projection"]),
+    Control(Id.LOWER, DISPLAY["lower"]),
+)

@@ -1,111 +1,140 @@
-"""Channels, scales and ranges."""
+"""Channels, scales and ranges. A channel's scale and range belong to the experiment's panel."""
 
 from contextlib import suppress
+from enum import auto
+from typing import Any
 
-from dash import html
-from dash.development.base_component import Component
+from dash import Output, dcc, html, no_update
 
 from flowviz.analysis.axes import resolve_axis
 from flowviz.analysis.channel_choice import key_of
 from flowviz.analysis.settings import AxisSettings
+from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.roles import title_of
 from flowviz.cytometry.scales import AXIS_SCALES, settable_parameters
 from flowviz.errors import FlowvizError
-from flowviz.web import live
-from flowviz.web.live import Request, Update
+from flowviz.experiment import Document
+from flowviz.experiment.edits.panel import set_axis
 from flowviz.web.panels import compensation
+from flowviz.web.sections import FOCUS, TUBE
+from flowviz.web.tab import Tab
 from flowviz.web.widgets import button, field, group, menu, number, options, row
+from flowviz.web.wiring.actions import Action, Typed
+from flowviz.web.wiring.callbacks import tab_callback
+from flowviz.web.wiring.controls import Codec, Number, submit
+from flowviz.web.wiring.registry import Ids
+from flowviz.web.wiring.sections import Changes
 
-_NO_ZOOM = {"view.plane.zoom": None}
 _NUMBERS = {"low": "From", "high": "To", **settable_parameters()}
-_SCALES = {name: str(scale.title) for name, scale in AXIS_SCALES.items()}
+_CODECS: dict[str, Codec | Number] = {
+    "channel": "same",
+    "scale": "automatic",
+    **{name: Number(title) for name, title in _NUMBERS.items()},
+}
+_CONTROLS = {f"{axis}-{name}": ("xy".index(axis), name) for axis in "xy" for name in _CODECS}
+_NO_ZOOM = FOCUS.set(zoom=None)
+
+
+class Id(Ids):
+    AXIS_VALUES = auto()
 
 
 def layout() -> html.Section:
-    automatic = {**_cleared("x", "scale", *_NUMBERS), **_cleared("y", "scale", *_NUMBERS)}
-    ranges = html.Details(
-        [
-            html.Summary("Range and width"),
-            *(row(html.B(axis.upper()), *(_number(axis, name) for name in _NUMBERS)) for axis in "xy"),
-            button("Reset to automatic", look="link", id="reset-axes", **live.sets(automatic)),
-        ],
-        id="ranges",
-    )
-    swap = button("⇅ Swap", "Swap the X and Y axes", "link", id="swap", **live.runs("swap-axes"))
-    return group("Axes", [swap], _choosers("x"), _choosers("y"), compensation.switch_layout(), ranges)
-
-
-def _cleared(axis: str, *names: str) -> dict[str, None]:
-    return {
-        **_NO_ZOOM,
-        **{f"view.plane.{axis}.{name}": None for name in (*names, "top", "decades")},
-    }
+    boxes = [
+        row(html.B(axis.upper()), *(_box(axis, name, title) for name, title in _NUMBERS.items()))
+        for axis in "xy"
+    ]
+    reset = button("Reset to automatic", look="link", id=reset_axes.name, **reset_axes.on_click())
+    ranges = html.Details([html.Summary("Range and width"), *boxes, reset], id="ranges")
+    swap = button("⇅ Swap", "Swap the X and Y axes", "link", id="swap", **swap_axes.on_click())
+    choosers = [_choosers(axis) for axis in "xy"]
+    return group("Axes", [swap], *choosers, compensation.switch_layout(), ranges, dcc.Store(Id.AXIS_VALUES))
 
 
 def _choosers(axis: str) -> html.Div:
-    path = f"view.plane.{axis}"
-    channel = live.bound(
-        menu(f"{axis}-channel", {}, searchable=True),
-        f"{path}.channel",
-        resets=_cleared(axis, "scale", *_NUMBERS),
-    )
-    scale = live.bound(menu(f"{axis}-scale", {}), f"{path}.scale", "automatic", _cleared(axis, *_NUMBERS))
-    return html.Div(
-        [field(axis.upper(), channel), field(f"{axis.upper()} scale", scale, hidden=True)],
-        className="row axis",
-    )
+    channel = field(axis.upper(), menu(f"{axis}-channel", {}, searchable=True))
+    scale = field(f"{axis.upper()} scale", menu(f"{axis}-scale", {}), hidden=True)
+    return html.Div([channel, scale], className="row axis")
 
 
-def _number(axis: str, name: str) -> Component:
-    control = live.bound(number(f"{axis}-{name}"), f"view.plane.{axis}.{name}", resets=_NO_ZOOM)
-    return field(_NUMBERS[name], control, id=f"{axis}-{name}-field")
+def _box(axis: str, name: str, title: str) -> html.Div:
+    return field(title, number(f"{axis}-{name}"), id=f"{axis}-{name}-field")
 
 
-@live.frame(
-    "axes", watches=["sample", *(f"view.plane.{part}" for part in ("x", "y", "compensated", "matrix"))]
-)
-def describe_axes(request: Request) -> Update:
-    """The menus, and the automatic values as placeholders."""
-    sample, plane = request.sample, request.view.plane
+_DESCRIBED = [
+    (Id.AXIS_VALUES, "data"),
+    *((f"{axis}-{name}", "options") for axis in "xy" for name in ("channel", "scale")),
+    *((f"{axis}-{name}", "placeholder") for axis in "xy" for name in _NUMBERS),
+    *((f"{axis}-{name}-field", "hidden") for axis in "xy" for name in _NUMBERS),
+]
+
+
+@tab_callback([Output(*each) for each in _DESCRIBED], watches=TUBE)
+def describe_axes(tab: Tab) -> list[Any]:
+    """The menus and their values, with the automatic numbers as placeholders."""
+    sample, both = compensate(tab.sample, tab.tube.compensation), [tab.tube.axis(key) for key in tab.channels]
     channels = {}
     for channel in sample.channels:
         key = key_of(sample, channel)
-        channels[key] = (
-            title_of(channel) if key == channel.name else f"{title_of(channel)} ({channel.index + 1})"
-        )
-    props: dict[str, live.Json] = {}
-    for name, settings in (("x", plane.x), ("y", plane.y)):
-        props[f"{name}-channel"] = {"options": options(channels)}
+        channels[key] = title_of(channel) + ("" if key == channel.name else f" ({channel.index + 1})")
+    described: dict[str, Any] = {
+        Id.AXIS_VALUES: {control: getattr(both[along], name) for control, (along, name) in _CONTROLS.items()}
+    }
+    for axis, settings in zip("xy", both, strict=True):
+        described[f"{axis}-channel"] = options(channels)
         with suppress(FlowvizError):  # the maps say why, and the menu lets the user choose another channel
-            props |= _automatic_values(request, name, settings)
-    return Update(props=props)
+            described |= {f"{axis}-{name}": value for name, value in _automatic_values(tab, settings).items()}
+    return [described.get(key, no_update) for key, _ in _DESCRIBED]
 
 
-def _automatic_values(request: Request, name: str, settings: AxisSettings) -> dict[str, live.Json]:
+def _automatic_values(tab: Tab, settings: AxisSettings) -> dict[str, Any]:
     automatic, axis = (
-        resolve_axis(
-            request.sample,
-            AxisSettings(channel=settings.channel, scale=scale),
-            request.view.plane.compensation,
-        )
+        resolve_axis(tab.sample, AxisSettings(channel=settings.channel, scale=scale), tab.tube.compensation)
         for scale in (None, settings.scale)
     )
     # The automatic scale is listed under its own name.
-    scales = {"auto" if s == automatic.scale.name != settings.scale else s: t for s, t in _SCALES.items()}
-    props: dict[str, live.Json] = {f"{name}-scale": {"options": options(scales)}}
-    values = {
-        "low": axis.limits[0],
-        "high": axis.limits[1],
-        **{p: getattr(axis.scale, p) if p in axis.scale.settable else None for p in settable_parameters()},
+    scales = {
+        "auto" if name == automatic.scale.name != settings.scale else name: scale.title
+        for name, scale in AXIS_SCALES.items()
     }
-    for part, value in values.items():
-        props[f"{name}-{part}-field"] = {"hidden": value is None}
-        if value is not None:
-            props[f"{name}-{part}"] = {"placeholder": f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"}
-    return props
+    values = {"low": axis.limits[0], "high": axis.limits[1]}
+    values |= {name: getattr(axis.scale, name) for name in axis.scale.settable}
+    return {
+        "scale": options(scales),
+        **{name: f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}" for name, value in values.items()},
+        **{f"{name}-field": name not in values for name in _NUMBERS},
+    }
 
 
-@live.action("swap-axes")
-def swap_axes(request: Request) -> Update:
-    plane = request.view.plane
-    return Update(state={"view.plane": plane.but(x=plane.y, y=plane.x, zoom=plane.zoom and plane.zoom[::-1])})
+@Action
+def change_axis(tab: Tab, change: Typed[str]) -> Changes:
+    along, name = _CONTROLS[change.about]
+    channels = list(tab.channels)
+    if name == "channel":
+        channels[along] = change.value
+        return tab.show_channels(*channels) | _NO_ZOOM
+    before = {"channel": channels[along]} if name == "scale" else dict(tab.tube.axis(channels[along]))
+    settings = AxisSettings.parse({**before, name: change.value})
+    axis = resolve_axis(tab.sample, settings, tab.tube.compensation)  # refuses what cannot be drawn
+    tab.edit(lambda document: set_axis(document, settings), f"Change the axis of {axis.title}")
+    return _NO_ZOOM
+
+
+@Action
+def reset_axes(tab: Tab) -> Changes:
+    def reset(document: Document) -> Document:
+        for channel in tab.channels:
+            document = set_axis(document, AxisSettings(channel=channel))
+        return document
+
+    tab.edit(reset, "Reset the axes")
+    return _NO_ZOOM
+
+
+@Action
+def swap_axes(tab: Tab) -> Changes:
+    zoom = tab.focus.zoom
+    return tab.show_channels(*reversed(tab.channels)) | FOCUS.set(zoom=zoom and zoom[::-1])
+
+
+submit(change_axis, Id.AXIS_VALUES, {control: _CODECS[name] for control, (_, name) in _CONTROLS.items()})

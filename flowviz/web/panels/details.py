@@ -1,31 +1,51 @@
 """A sample's instrument, date, channels and keywords. Keywords can be personal, so they come on request."""
 
+from enum import auto
+
 from dash import html
 
 from flowviz.cytometry.channel import Channel
+from flowviz.cytometry.channel_kinds import kind_of
+from flowviz.cytometry.matrix_choice import compensation_state
 from flowviz.figures.description import shortened
-from flowviz.web import live
-from flowviz.web.live import Request, Update
-from flowviz.web.widgets import dialog, table
+from flowviz.web.sections import TUBE
+from flowviz.web.tab import Tab
+from flowviz.web.widgets import Child, dialog, table
+from flowviz.web.wiring.painters import Painting, painter
+from flowviz.web.wiring.registry import Ids
 
 MOST_KEYWORDS = 5000
 
 
+class Id(Ids):
+    DETAILS = auto()
+    DETAILS_CONTENT = auto()
+
+
 def dialog_layout() -> html.Dialog:
-    return dialog("details", "Sample details", html.Div(id="details-content", className="scrolls"))
+    return dialog(
+        Id.DETAILS,
+        "Sample details",
+        html.Div(id=Id.DETAILS_CONTENT, className="scrolls"),
+        show_details.stores(),
+    )
 
 
-@live.frame("details", watches=["sample"], when="dialog=details")
-def show_details(request: Request) -> Update:
-    sample = request.sample
+@painter(TUBE)
+def show_details(tab: Tab) -> Painting:
+    sample = tab.sample
     facts = {
         "File": sample.name,
         "Instrument": "Simulated" if sample.simulated else sample.instrument or "Not recorded",
         "Date": sample.date or "Not recorded",
         "Events": f"{sample.n_events:,}",
-        "Compensation": sample.compensation_note or "The file has a spillover matrix.",
+        "Compensation": compensation_state(sample, tab.tube.compensation).reason,
     }
-    channels = [[str(c.index + 1), c.name, c.label, _range(c)] for c in sample.channels]
+    channels: list[list[Child]] = []
+    for channel in sample.channels:
+        holds = kind_of(sample, channel)
+        kind = html.Div([html.Div(holds.kind.title), html.Div(holds.reason, className="note")])
+        channels.append([str(channel.index + 1), channel.name, channel.label, _range(channel), kind])
     keywords = [[key, shortened(value, 2000)] for key, value in sample.keywords.items()]
     listed = (
         f"Keywords ({len(keywords):,})"
@@ -34,10 +54,10 @@ def show_details(request: Request) -> Update:
     )
     content = [
         html.Dl([part for name, fact in facts.items() for part in (html.Dt(name), html.Dd(fact))]),
-        table(["", "Channel", "Label", "Range"], channels),
+        table(["", "Channel", "Label", "Range", "What it holds, and why"], channels),
         html.Details([html.Summary(listed), table(["Keyword", "Value"], keywords[:MOST_KEYWORDS], "wraps")]),
     ]
-    return Update(html={"details-content": content})
+    return Painting(html={Id.DETAILS_CONTENT: content})
 
 
 def _range(channel: Channel) -> str:

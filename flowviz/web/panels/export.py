@@ -1,171 +1,213 @@
 """Figures, tables, gates and whole analyses, out to files and back."""
 
-from dash import dcc, html
+from enum import auto
+from functools import partial
+
+from dash import html
 
 from flowviz.analysis import tables
-from flowviz.analysis.comparison import Tube
 from flowviz.analysis.projection import project
-from flowviz.analysis.saved import load_analysis, save_analysis
-from flowviz.analysis.settings import WIDTH_RANGE, Analysis, FigureChoice, Selection
-from flowviz.cytometry.matrix_choice import compensate
+from flowviz.analysis.saved import load_analysis as read_analysis
+from flowviz.analysis.saved import save_analysis as write_analysis
+from flowviz.analysis.settings import WIDTH_RANGE, Analysis
 from flowviz.errors import FlowvizError
+from flowviz.experiment.edits.gate_import import import_analysis, import_gates
 from flowviz.figures.description import Sheet, file_stem
 from flowviz.figures.sheets import CONTENTS, Subject, content_named, describe_sheet
 from flowviz.io.gatingml import read_gates, write_gates
-from flowviz.web import live
-from flowviz.web.live import Download, Request, Update
-from flowviz.web.pages.compare import compared_tubes
+from flowviz.web.downloads import Download
 from flowviz.web.pages.modes.marks import mode_marks
-from flowviz.web.widgets import button, dialog, field, menu, number, options, row, segments
+from flowviz.web.sections import (
+    CLOSE_DIALOG,
+    COMPARE,
+    CONTOURS,
+    DIALOG,
+    DISPLAY,
+    ESTIMATORS,
+    FIGURE,
+    FOCUS,
+    GATING,
+    MAP,
+    PLACE,
+    SMOOTHING,
+)
+from flowviz.web.tab import Tab
+from flowviz.web.widgets import button, dialog, field, menu, number, row, segments, tick
+from flowviz.web.wiring.actions import Action, SmallFile
+from flowviz.web.wiring.controls import Control, Number, bind
+from flowviz.web.wiring.painters import Painting, painter
+from flowviz.web.wiring.registry import Ids
+from flowviz.web.wiring.sections import Changes
 
-live.section("figure", FigureChoice())
-_SECTIONS = {
-    "view": "view",
-    "display": "maps",
-    "estimators": "estimators",
-    "figure": "figure",
-}  # in the state
+
+class Id(Ids):
+    EXPORT = auto()
+    EXPORT_LEGEND = auto()
+    FIGURE_CONTENT = auto()
+    FIGURE_FORMAT = auto()
+    FIGURE_WIDTH = auto()
+    FIGURE_BLACK_AND_WHITE = auto()
+    FIGURE_LEGEND = auto()
+
+
+def export_button(button_id: str) -> html.Button:
+    return button("Export…", look="primary", id=button_id, **open_export.on_click())
 
 
 def dialog_layout() -> html.Dialog:
-    content = menu("figure-content", {name: content.title for name, content in CONTENTS.items()})
-    file_format = segments("figure-format", {name: name.upper() for name in ("pdf", "svg", "png")})
-    width = number("figure-width", min=WIDTH_RANGE[0], max=WIDTH_RANGE[1])
-    switches = [
-        live.bound(dcc.Checklist(options({"on": title}), id=f"figure-{name}"), f"figure.{name}", "ticked")
-        for name, title in (("black_and_white", "Black and white"), ("legend", "Print the legend under it"))
-    ]
+    def saves(title: str, action: Action, look: str = "") -> html.Button:
+        return button(title, look=look, id=action.name, **action.on_click())
 
-    def saves(title: str, name: str, look: str = "") -> html.Button:
-        return button(title, look=look, id=name, **live.runs(name))
-
-    def loads(title: str, name: str, accept: str) -> html.Button:
-        return button(title, id=name, **live.reads_file(name, accept))
+    def loads(title: str, action: Action, accept: str) -> html.Button:
+        return button(title, id=action.name, **action.on_file(accept))
 
     return dialog(
-        "export",
+        Id.EXPORT,
         "Export",
         row(
-            field("Figure", live.bound(content, "figure.content")),
-            field("Format", live.bound(file_format, "figure.file_format")),
-            field("Width, mm", live.bound(width, "figure.width")),
+            field("Figure", menu(Id.FIGURE_CONTENT, {name: each.title for name, each in CONTENTS.items()})),
+            field(
+                "Format", segments(Id.FIGURE_FORMAT, {name: name.upper() for name in ("pdf", "svg", "png")})
+            ),
+            field("Width, mm", number(Id.FIGURE_WIDTH)),
         ),
-        row(*switches),
-        html.P(id="export-legend"),
         row(
-            saves("Download figure", "save-figure", "primary"),
+            tick(Id.FIGURE_BLACK_AND_WHITE, "Black and white"),
+            tick(Id.FIGURE_LEGEND, "Print the legend under it"),
+        ),
+        html.P(id=Id.EXPORT_LEGEND),
+        row(
+            saves("Download figure", save_figure, "primary"),
             html.P("Click the legend to select it.", className="note"),
         ),
         html.H3("Tables, as CSV"),
         row(
-            saves("Statistics", "save-statistics"),
-            saves("Statistics of compared samples", "save-compared-statistics"),
-            saves("Contour coordinates", "save-contours"),
-            saves("Events on show", "save-events"),
+            saves("Statistics", save_statistics),
+            saves("Statistics of compared samples", save_compared_statistics),
+            saves("Contour coordinates", save_contours),
+            saves("Events on show", save_events),
         ),
         html.H3("Settings and gates, without events"),
         row(
-            saves("Save analysis", "save-analysis"),
-            loads("Load analysis…", "load-analysis", ".json"),
-            saves("Save Gating-ML", "save-gates"),
-            loads("Load Gating-ML…", "load-gates", ".xml"),
+            saves("Save analysis", save_analysis),
+            loads("Load analysis…", load_analysis, ".json"),
+            saves("Save Gating-ML", save_gates),
+            loads("Load Gating-ML…", load_gates, ".xml"),
         ),
+        show_legend.stores(),
     )
 
 
-def _analysis(request: Request) -> Analysis:
-    return Analysis.parse({name: request.state.get(section, {}) for name, section in _SECTIONS.items()})
+def _analysis(tab: Tab) -> Analysis:
+    return Analysis(
+        view=tab.view, display=tab.read(DISPLAY), estimators=tab.read(ESTIMATORS), figure=tab.read(FIGURE)
+    )
 
 
-def _sheet(request: Request) -> Sheet:
-    analysis = _analysis(request)
+def _sheet(tab: Tab) -> Sheet:
+    analysis = _analysis(tab)
     if content_named(analysis.figure.content).compares:
-        return describe_sheet(Subject(request.sample, analysis, compared_tubes(request)))
-    marks = mode_marks(request, project(request.sample, analysis.view.plane))
-    return describe_sheet(Subject(request.sample, analysis, marks=marks))
+        return describe_sheet(Subject(tab.sample, analysis, tab.compared_tubes()))
+    marks = mode_marks(tab, project(tab.sample, analysis.view.plane))
+    return describe_sheet(Subject(tab.sample, analysis, marks=marks))
 
 
-def _named(request: Request, ending: str) -> str:
-    return f"{file_stem(request.sample.name)}-{ending}"
+def _named(tab: Tab, ending: str) -> str:
+    return f"{file_stem(tab.tube.name)}-{ending}"
 
 
-@live.action("open-export")
-def open_export(request: Request) -> Update:
+@Action
+def open_export(tab: Tab) -> Changes:
     """Offer the figure that is on the screen."""
-    analysis, page = _analysis(request), request.state.get("page")
-    content = analysis.view.rule if analysis.display.enlarged else "four"
-    if page in ("compare", "estimators"):
-        content = request.state["compare"]["shown_as"] if page == "compare" else page
-    return Update(state={"dialog": "export", "figure.content": content})
+    on_maps = tab.read(CONTOURS).rule if tab.read(DISPLAY).enlarged else "four"
+    content = {"compare": tab.read(COMPARE).shown_as, "estimators": "estimators"}.get(
+        tab.read(PLACE).page, on_maps
+    )
+    return DIALOG.set(name=Id.EXPORT) | FIGURE.set(content=content)
 
 
-@live.frame("legend", ["sample", "view", "maps", "estimators", "compare", "figure.content"], "dialog=export")
-def show_legend(request: Request) -> Update:
+@painter([*MAP, DISPLAY, ESTIMATORS, COMPARE, FIGURE["content"]])
+def show_legend(tab: Tab) -> Painting:
     try:
-        legend = _sheet(request).legend
+        legend = _sheet(tab).legend
     except FlowvizError as refusal:
         legend = str(refusal)
-    return Update(text={"export-legend": legend})
+    return Painting(text={Id.EXPORT_LEGEND: legend})
 
 
-@live.action("save-figure")
-def save_figure(request: Request) -> Download:
+@Action
+def save_figure(tab: Tab) -> Download:
     from flowviz.figures.paper.sheet import render  # Matplotlib takes half a second to import
 
-    analysis = _analysis(request)
-    name = _named(request, f"{analysis.figure.content}.{analysis.figure.file_format}")
-    return Download(name, [render(_sheet(request), analysis.figure, analysis.display)])
+    figure = tab.read(FIGURE)
+    name = _named(tab, f"{figure.content}.{figure.file_format}")
+    return Download(name, [render(_sheet(tab), figure, tab.read(DISPLAY))])
 
 
-@live.action("save-statistics")
-def save_statistics(request: Request) -> Download:
-    plane = request.view.plane
-    return Download(
-        _named(request, "statistics.csv"),
-        [tables.statistics_csv([Tube(request.sample, plane.matrix)], plane)],
+@Action
+def save_statistics(tab: Tab) -> Download:
+    return Download(_named(tab, "statistics.csv"), [tables.statistics_csv([tab.tube], tab.plane)])
+
+
+@Action
+def save_compared_statistics(tab: Tab) -> Download:
+    return Download("statistics.csv", [tables.statistics_csv(tab.compared_tubes(), tab.plane)])
+
+
+@Action
+def save_contours(tab: Tab) -> Download:
+    return Download(_named(tab, "contours.csv"), [tables.contours_csv(tab.sample, tab.view)])
+
+
+@Action
+def save_events(tab: Tab) -> Download:
+    return Download(_named(tab, "events.csv"), tables.events_csv(tab.sample, tab.plane))
+
+
+@Action
+def save_analysis(tab: Tab) -> Download:
+    return Download("analysis.flowviz.json", [write_analysis(_analysis(tab))])
+
+
+@Action
+def load_analysis(tab: Tab, file: SmallFile) -> Changes:
+    analysis, tubes = read_analysis(file.content), list(tab.experiment.tubes())
+    tab.edit(partial(import_analysis, analysis=analysis, tubes=tubes, onto=[tab.tube]), f"Load {file.name}")
+    view, plane = analysis.view, analysis.view.plane
+    return (
+        tab.show_channels(plane.x.channel, plane.y.channel)
+        | FOCUS.set(population=plane.selection.population, zoom=plane.zoom)
+        | tab.show_mode(plane.mode)
+        | SMOOTHING.replace(view.smoothing)
+        | CONTOURS.set(rule=view.rule, parameters=view.parameters, style=view.style)
+        | DISPLAY.replace(analysis.display)
+        | ESTIMATORS.replace(analysis.estimators)
+        | FIGURE.replace(analysis.figure)
+        | GATING.set(selected=None)
+        | CLOSE_DIALOG
     )
 
 
-@live.action("save-compared-statistics")
-def save_compared_statistics(request: Request) -> Download:
-    return Download("statistics.csv", [tables.statistics_csv(compared_tubes(request), request.view.plane)])
-
-
-@live.action("save-contours")
-def save_contours(request: Request) -> Download:
-    return Download(_named(request, "contours.csv"), [tables.contours_csv(request.sample, request.view)])
-
-
-@live.action("save-events")
-def save_events(request: Request) -> Download:
-    return Download(_named(request, "events.csv"), tables.events_csv(request.sample, request.view.plane))
-
-
-@live.action("save-analysis")
-def save_whole_analysis(request: Request) -> Download:
-    return Download("analysis.flowviz.json", [save_analysis(_analysis(request))])
-
-
-@live.action("load-analysis")
-def load_whole_analysis(request: Request) -> Update:
-    analysis = load_analysis(request.file)
-    state = {section: getattr(analysis, name) for name, section in _SECTIONS.items()}
-    if matrix := analysis.view.plane.matrix:
-        compensate(request.sample, matrix)  # refuses now, with nothing changed, if the sample cannot take it
-    return Update(
-        state={**state, f"matrices.{request.choice.key}": matrix, "gating.selected": None, "dialog": None}
-    )
-
-
-@live.action("save-gates")
-def save_gates(request: Request) -> Download:
-    if not (gates := request.view.plane.selection.gates).gates:
+@Action
+def save_gates(tab: Tab) -> Download:
+    if not tab.tube.gates.gates:
         raise FlowvizError("There are no gates to save. Draw one on a map first.")
-    return Download("gates.xml", [write_gates(gates, request.sample)])
+    return Download("gates.xml", [write_gates(tab.tube.gates, tab.sample)])
 
 
-@live.action("load-gates")
-def load_gates(request: Request) -> Update:
+@Action
+def load_gates(tab: Tab, file: SmallFile) -> Changes:
     """They take the place of the present gates, which Undo brings back."""
-    changes = {"view.plane.selection": Selection(gates=read_gates(request.file)), "gating.selected": None}
-    return Update(state={**changes, "maps.lower": "populations", "dialog": None})
+    gates, tubes = read_gates(file.content), list(tab.experiment.tubes())
+    tab.edit(lambda document: import_gates(document, gates, tubes), f"Load {file.name}")
+    shown = FOCUS.set(population=None, mode=None) | DISPLAY.set(lower="populations")
+    return shown | GATING.set(selected=None) | CLOSE_DIALOG
+
+
+bind(
+    Control(Id.FIGURE_CONTENT, FIGURE["content"]),
+    Control(Id.FIGURE_FORMAT, FIGURE["file_format"]),
+    Control(Id.FIGURE_WIDTH, FIGURE["width"], Number("The width", *WIDTH_RANGE)),
+    Control(Id.FIGURE_BLACK_AND_WHITE, FIGURE["black_and_white"], "ticked"),
+    Control(Id.FIGURE_LEGEND, FIGURE["legend"], "ticked"),
+)

@@ -1,81 +1,134 @@
-"""The sample list: add, choose and remove."""
+"""The sample list: choose an experiment, and add, choose and remove its samples."""
 
-from contextlib import suppress
+from enum import auto
+from typing import Any
 
-from dash import html
+from dash import Output, dcc, html
 
-from flowviz.analysis.channel_choice import default_plane
+from flowviz.analysis.settings import Settings
 from flowviz.errors import FlowvizError
+from flowviz.experiment import SampleEntry
+from flowviz.experiment.edits import samples as edits
 from flowviz.figures.captions import events
-from flowviz.web import live
-from flowviz.web.jobs import clear_jobs
-from flowviz.web.live import Choice, Request, Update
+from flowviz.web.panels import details
+from flowviz.web.sections import DIALOG, FOCUS, TUBE
+from flowviz.web.storage.experiments import EXAMPLE, sample_entries
+from flowviz.web.tab import Tab
 from flowviz.web.widgets import button, field, group, menu, options, row
-from flowviz.web.workspace import Entry
+from flowviz.web.wiring.actions import Action, Outcome, Typed
+from flowviz.web.wiring.callbacks import tab_callback
+from flowviz.web.wiring.controls import submit
+from flowviz.web.wiring.painters import Painting, painter
+from flowviz.web.wiring.registry import Ids, Json
+from flowviz.web.wiring.sections import Changes
+
+
+class Id(Ids):
+    EXPERIMENT = auto()
+    DATASET = auto()
+    DATASET_PICKER = auto()
+    SAMPLE_LIST = auto()
+    SAMPLE_VALUES = auto()
+
+
+class Uploaded(Settings):
+    ids: tuple[str, ...]  # of stored files
+    experiment: str  # the one on show when they were dropped
+    show: bool
 
 
 def layout() -> html.Section:
-    confirm = "Remove this sample from flowviz? Your own copy of the file is not touched."
-    dataset = live.bound(menu("dataset", {}), "sample.dataset", runs="open-dataset")
     return group(
         "Samples",
         [
-            button("Details", look="link", id="show-details", **live.sets({"dialog": "details"})),
-            button("Remove", look="link", id="remove-sample", **live.runs("remove-sample", confirm=confirm)),
+            button(
+                "Details", look="link", id="show-details", **DIALOG.set(name=details.Id.DETAILS).on_click()
+            ),
+            button("Remove", look="link", id=remove_sample.name, **remove_sample.on_click()),
         ],
+        field("Experiment", menu(Id.EXPERIMENT, {}), hidden=True),
         html.Label(["Drop FCS files here, or ", html.U("browse")], id="drop-zone"),
         html.Div(id="upload-progress"),
-        html.Div(id="sample-list"),
-        html.Div(row(field("Dataset", dataset)), id="dataset-picker", hidden=True),
+        html.Div(id=Id.SAMPLE_LIST),
+        html.Div(row(field("Dataset", menu(Id.DATASET, {}))), id=Id.DATASET_PICKER, hidden=True),
+        dcc.Store(Id.SAMPLE_VALUES),
+        list_samples.stores(),
     )
 
 
-@live.frame("samples", watches=["sample"])
-def list_samples(request: Request) -> Update:
-    entries = request.workspace.entries()
-    chosen = next((entry for entry in entries if entry.id == request.choice.id), entries[-1])
-    datasets = {i: f"{i + 1}: {events(count)}" for i, count in enumerate(chosen.event_counts)}
-    return Update(
-        html={"sample-list": [_line(entry, request.choice) for entry in entries]},
-        props={
-            "dataset": {"options": options(datasets)},
-            "dataset-picker": {"hidden": len(datasets) < 2},
-            "remove-sample": {"disabled": chosen.simulated},
-        },
-    )
+@painter(TUBE)
+def list_samples(tab: Tab) -> Painting:
+    counts = {stored.id: stored.event_counts for stored in tab.workspace.entries()}
+    lines = [_line(entry, counts.get(entry.file, []), tab.focus.sample) for entry in tab.document.samples]
+    return Painting(html={Id.SAMPLE_LIST: lines})
 
 
-def _line(entry: Entry, choice: Choice) -> html.Button:
-    chosen = entry.id == choice.id
-    count = dict(enumerate(entry.event_counts)).get(choice.dataset if chosen else 0, 0)
-    parts = [html.Span(entry.name, className="name"), html.Span(f"{count:,}", className="count")]
-    attributes = {"aria-current": str(chosen).lower(), **live.runs("open-sample", entry.id)}
+def _line(entry: SampleEntry, counts: list[int], chosen: str) -> html.Button:
+    count = f"{counts[entry.dataset]:,}" if entry.dataset < len(counts) else "missing"
+    parts = [html.Span(entry.name, className="name"), html.Span(count, className="count")]
+    attributes = {"aria-current": str(entry.id == chosen).lower(), **open_sample.on_click(entry.id)}
     return html.Button(parts, id=f"sample-{entry.id}", className="line", title=entry.name, **attributes)
 
 
-@live.action("open-sample")
-def open_sample(request: Request) -> Update:
-    return _switch(request, Choice.parse({"id": request.argument}))
+@tab_callback(
+    [
+        Output(Id.SAMPLE_VALUES, "data"),
+        Output(Id.EXPERIMENT, "options"),
+        Output(Id.DATASET, "options"),
+        Output(Id.DATASET_PICKER, "hidden"),
+    ],
+    watches=TUBE,
+)
+def list_choices(tab: Tab) -> tuple[Json, list[Any], list[Any], bool]:
+    entry = tab.document.sample(tab.focus.sample) if tab.focus.sample else None
+    counts = next((e.event_counts for e in tab.workspace.entries() if entry and e.id == entry.file), [])
+    values: Json = {Id.EXPERIMENT: tab.focus.experiment, Id.DATASET: entry and entry.dataset}
+    experiments = {each.id: each.name for each in tab.experiments.listing()}
+    datasets = {index: f"{index + 1}: {events(count)}" for index, count in enumerate(counts)}
+    return values, options(experiments), options(datasets), len(datasets) < 2
 
 
-@live.action("open-dataset")
-def open_dataset(request: Request) -> Update:
-    return _switch(request, Choice.parse({"id": request.choice.id, "dataset": request.argument}))
+@Action
+def choose_source(tab: Tab, choice: Typed[Id]) -> Changes:
+    if choice.about == Id.EXPERIMENT:
+        return tab.open_experiment(choice.value)
+    entry = tab.document.sample(tab.focus.sample)
+    tab.workspace.sample(entry.file, choice.value)  # refuses one that cannot be read
+    tab.edit(
+        lambda document: edits.set_dataset(document, entry.id, choice.value),
+        f"Change the dataset of {entry.name}",
+    )
+    return FOCUS.set(zoom=None, mode=None)
 
 
-@live.action("remove-sample")
-def remove_sample(request: Request) -> Update:
-    request.workspace.remove(request.choice.id)
-    clear_jobs(request.workspace.folder)
-    return _switch(request, Choice(id=request.workspace.entries()[0].id))
+@Action
+def open_sample(tab: Tab, sample_id: str) -> Changes:
+    return tab.open_sample(sample_id)
 
 
-def _switch(request: Request, choice: Choice) -> Update:
-    """Tubes of one panel keep the axes and the population. Any other starts afresh, but keeps the gates."""
-    sample = request.workspace.sample(choice.id, choice.dataset)
-    before = request.view.plane
-    plane = default_plane(sample).but(selection=before.selection.but(population=None))
-    with suppress(FlowvizError):  # the sample on show may be gone
-        if [c.name for c in sample.channels] == [c.name for c in request.sample.channels]:
-            plane = before.but(zoom=None, mode=None)
-    return Update(state={"sample": choice, "view.plane": plane.but(matrix=request.matrix_of(choice))})
+@Action
+def add_uploads(tab: Tab, uploaded: Uploaded) -> Changes:
+    """The simulated examples take no files, so those go to an experiment of the user's own."""
+    target = uploaded.experiment
+    if target == EXAMPLE or tab.experiments.revision(target) is None:
+        own = [key for key in tab.experiments.ids() if key != EXAMPLE]
+        target = own[0] if own else tab.experiments.create("My experiment")
+    added = sample_entries(stored for stored in tab.workspace.entries() if stored.id in uploaded.ids)
+    if not added:
+        raise FlowvizError("Those files are no longer in this workspace. Drop them again.")
+    label = f"Add {added[0].name if len(added) == 1 else f'{len(added)} samples'}"
+    tab.experiments.open(target).edit(lambda document: edits.add_samples(document, added), label)
+    if not uploaded.show:
+        return tab.refresh()
+    moved = Changes() if target == tab.focus.experiment else tab.open_experiment(target)
+    return moved | tab.after(moved).open_sample(added[0].id)
+
+
+@Action
+def remove_sample(tab: Tab) -> Outcome:
+    entry = tab.document.sample(tab.focus.sample)
+    tab.edit(lambda document: edits.remove_samples(document, [entry.id]), f"Remove {entry.name}")
+    return Outcome(notice=f"{entry.name} was removed from this experiment. Undo brings it back.")
+
+
+submit(choose_source, Id.SAMPLE_VALUES, {Id.EXPERIMENT: "same", Id.DATASET: "same"})

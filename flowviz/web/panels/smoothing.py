@@ -1,6 +1,7 @@
 """The estimator and its bandwidth."""
 
 import math
+from enum import auto
 from typing import Any
 
 from dash import dcc, html
@@ -8,10 +9,20 @@ from dash import dcc, html
 from flowviz.analysis.settings import FACTOR_RANGE
 from flowviz.density.estimate import PILOT, SENSITIVITY, WIDTH_RULES
 from flowviz.density.estimators import ESTIMATORS
-from flowviz.web import live
+from flowviz.web.sections import PLACE, SMOOTHING
 from flowviz.web.widgets import button, field, group, menu, number, row
+from flowviz.web.wiring.controls import Control, Number, bind
+from flowviz.web.wiring.registry import Ids
 
 ESTIMATOR_TITLES = {name: estimator.title for name, estimator in ESTIMATORS.items()}
+_TUNING = ((SENSITIVITY, "Sensitivity"), (PILOT, "Pilot width ×"))
+
+
+class Id(Ids):
+    ESTIMATOR = auto()
+    BANDWIDTH = auto()
+    WIDTH_RULE = auto()
+    WIDTH_NOTE = auto()
 
 
 def bandwidth_slider(slider_id: str) -> dcc.Slider:
@@ -19,29 +30,31 @@ def bandwidth_slider(slider_id: str) -> dcc.Slider:
     low, high = map(math.log2, FACTOR_RANGE)
     marks: Any = {-3: "÷8", -2: "÷4", -1: "÷2", 0: "auto", 1: "×2", 2: "×4", 3: "×8"}
     return dcc.Slider(
-        low, high, 0.1, marks, 0, id=slider_id, updatemode="drag", included=False, allow_direct_input=False
+        low, high, 0.1, marks, id=slider_id, updatemode="drag", included=False, allow_direct_input=False
     )
 
 
 def layout() -> html.Section:
-    path = "view.smoothing"
-    adaptive = "|".join(name for name, estimator in ESTIMATORS.items() if estimator.adaptive)
-    tuning = [
-        field(title, live.bound(number(o.name, f"{o.default:g}", min=o.low, max=o.high), f"{path}.{o.name}"))
-        for o, title in ((SENSITIVITY, "Sensitivity"), (PILOT, "Pilot width ×"))
-    ]
+    adaptive = SMOOTHING["estimator"].equals(*(name for name, each in ESTIMATORS.items() if each.adaptive))
     advanced = [
         html.Summary("Advanced"),
-        field("Automatic width by", live.bound(menu("width-rule", WIDTH_RULES), f"{path}.width_rule")),
-        row(*tuning, **live.shown_when(f"{path}.estimator={adaptive}")),
+        field("Automatic width by", menu(Id.WIDTH_RULE, WIDTH_RULES)),
+        row(*(field(title, number(o.name, f"{o.default:g}")) for o, title in _TUNING), **adaptive.shows()),
     ]
-    reset = button("Automatic", "Reset the bandwidth", "link", **live.sets({f"{path}.factor": 1}))
-    estimator = live.bound(menu("estimator", ESTIMATOR_TITLES), f"{path}.estimator")
+    estimator = field("Estimator", menu(Id.ESTIMATOR, ESTIMATOR_TITLES), hidden=True)
     return group(
         "Smoothing",
-        [reset],
-        html.Div(field("Estimator", estimator, hidden=True), **live.shown_when("page!=estimators")),
-        field("Bandwidth", live.bound(bandwidth_slider("bandwidth"), f"{path}.factor", "log2")),
-        html.P(id="width-note", className="note", **live.shown_when("page=maps")),
+        [button("Automatic", "Reset the bandwidth", "link", **SMOOTHING.set(factor=1).on_click())],
+        html.Div(estimator, **PLACE["page"].differs_from("estimators").shows()),
+        field("Bandwidth", bandwidth_slider(Id.BANDWIDTH)),
+        html.P(id=Id.WIDTH_NOTE, className="note", **PLACE["page"].equals("maps").shows()),
         html.Details(advanced, id="advanced"),
     )
+
+
+bind(
+    Control(Id.BANDWIDTH, SMOOTHING["factor"], "log2"),
+    Control(Id.ESTIMATOR, SMOOTHING["estimator"]),
+    Control(Id.WIDTH_RULE, SMOOTHING["width_rule"]),
+    *(Control(o.name, SMOOTHING[o.name], Number(title, o.low, o.high)) for o, title in _TUNING),
+)

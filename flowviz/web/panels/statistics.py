@@ -1,67 +1,70 @@
 """The table of counts, medians and spreads."""
 
-from typing import Any, Literal
+from enum import auto
+from typing import Any
 
 from dash import html
 
-from flowviz.analysis.settings import Settings
 from flowviz.analysis.tables import statistics
-from flowviz.cytometry.matrix_choice import compensate
+from flowviz.cytometry.matrix_choice import compensation_state
 from flowviz.cytometry.roles import title_of
-from flowviz.errors import FlowvizError
 from flowviz.figures.gates import gate_percent
-from flowviz.web import live
-from flowviz.web.live import Request, Update
-from flowviz.web.widgets import button, dialog, field, row, segments, table
+from flowviz.web.panels.export import save_statistics
+from flowviz.web.sections import TUBE
+from flowviz.web.tab import Tab
+from flowviz.web.view import StatisticsShown
+from flowviz.web.widgets import button, dialog, field, region, row, segments, table
+from flowviz.web.wiring.controls import Control, bind
+from flowviz.web.wiring.painters import Painting, painter
+from flowviz.web.wiring.registry import Ids
+from flowviz.web.wiring.sections import Section
+
+SHOWN = Section("statistics", StatisticsShown)
 
 
-class Shown(Settings):
-    measure: Literal["median", "robust_cv"] = "median"
-
-
-live.section("statistics", Shown())
+class Id(Ids):
+    STATISTICS = auto()
+    STATISTICS_REGION = auto()
+    STATISTICS_TABLE = auto()
+    STATISTICS_NOTE = auto()
+    MEASURE = auto()
 
 
 def dialog_layout() -> html.Dialog:
-    measure = live.bound(
-        segments("measure", {"median": "Median", "robust_cv": "Robust CV, %"}), "statistics.measure"
-    )
+    measure = segments(Id.MEASURE, {"median": "Median", "robust_cv": "Robust CV, %"})
     return dialog(
-        "statistics",
+        Id.STATISTICS,
         "Statistics",
-        html.Div(id="statistics-table", className="scrolls"),
-        html.P(id="statistics-note", className="note"),
+        region(Id.STATISTICS_REGION, [html.Div(id=Id.STATISTICS_TABLE, className="scrolls")]),
+        html.P(id=Id.STATISTICS_NOTE, className="note"),
         row(
-            html.Div(field("For each channel", measure)),
-            button("Download CSV", **live.runs("save-statistics")),
+            html.Div(field("For each channel", measure)), button("Download CSV", **save_statistics.on_click())
         ),
+        show_statistics.stores(),
     )
 
 
-@live.frame("statistics", ["sample", "view.plane", "statistics"], "dialog=statistics")
-def show_statistics(request: Request) -> Update:
-    plane, measure = request.view.plane, request.section("statistics", Shown).measure
-    try:
-        found, refusals = statistics(request.sample, plane)
-    except FlowvizError as refusal:
-        return Update(html={"statistics-table": []}, text={"statistics-note": str(refusal)})
+@painter([*TUBE, SHOWN], region=Id.STATISTICS_REGION)
+def show_statistics(tab: Tab) -> Painting:
+    tube, measure = tab.tube, tab.read(SHOWN).measure
+    found, refusals = statistics(tube.sample, tab.plane)
     rows: list[list[Any]] = []
     for each in found.rows:
-        indent = {"paddingLeft": f"{12 * len(plane.selection.gates.path(each.id))}px"}
+        indent = {"paddingLeft": f"{12 * len(tube.gates.path(each.id))}px"}
+        name = f"{each.name} (pinned)" if each.id in tube.pinned else each.name
         shares = [
             "" if p is None else gate_percent(p / 100)
             for p in (each.percent_of_parent, each.percent_of_total)
         ]
         values = [_number(getattr(summary, measure)) for summary in each.summaries]
-        rows.append([html.Span(each.name, style=indent), f"{each.count:,}", *shares, *values])
+        rows.append([html.Span(name, style=indent), f"{each.count:,}", *shares, *values])
     headings = ["Population", "Events", "Of parent", "Of total", *map(title_of, found.channels)]
-    sample = compensate(request.sample, plane.compensation)
-    state = "compensated" if sample.spillover or sample.already_compensated else "no compensation applied"
-    note = f"{sample.name}: from all events, in original units, {state}."
+    compensation = compensation_state(tube.sample, tube.compensation).reason
+    note = f"{tube.name}: from all events, in original units. {compensation}"
     if refusals:
         note += f" Left out for lack of a channel: {len(refusals)} of the populations."
-    return Update(
-        html={"statistics-table": [table(headings, rows, "numbers")]}, text={"statistics-note": note}
+    return Painting(
+        html={Id.STATISTICS_TABLE: [table(headings, rows, "numbers")]}, text={Id.STATISTICS_NOTE: note}
     )
 
 
@@ -69,3 +72,6 @@ def _number(value: float | None) -> str:
     if value is None:
         return ""
     return (f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}").replace("-", "−")
+
+
+bind(Control(Id.MEASURE, SHOWN["measure"]))

@@ -1,24 +1,45 @@
 """The workspace: its room, its expiry, its private link, and the views that tabs have left."""
 
-from dataclasses import replace
+from contextlib import suppress
 from datetime import UTC, datetime
+from enum import auto
 
-from dash import html
+from dash import Output, html
 from dash.development.base_component import Component
 
 from flowviz.errors import FlowvizError
 from flowviz.figures.description import shortened
-from flowviz.web import access, live
-from flowviz.web.live import Request, Update
-from flowviz.web.panels.samples import open_sample
+from flowviz.web import access
+from flowviz.web.jobs import clear_jobs
+from flowviz.web.sections import CLOSE_DIALOG, DIALOG, REVISION, SESSION
+from flowviz.web.session import restored
 from flowviz.web.storage.views import SavedView
+from flowviz.web.tab import Tab
 from flowviz.web.widgets import button, dialog, row, table
+from flowviz.web.wiring.actions import Action, Outcome
+from flowviz.web.wiring.callbacks import tab_callback
+from flowviz.web.wiring.painters import Painting, painter
+from flowviz.web.wiring.registry import Ids
+from flowviz.web.wiring.sections import Changes
 from flowviz.web.workspace import Workspace, in_units
+
+_RELOAD = Outcome(data={"start-afresh": True})
+
+
+class Id(Ids):
+    WORKSPACE = auto()
+    EXPIRY = auto()
+    ROOM = auto()
+    TRASH = auto()
+    SHARING = auto()
+    PRIVATE_LINK = auto()
+    OTHER_WORKSPACES = auto()
+    EARLIER_VIEWS = auto()
 
 
 def bar_layout() -> html.Div:
-    show = button("Workspace", id="show-workspace", **live.sets({"dialog": "workspace"}))
-    return html.Div([html.Span(id="expiry"), show], id="workspace-bar")
+    show = button("Workspace", id="show-workspace", **DIALOG.set(name=Id.WORKSPACE).on_click())
+    return html.Div([html.Span(id=Id.EXPIRY), show], id="workspace-bar")
 
 
 def dialog_layout() -> html.Dialog:
@@ -31,63 +52,64 @@ def dialog_layout() -> html.Dialog:
             className="note",
         ),
         row(
-            button("Show the link", id="show-link", **live.runs("private-link")),
-            html.Div(id="private-link"),
-            button("Sign out", id="sign-out", **live.runs("sign-out", confirm=leaving)),
+            button("Show the link", id=show_link.name, **show_link.on_click()),
+            html.Div(id=Id.PRIVATE_LINK),
+            button("Sign out", id=sign_out.name, **sign_out.on_click(confirm=leaving)),
         ),
-        html.Div(id="other-workspaces"),
+        html.Div(id=Id.OTHER_WORKSPACES),
     ]
+    afresh = button("Back to the defaults", look="link", id="start-afresh", **open_view.on_click())
     views = [
-        row(
-            html.H3("Views"), button("Start afresh", look="link", id="start-afresh", **live.runs("open-view"))
-        ),
+        row(html.H3("Views"), afresh),
         html.P(
-            "Each tab keeps its own settings, matrices and gates. A new tab starts from the latest.",
+            "A view is what one tab showed, with its display settings. Gates, scales and matrices belong to "
+            "the experiment, so deleting a view loses no work.",
             className="note",
         ),
-        html.Div(id="earlier-views", className="scrolls"),
+        html.Div(id=Id.EARLIER_VIEWS, className="scrolls"),
     ]
     return dialog(
-        "workspace",
+        Id.WORKSPACE,
         "Workspace",
-        html.P(id="room"),
-        html.Div(html.Section(link), id="sharing", hidden=True),
+        html.P(id=Id.ROOM),
+        html.Div(id=Id.TRASH),
+        html.Div(html.Section(link), id=Id.SHARING, hidden=True),
         html.Section(views),
+        describe_workspace.stores(),
     )
 
 
-@live.frame("expiry", watches=[])
-def show_expiry(request: Request) -> Update:
+@tab_callback([Output(Id.EXPIRY, "children")], watches=[SESSION])
+def show_expiry(tab: Tab) -> str:
     days = access.server_config().expire_days
-    notice = f"Deleted after {days:g} day{'' if days == 1 else 's'} without a visit" if days else ""
-    return Update(text={"expiry": notice})
+    return f"Deleted after {days:g} day{'' if days == 1 else 's'} without a visit" if days else ""
 
 
-@live.frame("workspace", watches=["dialog"], when="dialog=workspace")
-def describe_workspace(request: Request) -> Update:
-    shared = access.server_config().shared
-    workspace = request.workspace
-    names = {entry.id: entry.name for entry in workspace.entries()}
-    views = filter(None, map(workspace.views.read, workspace.views.ids()))
-    rows = [_view_row(view, names, request.state.get("tab")) for view in views]
+@tab_callback([Output(Id.SHARING, "hidden")], watches=[SESSION])
+def hide_sharing(tab: Tab) -> bool:
+    return not access.server_config().shared
+
+
+@painter([REVISION])
+def describe_workspace(tab: Tab) -> Painting:
+    workspace = tab.workspace
+    rows = [_view_row(tab, view) for view in filter(None, map(workspace.views.read, workspace.views.ids()))]
     others = [
         row(
             html.P(f"Another workspace of this browser: {_contents(other)}."),
-            button("Switch to it", look="link", **live.runs("switch-workspace", other.folder.name)),
+            button("Switch to it", look="link", **switch_workspace.on_click(other.id)),
         )
         for other in access.other_workspaces(workspace)
-        if other.stored_ids() or other.views.ids()
     ]
-    where = "" if shared else f" All your browsers open it. It is in {workspace.folder}."
+    where = (
+        "" if access.server_config().shared else f" All your browsers open it. It is in {workspace.folder}."
+    )
     used = in_units(workspace.used_bytes())
     quota = f" of {in_units(workspace.quota)}" if workspace.quota else ""
-    listing = (
-        table(["Changed", "Sample", "Gates", ""], rows) if rows else html.P("Nothing has been changed yet.")
-    )
-    return Update(
-        text={"room": f"It holds {_contents(workspace)}, taking {used}{quota}.{where}"},
-        html={"earlier-views": [listing], "other-workspaces": others},
-        props={"sharing": {"hidden": not shared}},
+    listing = table(["Changed", "Showing", ""], rows) if rows else html.P("Nothing has been changed yet.")
+    return Painting(
+        text={Id.ROOM: f"It holds {_contents(workspace)}, taking {used}{quota}.{where}"},
+        html={Id.EARLIER_VIEWS: [listing], Id.OTHER_WORKSPACES: others, Id.TRASH: _trash(tab)},
         data={"saved-times": True},
     )
 
@@ -97,58 +119,66 @@ def _contents(workspace: Workspace) -> str:
     return f"{count:,} uploaded sample{'' if count == 1 else 's'}"
 
 
-def _view_row(view: SavedView, names: dict[str, str], own_id: object) -> list[Component | str]:
-    try:
-        stored = view.state["view"]["plane"]
-        sample = names.get(view.state["sample"]["id"], "A removed sample")
-        shown = f"{sample}: {stored['x']['channel']} × {stored['y']['channel']}"
-        gates = str(len(stored["selection"]["gates"]["gates"]))
-    except (KeyError, TypeError):
-        shown = gates = ""
-    deleting = "Delete this view, with its gates and matrices? The samples are not touched."
+def _trash(tab: Tab) -> list[Component]:
+    if not (count := len(tab.experiments.removed_files())):
+        return []
+    kept = f"Removed files, kept so that Undo can bring them back: {count:,}."
+    question = "Delete removed files and deleted experiments for good? Your own copies are not touched."
+    empty = button("Delete for good", id=empty_trash.name, **empty_trash.on_click(confirm=question))
+    return [row(html.P(kept), empty)]
+
+
+def _view_row(tab: Tab, view: SavedView) -> list[Component | str]:
+    then, shown = tab.after(restored(view.state)), "A removed sample"
+    with suppress(FlowvizError):
+        shown = f"{then.document.name}: {then.document.sample(then.focus.sample).name}"
     tools = [
-        button("Open", look="link", **live.runs("open-view", view.id)),
-        button("Delete", look="link", **live.runs("delete-view", view.id, confirm=deleting)),
+        button("Open", look="link", **open_view.on_click(view.id)),
+        button("Delete", look="link", **delete_view.on_click(view.id)),
     ]
     changed = html.Time(dateTime=datetime.fromtimestamp(view.saved, UTC).isoformat(timespec="seconds"))
-    return [changed, shortened(shown, 160), gates, "This tab" if view.id == own_id else html.Span(tools)]
+    return [
+        changed,
+        shortened(shown, 160),
+        "This tab" if view.id == tab.read(SESSION).view else html.Span(tools),
+    ]
 
 
-@live.action("open-view")
-def open_view(request: Request) -> Update:
+@Action
+def open_view(tab: Tab, view_id: str | None) -> Changes:
     """With no id, the default view."""
-    if request.argument is None:
-        return Update(data={"restart-from": {}})
-    if (view := request.workspace.views.read(request.argument)) is None:
+    if view_id is None:
+        return restored({"focus": {"experiment": tab.focus.experiment}}) | CLOSE_DIALOG
+    if (view := tab.workspace.views.read(view_id)) is None:
         raise FlowvizError("That view has been deleted. Choose another from the list.")
-    return Update(data={"restart-from": view.state})
+    return restored(view.state) | CLOSE_DIALOG
 
 
-@live.action("delete-view")
-def delete_view(request: Request) -> Update:
-    request.workspace.views.delete(request.argument)
-    return Update(data={"views-changed": True})
+@Action
+def delete_view(tab: Tab, view_id: str) -> Changes:
+    tab.workspace.views.delete(view_id)
+    return tab.refresh()
 
 
-@live.action("replace-lost-sample")
-def replace_lost_sample(request: Request) -> Update | live.Download:
-    if request.workspace.has(request.choice.id):  # the page has moved on since the heartbeat
-        return Update()
-    update = open_sample(replace(request, argument=request.workspace.entries()[0].id))
-    notice = "The sample that this view showed has been removed. Its gates are kept."
-    return replace(update, data={"notice": notice}) if isinstance(update, Update) else update
+@Action
+def empty_trash(tab: Tab) -> Changes:
+    tab.experiments.empty_trash()
+    clear_jobs(tab.workspace.folder)
+    return tab.refresh()
 
 
-@live.action("private-link")
-def private_link(request: Request) -> Update:
-    return Update(data={"private-link": access.private_link(request.workspace).partition("#")[2]})
+@Action
+def show_link(tab: Tab) -> Outcome:
+    return Outcome(data={"private-link": access.private_link(tab.workspace)})
 
 
-@live.action("switch-workspace")
-def switch_workspace(request: Request) -> Update:
-    return Update(data={"leave-workspace": {"path": "switch", "folder": request.argument}})
+@Action
+def switch_workspace(tab: Tab, workspace_id: str) -> Outcome:
+    access.switch_to(workspace_id)
+    return _RELOAD
 
 
-@live.action("sign-out")
-def sign_out(request: Request) -> Update:
-    return Update(data={"leave-workspace": {"path": "sign-out"}})
+@Action
+def sign_out(tab: Tab) -> Outcome:
+    access.sign_out(tab.workspace)
+    return _RELOAD

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
+from flowviz.web.live import Request
+from flowviz.web.pages.modes.searches import fetch_mode_on_show, job_for, search_of
 
 from flowviz.analysis import cache, modes
 from flowviz.analysis.mode_records import record_findings
 from flowviz.analysis.projection import project
 from flowviz.analysis.settings import AxisSettings, Selection
 from flowviz.cytometry.gates import Dimension, Gate, GateSet, Rectangle
-from flowviz.web.live import Request
 from flowviz.web.pages.modes.marks import mode_marks
 from flowviz.web.pages.modes.progress import follow_search
 from flowviz.web.pages.modes.results import choose_mode
-from flowviz.web.pages.modes.searches import fetch_mode_on_show, job_for, search_of
 from flowviz.web.workspace import Workspace
 from tests.samples import view_of, write_t_cells
 

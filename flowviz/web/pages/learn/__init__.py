@@ -1,101 +1,112 @@
 """The Learn page: seven steps on what smoothing and contouring choices do, each at its own URL."""
 
-from dataclasses import replace
-from functools import partial
-from typing import Any, cast
+from enum import auto
+from functools import cache, partial
+from typing import Any
 
-from dash import html
+from dash import Output, html
 from dash.development.base_component import Component
 
 from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.settings import Smoothing
 from flowviz.cytometry.simulated import simulated_sample
 from flowviz.errors import FlowvizError
-from flowviz.web import live
-from flowviz.web.live import Request, Update
 from flowviz.web.pages.learn import hidden, monument, slices, smoothing, spleen, valley, vanishing
-from flowviz.web.pages.learn.step import Controls, Step
-from flowviz.web.panels.samples import open_sample
+from flowviz.web.pages.learn.step import LEARN, Step
+from flowviz.web.sections import CONTOURS, DISPLAY, FOCUS, PLACE, SMOOTHING
+from flowviz.web.storage.experiments import EXAMPLE
+from flowviz.web.tab import Tab
 from flowviz.web.widgets import button, region
+from flowviz.web.wiring.actions import Action, Outcome
+from flowviz.web.wiring.painters import Painting, painter
+from flowviz.web.wiring.registry import Ids, Json, callback
+from flowviz.web.wiring.sections import Changes
 from flowviz.web.workspace import SIMULATED
 
 _IN_ORDER = (smoothing, monument, slices, spleen, vanishing, valley, hidden)
 STEPS: dict[int, Step] = {number: module.STEP for number, module in enumerate(_IN_ORDER, 1)}
 
-live.section("learn", Controls())
 
-
-def _showing(number: int) -> str:
-    """The first step also stands in for a URL that names no step."""
-    return f"step={number}" if number > 1 else f"step!={'|'.join(map(str, list(STEPS)[1:]))}"
+class Id(Ids):
+    LEARN_SLIDE = auto()
 
 
 def layout() -> list[Component]:
-    return [html.Div([_links(), *(_slide(number, step) for number, step in STEPS.items())], id="learn")]
+    return [html.Div([_links(), html.Div(id=Id.LEARN_SLIDE)], id="learn")]
 
 
 def _links() -> html.Div:
     def link(number: int) -> html.A:
-        named: dict[str, Any] = {
-            "data-mark": _showing(number),
-            "aria-label": f"Step {number}: {STEPS[number].title}",
-        }
+        # The first step also stands in for a URL that names no step.
+        step, later = PLACE["step"], map(str, list(STEPS)[1:])
+        here = step.equals(str(number)) if number > 1 else step.differs_from(*later)
+        named: dict[str, Any] = {"aria-label": f"Step {number}: {STEPS[number].title}", **here.marks()}
         return html.A(str(number), href=f"#learn/{number}", title=STEPS[number].title, **named)
 
     hint = html.Span("← → keys")
     return html.Div([hint, *map(link, STEPS)], id="learn-steps", role="navigation")
 
 
-def _slide(number: int, step: Step) -> html.Article:
-    name = f"learn-{number}"
+@cache
+def _slide(number: int) -> html.Article:
+    name, step = f"learn-{number}", STEPS[number]
     words = [html.P(id=f"{name}-lesson"), html.P(id=f"{name}-finding", className="finding", role="status")]
-    try_it = button("Try it on my data", look="primary", id=f"{name}-try", **live.runs("learn-try", number))
+    try_it = button("Try it on my data", look="primary", id=f"{name}-try", **try_step.on_click(number))
     return html.Article(
         [
             html.Header([html.H2(step.title), html.P(id=f"{name}-source")]),
             html.Div(words, className="words"),
             region(name, step.panels()),
             html.Footer([*step.controls(), try_it]),
+            PAINTERS[number].stores(),
         ],
-        **live.shown_when(_showing(number)),
+        className="mounted",
+        id=f"{name}-slide",
     )
 
 
-def _draw(number: int, request: Request) -> Update:
+def mount_step(place: Json) -> html.Article:
+    return _slide(next((number for number in STEPS if str(number) == place["step"]), 1))
+
+
+def _draw(number: int, tab: Tab) -> Painting:
     step = STEPS[number]
-    scene = step.draw(simulated_sample(step.sample), request.section("learn", Controls))
+    scene = step.draw(simulated_sample(step.sample), tab.read(LEARN))
     words = {"lesson": scene.lesson, "finding": scene.finding, "source": scene.source}
     # A number stays on the same line as its sign.
-    scene.update.text |= {
+    scene.painting.text |= {
         f"learn-{number}-{part}": text.replace(" %", "\u00a0%") for part, text in words.items()
     }
-    return scene.update
+    return scene.painting
 
 
-for _number, _step in STEPS.items():
-    _name, _watches = f"learn-{_number}", [f"learn.{control}" for control in _step.watches]
-    live.frame(_name, _watches, f"page=learn & {_showing(_number)}", _name)(partial(_draw, _number))
-
-
-@live.action("learn-try")
-def try_it(request: Request) -> Update:
-    """Opens a step's view on the upload on show, or else the newest one, or else the step's own sample."""
-    if request.argument not in list(STEPS):
-        raise FlowvizError(f"There is no step {request.argument!r}. Choose from 1 to {len(STEPS)}.")
-    step = STEPS[request.argument]
-    uploads = [entry.id for entry in request.workspace.entries() if not entry.simulated]
-    state: live.Json = {}
-    if request.choice.id not in uploads:
-        chosen = uploads[-1] if uploads else SIMULATED + step.sample
-        state = cast(Update, open_sample(replace(request, argument=chosen))).state
-    if not uploads:
+@Action
+def try_step(tab: Tab, number: int) -> Outcome:
+    """Opens a step's view on the user's sample on show, or else another, or else the step's own sample."""
+    if number not in STEPS:
+        raise FlowvizError(f"There is no step {number}. Choose from 1 to {len(STEPS)}.")
+    step = STEPS[number]
+    own = [each.id for each in tab.experiments.listing() if each.n_samples and each.id != EXAMPLE]
+    changes = Changes()
+    if not own:
+        changes = tab.open_experiment(EXAMPLE) | FOCUS.set(sample=SIMULATED + step.sample)
         opening = default_plane(simulated_sample(step.sample))
-        state["view.plane"] = opening.but(selection=state["view.plane"].selection.but(population=None))
-    plain = {
-        "view.smoothing": Smoothing(),
-        "view.rule": "probability",
-        "view.parameters": {},
-        "maps.enlarged": False,
-    }
-    state |= plain | step.in_dashboard(request.section("learn", Controls))
-    return Update(state=state, data={"learn-leave": step.page})
+        changes |= tab.after(changes).show_channels(opening.x.channel, opening.y.channel)
+    elif tab.focus.experiment not in own:
+        changes = tab.open_experiment(own[0])
+    plain = (
+        SMOOTHING.replace(Smoothing())
+        | CONTOURS.set(rule="probability", parameters={})
+        | DISPLAY.set(enlarged=False)
+    )
+    return Outcome(changes | plain | step.in_dashboard(tab.read(LEARN)), data={"go-to": step.page})
+
+
+SLIDES = {number: partial(_slide, number) for number in STEPS}
+PAINTERS = {
+    number: painter(
+        [LEARN[name] for name in step.watches], region=f"learn-{number}", name=f"draw-step-{number}"
+    )(partial(_draw, number))
+    for number, step in STEPS.items()
+}
+callback(mount_step, lambda: [Output(Id.LEARN_SLIDE, "children"), PLACE.input])

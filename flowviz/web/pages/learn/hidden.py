@@ -18,8 +18,8 @@ from flowviz.figures.description import drawn
 from flowviz.figures.modes import colour_of
 from flowviz.figures.screen.cloud import cloud_figure
 from flowviz.figures.sections import coloured_dots
-from flowviz.web import live
 from flowviz.web.pages.learn.step import (
+    LEARN,
     TENTHS,
     Controls,
     Scene,
@@ -32,6 +32,8 @@ from flowviz.web.pages.learn.step import (
     source_of,
 )
 from flowviz.web.widgets import field, segments
+from flowviz.web.wiring.controls import Control, bind
+from flowviz.web.wiring.sections import Changes
 
 AXES = {marker: AxisSettings(channel=detector) for marker, detector in LINEAGES.dyes.items()}
 PAIRS = list(combinations(AXES, 2))
@@ -40,14 +42,14 @@ PAIRS = list(combinations(AXES, 2))
 def panels() -> list[Component]:
     return [
         *(panel(f"{x}-{y}", f"{x} and {y}") for x, y in PAIRS),
-        curtain("Is anything hiding?", **live.shown_when("learn.channels=2")),
-        panel("cloud", "All three", kind="surface", **live.shown_when("learn.channels=3")),
+        curtain("Is anything hiding?", **LEARN["channels"].equals(2).shows()),
+        panel("cloud", "All three", kind="surface", **LEARN["channels"].equals(3).shows()),
     ]
 
 
 def controls() -> list[Component]:
     choice = segments("learn-channels", {2: "Two markers at a time", 3: "All three at once"})
-    return [field("Look at", live.bound(choice, "learn.channels"))]
+    return [field("Look at", choice)]
 
 
 def draw(sample: Sample, at: Controls) -> Scene:
@@ -96,6 +98,7 @@ STEP = Step(
     controls,
     ("channels",),
     draw,
-    lambda _: {},
+    lambda _: Changes(),
     "modes",
 )
+bind(Control("learn-channels", LEARN["channels"]))

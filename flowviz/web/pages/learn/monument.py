@@ -11,8 +11,8 @@ from flowviz.figures.captions import percent
 from flowviz.figures.description import Mark
 from flowviz.figures.screen.surface import surface_figure
 from flowviz.figures.surfaces import describe_surface
-from flowviz.web import live
 from flowviz.web.pages.learn.step import (
+    LEARN,
     TENTHS,
     Controls,
     Scene,
@@ -23,7 +23,10 @@ from flowviz.web.pages.learn.step import (
     rule_map,
     source_of,
 )
+from flowviz.web.sections import CONTOURS, DISPLAY
 from flowviz.web.widgets import field, segments
+from flowviz.web.wiring.controls import Control, bind
+from flowviz.web.wiring.sections import Changes
 
 GUESSES = (5, 10, 25, 50, 75)
 CLOSE = 0.05
@@ -35,14 +38,14 @@ def panels() -> list[Component]:
     return [
         panel("mountain", "Crowding, drawn as height", kind="surface"),
         panel("by-height", "Lines at equal heights"),
-        curtain("Make a guess to count the cells", **live.shown_when("!learn.guess")),
-        panel("by-cells", "Lines at equal numbers of cells", **live.shown_when("learn.guess")),
+        curtain("Make a guess to count the cells", **LEARN["guess"].equals(None).shows()),
+        panel("by-cells", "Lines at equal numbers of cells", **LEARN["guess"].differs_from(None).shows()),
     ]
 
 
 def controls() -> list[Component]:
     guesses = segments("learn-guess", {"auto": "?", **{guess: f"{guess} %" for guess in GUESSES}})
-    return [field("The stained share is", live.bound(guesses, "learn.guess", "automatic"))]
+    return [field("The stained share is", guesses)]
 
 
 def draw(sample: Sample, at: Controls) -> Scene:
@@ -83,13 +86,9 @@ def draw(sample: Sample, at: Controls) -> Scene:
     return scene
 
 
-def in_dashboard(_: Controls) -> live.Json:
-    return {
-        "view.rule": "density",
-        "view.parameters": TENTHS,
-        "view.style": "lines",
-        "maps.height": "density",
-    }
+def in_dashboard(_: Controls) -> Changes:
+    return CONTOURS.set(rule="density", parameters=TENTHS, style="lines") | DISPLAY.set(height="density")
 
 
 STEP = Step("Height is not number", "monument", panels, controls, ("guess",), draw, in_dashboard)
+bind(Control("learn-guess", LEARN["guess"], "automatic"))

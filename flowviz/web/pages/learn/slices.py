@@ -13,9 +13,9 @@ from flowviz.figures.captions import percent
 from flowviz.figures.screen.projector import with_guide
 from flowviz.figures.screen.section import section_figure
 from flowviz.figures.sections import band_of_each_event, coloured_dots, describe_section
-from flowviz.web import live
 from flowviz.web.band_bar import band_bar
 from flowviz.web.pages.learn.step import (
+    LEARN,
     RULE_TITLES,
     TENTHS,
     Controls,
@@ -27,7 +27,10 @@ from flowviz.web.pages.learn.step import (
     rule_map,
     source_of,
 )
+from flowviz.web.sections import CONTOURS, DISPLAY
 from flowviz.web.widgets import field, segments
+from flowviz.web.wiring.controls import Control, bind
+from flowviz.web.wiring.sections import Changes
 
 PARAMETERS = {**TENTHS, "log": {"levels": 6}}
 HOW_IT_CUTS = {
@@ -47,7 +50,7 @@ def panels() -> list[Component]:
 
 
 def controls() -> list[Component]:
-    return [field("Rule", live.bound(segments("learn-sliced-by", RULE_TITLES), "learn.sliced_by"))]
+    return [field("Rule", segments("learn-sliced-by", RULE_TITLES))]
 
 
 def draw(sample: Sample, at: Controls) -> Scene:
@@ -78,8 +81,8 @@ def draw(sample: Sample, at: Controls) -> Scene:
     scene.show(
         "section", section_figure(section, colours, band), f"The bar shows the cells in each band: {spread}"
     )
-    scene.update.html["learn-bands"] = band_bar(contours, colours)
-    scene.update.data["learn-bands"] = {
+    scene.painting.html["learn-bands"] = band_bar(contours, colours)
+    scene.painting.data["learn-bands"] = {
         "levels": section.levels.tolist(),
         "skyline": section.heights[::4].round(5).tolist(),
         "map": np.searchsorted([c.level for c in contours], smoothed.density.values[::2, ::2]).tolist(),
@@ -87,15 +90,13 @@ def draw(sample: Sample, at: Controls) -> Scene:
     return scene
 
 
-def in_dashboard(at: Controls) -> live.Json:
-    return {
-        "view.rule": at.sliced_by,
-        "view.parameters": PARAMETERS,
-        "view.style": "filled",
-        "maps.height": "density",
-    }
+def in_dashboard(at: Controls) -> Changes:
+    return CONTOURS.set(rule=at.sliced_by, parameters=PARAMETERS, style="filled") | DISPLAY.set(
+        height="density"
+    )
 
 
 STEP = Step(
     "Four ways to slice a mountain", "blood", panels, controls, ("sliced_by", "band"), draw, in_dashboard
 )
+bind(Control("learn-sliced-by", LEARN["sliced_by"]))

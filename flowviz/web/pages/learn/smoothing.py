@@ -15,9 +15,10 @@ from flowviz.cytometry.simulated import SPLEEN
 from flowviz.cytometry.simulated.cytometer import acquire
 from flowviz.density.estimate import Density, estimate
 from flowviz.figures.maps import describe_map
-from flowviz.web import live
+from flowviz.web import sections
 from flowviz.web.pages.learn.step import (
     FEW_DOTS,
+    LEARN,
     Controls,
     Scene,
     Step,
@@ -27,7 +28,10 @@ from flowviz.web.pages.learn.step import (
     source_of,
 )
 from flowviz.web.panels.smoothing import bandwidth_slider
+from flowviz.web.sections import CONTOURS
 from flowviz.web.widgets import field, segments
+from flowviz.web.wiring.controls import Control, bind
+from flowviz.web.wiring.sections import Changes
 
 ESTIMATORS = {"histogram": "Histogram", "gaussian": "Kernel", "adaptive": "Adaptive kernel"}
 SHADES = {"log": {"ratio": 0.6, "levels": 7}}
@@ -41,8 +45,8 @@ def panels() -> list[Component]:
 def controls() -> list[Component]:
     cells = segments("learn-cells", {200: "200", 1000: "1,000", 10_000: "10,000", "auto": "All"})
     return [
-        field("Cells", live.bound(cells, "learn.cells", "automatic")),
-        field("Smoothing", live.bound(bandwidth_slider("learn-factor"), "learn.factor", "log2")),
+        field("Cells", cells),
+        field("Smoothing", bandwidth_slider("learn-factor")),
     ]
 
 
@@ -91,16 +95,12 @@ def draw(sample: Sample, at: Controls) -> Scene:
     return scene
 
 
-def in_dashboard(at: Controls) -> live.Json:
-    return {
-        **{f"estimators.places.{place}": name for place, name in enumerate(ESTIMATORS)},
-        "estimators.thin_to": at.cells,
-        "estimators.shown_as": "maps",
-        "view.smoothing.factor": at.factor,
-        "view.rule": "log",
-        "view.parameters": SHADES,
-        "view.style": "filled",
-    }
+def in_dashboard(at: Controls) -> Changes:
+    return (
+        sections.ESTIMATORS.set(places=(*ESTIMATORS, "sophe"), thin_to=at.cells, shown_as="maps")
+        | sections.SMOOTHING.set(factor=at.factor)
+        | CONTOURS.set(rule="log", parameters=SHADES, style="filled")
+    )
 
 
 STEP = Step(
@@ -113,3 +113,4 @@ STEP = Step(
     in_dashboard,
     "estimators",
 )
+bind(Control("learn-cells", LEARN["cells"], "automatic"), Control("learn-factor", LEARN["factor"], "log2"))

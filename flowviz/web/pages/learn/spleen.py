@@ -1,7 +1,5 @@
 """The four rules on one spleen: what each is good for, and what each hides."""
 
-from typing import Any
-
 from dash import html
 from dash.development.base_component import Component
 
@@ -14,9 +12,9 @@ from flowviz.figures.bands import band_shares
 from flowviz.figures.captions import percent
 from flowviz.figures.description import MapFigure
 from flowviz.figures.missed import point_out_missed
-from flowviz.web import live
 from flowviz.web.band_bar import band_bar
 from flowviz.web.pages.learn.step import (
+    LEARN,
     RULE_TITLES,
     TENTHS,
     Controls,
@@ -27,7 +25,10 @@ from flowviz.web.pages.learn.step import (
     rule_map,
     source_of,
 )
+from flowviz.web.sections import CONTOURS
 from flowviz.web.widgets import field, segments
+from flowviz.web.wiring.controls import Control, bind
+from flowviz.web.wiring.sections import Changes
 
 VERDICTS = {
     "density": "Good for the tallest peak.\nHides the lower slopes.",
@@ -39,10 +40,7 @@ VERDICTS = {
 
 def panels() -> list[Component]:
     def card(rule: str) -> Component:
-        chosen: dict[str, Any] = {
-            "data-mark": f"learn.discussed={rule}",
-            **live.sets({"learn.discussed": rule}),
-        }
+        chosen = LEARN["discussed"].equals(rule).marks() | LEARN.set(discussed=rule).on_click()
         bar = html.Div(id=f"learn-bands-{rule}", className="band-bar")
         return panel(f"spleen-{rule}", RULE_TITLES[rule], bar, **chosen)
 
@@ -50,7 +48,7 @@ def panels() -> list[Component]:
 
 
 def controls() -> list[Component]:
-    return [field("Tell me about", live.bound(segments("learn-discussed", RULE_TITLES), "learn.discussed"))]
+    return [field("Tell me about", segments("learn-discussed", RULE_TITLES))]
 
 
 def draw(sample: Sample, at: Controls) -> Scene:
@@ -70,7 +68,7 @@ def draw(sample: Sample, at: Controls) -> Scene:
     )
     for rule, (figure, _) in maps.items():
         scene.show_map(f"spleen-{rule}", figure, VERDICTS[rule])
-        scene.update.html[f"learn-bands-{rule}"] = band_bar(figure.contours)
+        scene.painting.html[f"learn-bands-{rule}"] = band_bar(figure.contours)
     return scene
 
 
@@ -90,8 +88,9 @@ def _account(rule: str, figure: MapFigure, smoothed: Smoothed, populations: tupl
     }[rule]
 
 
-def in_dashboard(at: Controls) -> live.Json:
-    return {"view.rule": at.discussed, "view.parameters": TENTHS, "view.style": "lines"}
+def in_dashboard(at: Controls) -> Changes:
+    return CONTOURS.set(rule=at.discussed, parameters=TENTHS, style="lines")
 
 
 STEP = Step("One spleen, four pictures", "spleen", panels, controls, ("discussed",), draw, in_dashboard)
+bind(Control("learn-discussed", LEARN["discussed"]))

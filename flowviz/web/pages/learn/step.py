@@ -17,8 +17,10 @@ from flowviz.figures.description import MapFigure
 from flowviz.figures.maps import describe_map
 from flowviz.figures.screen.flat import map_figure
 from flowviz.figures.screen.projector import for_projector
-from flowviz.web.live import Json, Update
 from flowviz.web.widgets import plot
+from flowviz.web.wiring.painters import Painting
+from flowviz.web.wiring.registry import Json
+from flowviz.web.wiring.sections import Changes, Section
 
 RULE_TITLES = {name: rule.title for name, rule in RULES.items()}
 RARE_SHARES = (0.25, 0.15, 0.1, 0.06, 0.04, 0.02, 0.01, 0.005, 0.002, 0.0005)
@@ -40,6 +42,9 @@ class Controls(Settings):
     channels: Literal[2, 3] = 2
 
 
+LEARN = Section("learn", Controls, stored=False)
+
+
 @dataclass
 class Scene:
     """A step as it stands: what it says on the left, what it finds on the right, and its panels."""
@@ -47,11 +52,11 @@ class Scene:
     lesson: str
     finding: str
     source: str  # the data on show
-    update: Update = field(default_factory=Update)
+    painting: Painting = field(default_factory=Painting)
 
     def show(self, name: str, figure: Json, remark: str = "") -> None:
-        self.update.plots[f"learn-{name}"] = for_projector(figure)
-        self.update.text[f"learn-{name}-remark"] = remark
+        self.painting.plots[f"learn-{name}"] = for_projector(figure)
+        self.painting.text[f"learn-{name}-remark"] = remark
 
     def show_map(self, name: str, figure: MapFigure, remark: str = "") -> None:
         self.show(name, bare_map(figure), remark)
@@ -65,7 +70,7 @@ class Step:
     controls: Callable[[], list[Component]]
     watches: tuple[str, ...]  # fields of `Controls`
     draw: Callable[[Sample, Controls], Scene]
-    in_dashboard: Callable[[Controls], Json]  # the changes of state that show the same view
+    in_dashboard: Callable[[Controls], Changes]  # those that show the same view
     page: str = "maps"
 
 
@@ -101,7 +106,7 @@ def curtain(words: str, **attributes: Any) -> html.Section:
 
 def slider(slider_id: str, last: int, marks: Any) -> dcc.Slider:
     return dcc.Slider(
-        0, last, 1, marks, 0, id=slider_id, updatemode="drag", included=False, allow_direct_input=False
+        0, last, 1, marks, id=slider_id, updatemode="drag", included=False, allow_direct_input=False
     )
 
 

@@ -18,8 +18,8 @@ from flowviz.figures.description import CurveFigure, DrawnAxis
 from flowviz.figures.screen.flat import curve_figure
 from flowviz.figures.screen.parts import flat_axis
 from flowviz.figures.screen.projector import with_guide
-from flowviz.web import live
 from flowviz.web.pages.learn.step import (
+    LEARN,
     TENTHS,
     Controls,
     Scene,
@@ -31,7 +31,10 @@ from flowviz.web.pages.learn.step import (
     slider,
     source_of,
 )
+from flowviz.web.sections import CONTOURS, DISPLAY
 from flowviz.web.widgets import field
+from flowviz.web.wiring.controls import Control, bind
+from flowviz.web.wiring.sections import Changes
 
 PLACES = np.arange(101)  # from the negative peak to the B cells' peak
 ENDS = {0: "Negative", 100: "B cells"}
@@ -71,7 +74,7 @@ def panels() -> list[Component]:
 
 
 def controls() -> list[Component]:
-    return [field("Boundary", live.bound(slider("learn-boundary", 100, ENDS), "learn.boundary"))]
+    return [field("Boundary", slider("learn-boundary", 100, ENDS))]
 
 
 def draw(sample: Sample, at: Controls) -> Scene:
@@ -103,8 +106,9 @@ def draw(sample: Sample, at: Controls) -> Scene:
     return scene
 
 
-def in_dashboard(_: Controls) -> live.Json:
-    return {"view.rule": "area", "view.style": "lines", "maps.enlarged": True}
+def in_dashboard(_: Controls) -> Changes:
+    return CONTOURS.set(rule="area", style="lines") | DISPLAY.set(enlarged=True)
 
 
 STEP = Step("Sort in the valley", "spleen", panels, controls, ("boundary",), draw, in_dashboard)
+bind(Control("learn-boundary", LEARN["boundary"]))

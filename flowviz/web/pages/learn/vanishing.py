@@ -17,9 +17,9 @@ from flowviz.figures.bands import band_shares
 from flowviz.figures.captions import percent
 from flowviz.figures.description import Mark
 from flowviz.figures.sections import coloured_dots
-from flowviz.web import live
 from flowviz.web.pages.learn.step import (
     FEW_DOTS,
+    LEARN,
     RARE_SHARES,
     RULE_TITLES,
     Controls,
@@ -32,7 +32,10 @@ from flowviz.web.pages.learn.step import (
     slider,
     source_of,
 )
+from flowviz.web.sections import CONTOURS
 from flowviz.web.widgets import field
+from flowviz.web.wiring.controls import Control, bind
+from flowviz.web.wiring.sections import Changes
 
 ORANGE_WASH = "#f0a26b"  # pale enough for lines to show over it
 RARE = [population.name for population in T_CELLS.populations].index("Double-positive T cells")
@@ -44,9 +47,7 @@ def panels() -> list[Component]:
 
 def controls() -> list[Component]:
     marks = {place: f"{100 * share:g}" for place, share in enumerate(RARE_SHARES)}
-    return [
-        field("Orange cells, %", live.bound(slider("learn-rarity", len(marks) - 1, marks), "learn.rarity"))
-    ]
+    return [field("Orange cells, %", slider("learn-rarity", len(marks) - 1, marks))]
 
 
 @cache
@@ -99,8 +100,9 @@ def draw(sample: Sample, at: Controls) -> Scene:
     return scene
 
 
-def in_dashboard(_: Controls) -> live.Json:
-    return {"view.style": "dots"}
+def in_dashboard(_: Controls) -> Changes:
+    return CONTOURS.set(style="dots")
 
 
 STEP = Step("The vanishing population", "t-cells", panels, controls, ("rarity",), draw, in_dashboard)
+bind(Control("learn-rarity", LEARN["rarity"]))

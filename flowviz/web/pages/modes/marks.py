@@ -2,36 +2,21 @@
 
 from flowviz.analysis.modes import Summary
 from flowviz.analysis.projection import Projection, window_of
-from flowviz.errors import FlowvizError
 from flowviz.figures.description import Mark
 from flowviz.figures.modes import MOST_DRAWN, describe_marks
-from flowviz.web.live import Request
-from flowviz.web.pages.modes.searches import chosen_index, known_findings, search_of, state_of
-
-MARK_WATCHES = ["modes.options", "modes.found", "modes.marked"]  # beside "sample" and "view.plane"
+from flowviz.web.sections import MODES
+from flowviz.web.tab import Tab
 
 
-def mode_marks(request: Request, projection: Projection) -> tuple[Mark, ...]:
-    """Empty unless this sample, population and compensation have been searched. It never searches."""
-    state = state_of(request)
-    if not (state.found and state.marked):
+def mode_marks(tab: Tab, projection: Projection) -> tuple[Mark, ...]:
+    """Empty unless this very sample, population and compensation have been searched. It never searches."""
+    if not tab.read(MODES).marked or (found := tab.search.found) is None:
         return ()
-    try:
-        search = search_of(request)
-    except FlowvizError:  # the Modes page says what is wrong with its options
-        return ()
-    if (found := known_findings(request, search)) is None:
-        return ()
-    chosen = chosen_index(request, search, found)
-    if request.view.plane.mode is not None and chosen is None:
-        return ()
-    return marks_on(request, projection, found.summary, chosen)
+    return marks_on(tab, projection, found.summary)
 
 
-def marks_on(
-    request: Request, projection: Projection, summary: Summary, chosen: int | None
-) -> tuple[Mark, ...]:
+def marks_on(tab: Tab, projection: Projection, summary: Summary) -> tuple[Mark, ...]:
     """The chosen mode alone, or else the largest ones."""
-    indices = range(min(len(summary.modes), MOST_DRAWN)) if chosen is None else [chosen]
-    whole = window_of(request.sample, request.view.plane.but(zoom=None))
-    return describe_marks(summary, indices, whole, projection.axes)
+    chosen = tab.plane.mode
+    indices = range(min(len(summary.modes), MOST_DRAWN)) if chosen is None else [chosen.index]
+    return describe_marks(summary, indices, window_of(tab.sample, tab.plane.but(zoom=None)), projection.axes)

@@ -1,5 +1,7 @@
 """The dialog that says what to search: channels, rule and grid."""
 
+from enum import auto
+
 from dash import dcc, html
 from dash.development.base_component import Component
 
@@ -10,49 +12,47 @@ from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.roles import title_of
 from flowviz.density.modes import RULES
 from flowviz.figures.description import shortened
-from flowviz.web import live
-from flowviz.web.live import Request, Update
-from flowviz.web.pages.modes.searches import search_of
+from flowviz.web.pages.modes.progress import find_modes
+from flowviz.web.pages.modes.state import SEARCH
+from flowviz.web.sections import MODES
+from flowviz.web.tab import Tab
+from flowviz.web.view import panel_key
 from flowviz.web.widgets import button, dialog, field, number, options, row
+from flowviz.web.wiring.actions import Action
+from flowviz.web.wiring.controls import Control, Number, bind
+from flowviz.web.wiring.painters import Painting, painter
+from flowviz.web.wiring.registry import Ids, Json
+from flowviz.web.wiring.sections import Changes
 
-_ALL_CELLS = {"view.plane.mode": None}  # another search numbers its modes afresh
 _NUMBERS = {
-    "bins": ("Bins per variable", 2),
-    "threshold": ("Count threshold", 0),
-    "top": ("Top bins to examine", 1),
+    "bins": Number("Bins per variable", 2, whole=True),
+    "threshold": Number("Count threshold", 0, whole=True),
+    "top": Number("Top bins to examine", 1, whole=True),
 }
+
+
+class Id(Ids):
+    MODE_OPTIONS = auto()
+    MODE_CHANNELS = auto()
+    MODE_CHANNEL_COUNT = auto()
+    MODE_RULE = auto()
 
 
 def dialog_layout() -> html.Dialog:
     shortcuts = [
         html.H3("Channels"),
-        html.P(id="mode-channel-count", className="note"),
-        button(
-            "All stains",
-            look="link",
-            id="mode-all-stains",
-            **live.sets({**_ALL_CELLS, "modes.options.channels": None}),
-        ),
-        button(
-            "None",
-            look="link",
-            id="mode-no-channels",
-            **live.sets({**_ALL_CELLS, "modes.options.channels": []}),
-        ),
+        html.P(id=Id.MODE_CHANNEL_COUNT, className="note"),
+        button("All stains", look="link", id="mode-all-stains", **choose_mode_channels.on_click(None)),
+        button("None", look="link", id="mode-no-channels", **choose_mode_channels.on_click([])),
     ]
-    rule = live.bound(dcc.RadioItems(options(RULES), id="mode-rule"), "modes.options.rule", resets=_ALL_CELLS)
-    numbers = [
-        field(
-            title,
-            live.bound(number(f"mode-{name}", min=least, step=1), f"modes.options.{name}", resets=_ALL_CELLS),
-        )
-        for name, (title, least) in _NUMBERS.items()
-    ]
+    rule = dcc.RadioItems(options(RULES), id=Id.MODE_RULE)
+    numbers = [field(taken.title, number(f"mode-{name}")) for name, taken in _NUMBERS.items()]
+    defaults = MODES.set(options=ModeOptions(), channels={})
     return dialog(
-        "mode-options",
+        Id.MODE_OPTIONS,
         "What to search",
         html.Div(shortcuts, className="shortcuts"),
-        html.Div(id="mode-channels", className="scrolls"),
+        html.Div(id=Id.MODE_CHANNELS, className="scrolls"),
         field("What counts as a mode", rule),
         html.P(
             "The first rule suits any number of channels. The others are the published ones: in many "
@@ -61,24 +61,21 @@ def dialog_layout() -> html.Dialog:
         ),
         row(*numbers),
         row(
-            button(
-                "Reset to defaults",
-                look="link",
-                **live.sets({**_ALL_CELLS, "modes.options": ModeOptions().model_dump()}),
-            ),
-            button("Find modes", look="primary", id="find-modes", **live.runs("find-modes")),
+            button("Reset to defaults", look="link", **defaults.on_click()),
+            button("Find modes", look="primary", id=find_modes.name, **find_modes.on_click()),
         ),
+        list_channels.stores(),
     )
 
 
-def _chosen(request: Request) -> list[Channel]:
-    keys = search_of(request).channels
-    return list(stained_channels(request.sample) if keys is None else map(request.sample.channel, keys))
+def _chosen(tab: Tab) -> list[Channel]:
+    keys = tab.search.settings.channels
+    return list(stained_channels(tab.sample) if keys is None else map(tab.sample.channel, keys))
 
 
-@live.frame("mode-channels", ["sample", "modes.options.channels"], "dialog=mode-options")
-def list_channels(request: Request) -> Update:
-    sample, chosen = request.sample, _chosen(request)
+@painter(SEARCH)
+def list_channels(tab: Tab) -> Painting:
+    sample, chosen = tab.sample, _chosen(tab)
     stains = stained_channels(sample)
     others = in_reading_order(sample, [channel for channel in sample.channels if channel not in stains])
 
@@ -92,23 +89,34 @@ def list_channels(request: Request) -> Update:
         why = html.P("Left out at first: scatter, time, unstained detectors and duplicates", className="note")
         content += [why, chips(others, [title_of(channel) for channel in others])]
     count = f"{len(chosen)} chosen, compensated as the maps are, each on its automatic scale"
-    return Update(html={"mode-channels": content}, text={"mode-channel-count": count})
+    return Painting(html={Id.MODE_CHANNELS: content}, text={Id.MODE_CHANNEL_COUNT: count})
 
 
 def _chip(channel: Channel, name: str, chosen: bool) -> html.Button:
-    attributes: live.Json = {
+    attributes: Json = {
         "aria-pressed": str(chosen).lower(),
-        **live.runs("toggle-channel", channel.index),
+        **toggle_channel.on_click(channel.index),
     }
     return button(
         shortened(name, 28), id=f"mode-channel-{channel.index}", title=title_of(channel), **attributes
     )
 
 
-@live.action("toggle-channel")
-def toggle_channel(request: Request) -> Update:
-    chosen, channel = _chosen(request), request.sample.channel(request.argument)
+@Action
+def toggle_channel(tab: Tab, position: int) -> Changes:
+    chosen, channel = _chosen(tab), tab.sample.channel(position)
     chosen = [other for other in chosen if other != channel] if channel in chosen else [*chosen, channel]
-    return Update(
-        state={**_ALL_CELLS, "modes.options.channels": [key_of(request.sample, each) for each in chosen]}
-    )
+    return MODES["channels"][panel_key(tab.sample)].set([key_of(tab.sample, each) for each in chosen])
+
+
+@Action
+def choose_mode_channels(tab: Tab, keys: list[str] | None) -> Changes:
+    """None is all the stains."""
+    others = {key: each for key, each in tab.read(MODES).channels.items() if key != panel_key(tab.sample)}
+    return MODES.set(channels=others if keys is None else {**others, panel_key(tab.sample): keys})
+
+
+bind(
+    Control(Id.MODE_RULE, MODES["options"]["rule"]),
+    *(Control(f"mode-{name}", MODES["options"][name], taken) for name, taken in _NUMBERS.items()),
+)

@@ -1,5 +1,6 @@
 """Starts, follows and cancels the page's two jobs: the search, then the table as channels are added."""
 
+from enum import auto
 from functools import partial
 
 from dash import html
@@ -8,72 +9,81 @@ from flowviz.analysis.mode_records import read_steps, record_findings, record_st
 from flowviz.analysis.modes import channels_of
 from flowviz.errors import FlowvizError
 from flowviz.figures.modes import STEP_HEADINGS, step_rows
-from flowviz.web import live
 from flowviz.web.jobs import Job
-from flowviz.web.live import Request, Update
-from flowviz.web.pages.modes.searches import SEARCH_WATCHES, job_for, known_findings, search_of, state_of
+from flowviz.web.pages.modes.state import SEARCH, SEARCHING, Searching
+from flowviz.web.sections import CLOSE_DIALOG, DIALOG, PLACE
+from flowviz.web.tab import Tab
 from flowviz.web.widgets import Child, button, table
+from flowviz.web.wiring.actions import Action
+from flowviz.web.wiring.painters import Painting, painter
+from flowviz.web.wiring.registry import Ids
+from flowviz.web.wiring.sections import Changes
 
 POLL_SECONDS = 0.3
 
 
-@live.frame("mode-search", [*SEARCH_WATCHES, "modes.stopped"], "page=modes & dialog!=mode-options")
-def follow_search(request: Request) -> Update:
+class Id(Ids):
+    MODES_STATUS = auto()
+    MODE_STEPS = auto()
+
+
+@painter([*SEARCH, SEARCHING["stopped"]], DIALOG["name"].equals(None))
+def follow_search(tab: Tab) -> Painting:
     """Opening the page is enough to start a search."""
-    update = Update(html={"modes-status": [], "mode-steps": []})
-    update.state = {"modes.job": None, "modes.found": None}
+    painting = Painting(html={Id.MODES_STATUS: [], Id.MODE_STEPS: []})
+    found = job = None
     try:
-        _advance(request, update)
+        found = tab.search.job().key if tab.search.found else None
+        job = _advance(tab, painting)
     except FlowvizError as refusal:
-        again = button("Try again", **live.runs("find-modes"))
-        place = "mode-steps" if update.state["modes.found"] else "modes-status"
-        update.html[place] = [html.P(str(refusal), role="alert"), again]
-    before = state_of(request).job
-    if before and before != update.state["modes.job"]:
-        Job(request.workspace.folder, before).cancel()
-    return update
+        again = button("Try again", **find_modes.on_click())
+        painting.html[Id.MODE_STEPS if found else Id.MODES_STATUS] = [
+            html.P(str(refusal), role="alert"),
+            again,
+        ]
+    if (before := tab.read(SEARCHING).job) and before != job:
+        Job(tab.workspace.folder, before).cancel()
+    painting.changes = SEARCHING.set(job=job, found=found)
+    return painting
 
 
-def _advance(request: Request, update: Update) -> None:
-    search = search_of(request)
-    channels = channels_of(request.sample, search)
-    open_sample = partial(request.workspace.sample, request.choice.id, request.choice.dataset)
-    job, task = job_for(request, search), partial(record_findings, open_sample, search)
-    place, doing = "modes-status", "Finding modes"
-    if found := known_findings(request, search):
-        update.state["modes.found"] = job.key
-        job, task = job_for(request, search, "steps"), partial(record_steps, open_sample, search)
+def _advance(tab: Tab, painting: Painting) -> str | None:
+    """Returns the key of the job that is under way, if any."""
+    search, found = tab.search, tab.search.found
+    channels = channels_of(tab.sample, search.settings)
+    open_sample = partial(tab.workspace.sample, search.entry.file, search.entry.dataset)
+    job, task = search.job(), partial(record_findings, open_sample, search.settings)
+    place, doing = Id.MODES_STATUS, "Finding modes"
+    if found:
+        job, task = search.job("steps"), partial(record_steps, open_sample, search.settings)
         if (record := job.result() if len(channels) > 1 else b"[]") is not None:
             steps = step_rows(found.summary, read_steps(record))
             rows: list[list[Child]] = [[html.Span(added, title=added), *numbers] for added, *numbers in steps]
-            update.html["mode-steps"] = [table(STEP_HEADINGS, rows, "numbers")]
-            return
-        place, doing = "mode-steps", "Adding channels one by one"
-    if state_of(request).stopped == job.key:
-        resume = button("Continue" if found else "Find modes", look="primary", **live.runs("find-modes"))
-        update.html[place] = [html.P("Cancelled."), resume]
-        return
+            painting.html[Id.MODE_STEPS] = [table(STEP_HEADINGS, rows, "numbers")]
+            return None
+        place, doing = Id.MODE_STEPS, "Adding channels one by one"
+    if tab.read(SEARCHING).stopped == job.key:
+        resume = button("Continue" if found else "Find modes", look="primary", **find_modes.on_click())
+        painting.html[place] = [html.P("Cancelled."), resume]
+        return None
     fraction = job.follow(task)
-    # The page keeps the bar and its button from poll to poll, or a click could land between two of them.
-    del update.html[place]
-    words = "Waiting for other searches to finish" if fraction is None else doing
-    update.data["modeProgress"] = {"place": place, "words": f"{words}…", "fraction": fraction}
-    update.state["modes.job"] = job.key
-    update.again_in = POLL_SECONDS
+    painting.html[place] = [
+        html.P(f"{'Waiting for other searches to finish' if fraction is None else doing}…"),
+        html.Progress(value=str(fraction) if fraction else None, title="Progress of the search"),
+        button("Cancel", id="cancel-modes", **SEARCHING.set(stopped=job.key).on_click()),
+    ]
+    painting.again_in = POLL_SECONDS
+    return job.key
 
 
-@live.frame("mode-search-elsewhere", ["modes.job"], "page!=modes & modes.job")
-def keep_searching(request: Request) -> Update:
+@painter([SEARCHING["job"]], PLACE["page"].differs_from("modes") & SEARCHING["job"].differs_from(None))
+def keep_searching(tab: Tab) -> Painting:
     """A search that has begun goes on while the user looks at the maps, and then marks them."""
-    if (key := state_of(request).job) is None:
-        return Update()
-    job = Job(request.workspace.folder, key)
-    if job.keep_going():
-        return Update(again_in=3 * POLL_SECONDS)
-    found = state_of(request).found or (None if job.result() is None else key)
-    return Update(state={"modes.job": None, "modes.found": found})
+    if (key := tab.read(SEARCHING).job) and Job(tab.workspace.folder, key).keep_going():
+        return Painting(again_in=3 * POLL_SECONDS)
+    return Painting(changes=SEARCHING.replace(Searching()) | tab.refresh())
 
 
-@live.action("find-modes")
-def find_again(request: Request) -> Update:
-    return Update(state={"modes.stopped": None, "dialog": None}, data={"modeRetry": True})
+@Action
+def find_modes(tab: Tab) -> Changes:
+    return SEARCHING.set(stopped=None) | CLOSE_DIALOG | tab.refresh()

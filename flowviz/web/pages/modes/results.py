@@ -1,6 +1,7 @@
 """What was found: the table, the heat map and the map, and choosing a mode from any of them."""
 
 from dataclasses import replace
+from enum import auto
 from pathlib import PurePath
 
 import numpy as np
@@ -8,9 +9,11 @@ from dash import html
 from dash.development.base_component import Component
 
 from flowviz.analysis.maps import map_under, smooth
-from flowviz.analysis.modes import Summary, choose
+from flowviz.analysis.modes import Summary
 from flowviz.analysis.phenotypes import SPELLED_OUT, words_for
+from flowviz.analysis.populations import population_name
 from flowviz.analysis.projection import project
+from flowviz.cytometry.matrix_choice import compensation_state
 from flowviz.errors import FlowvizError
 from flowviz.figures import modes as described
 from flowviz.figures import palette
@@ -18,49 +21,60 @@ from flowviz.figures.description import Dots
 from flowviz.figures.maps import describe_map
 from flowviz.figures.screen.flat import map_figure
 from flowviz.figures.screen.heat_map import heat_map_figure
-from flowviz.web import live
-from flowviz.web.live import Download, Request, Update
+from flowviz.web.downloads import Download
 from flowviz.web.pages.modes.marks import marks_on
-from flowviz.web.pages.modes.searches import (
-    SEARCH_WATCHES,
-    chosen_index,
-    known_findings,
-    search_of,
-    searched_population,
-)
+from flowviz.web.pages.modes.state import FOUND, SEARCH, SEARCHING
+from flowviz.web.sections import FOCUS, MAP
+from flowviz.web.tab import Tab
+from flowviz.web.view import ChosenMode
 from flowviz.web.widgets import button
+from flowviz.web.wiring.actions import Action
+from flowviz.web.wiring.painters import Painting, painter
+from flowviz.web.wiring.registry import Ids, Json
+from flowviz.web.wiring.sections import Changes
 
 MOST_LISTED = 200
 SHAKY = 0.7  # a mode less stable than this is flagged
-_WATCHES = [*SEARCH_WATCHES, "modes.found", "view.plane.mode"]
-_WHEN = "page=modes & modes.found"
 _SIGN_LOOKS = {"+": "positive", "hi": "positive", "−": "negative"}
 _STABILITY = (
     "How often the mode is found again in a resample or, under the published rules, on a shifted grid"
 )
 
 
-@live.frame("modes-title", [*SEARCH_WATCHES, "modes.found"], "page=modes")
-def name_search(request: Request) -> Update:
-    found = known_findings(request, search_of(request))
-    title = " / ".join(filter(None, [request.sample.name, searched_population(request)]))
-    note = described.headline(found.summary) if found else ""
-    return Update(text={"modes-title": title, "modes-note": note})
+class Id(Ids):
+    MODES_TITLE = auto()
+    MODES_NOTE = auto()
+    MODE_TABLE = auto()
+    MODE_HEAT_MAP = auto()
+    MODE_HEAT_NOTE = auto()
+    MODE_MAP = auto()
+    MODE_MAP_REGION = auto()
 
 
-@live.frame("mode-table", _WATCHES, _WHEN)
-def list_modes(request: Request) -> Update:
-    search = search_of(request)
-    if (found := known_findings(request, search)) is None:
-        return Update()
-    summary, chosen = found.summary, chosen_index(request, search, found)
-    more = len(summary.modes) > described.MOST_DRAWN
-    return Update(
-        html={"mode-table": _table(summary, chosen)},
-        props={"modes-heat": {"style": {"visibility": "visible" if summary.modes else "hidden"}}},
-        plots={"mode-heat-map": heat_map_figure(described.describe_heat_map(summary, chosen))},
-        text={"mode-heat-note": f"Medians of the {described.MOST_DRAWN} largest" if more else "Medians"},
+@painter([*SEARCH, SEARCHING["found"]])
+def name_search(tab: Tab) -> Painting:
+    found = tab.search.found
+    title = " / ".join(filter(None, [tab.tube.name, population_name(tab.search.plane)]))
+    return Painting(
+        text={Id.MODES_TITLE: title, Id.MODES_NOTE: described.headline(found.summary) if found else ""}
     )
+
+
+@painter([*SEARCH, SEARCHING["found"], FOCUS["mode"]], FOUND)
+def list_modes(tab: Tab) -> Painting:
+    if (found := tab.search.found) is None:
+        return Painting()
+    summary, chosen = found.summary, _chosen_index(tab)
+    more = len(summary.modes) > described.MOST_DRAWN
+    return Painting(
+        html={Id.MODE_TABLE: _table(summary, chosen)},
+        plots={Id.MODE_HEAT_MAP: heat_map_figure(described.describe_heat_map(summary, chosen))},
+        text={Id.MODE_HEAT_NOTE: f"Medians of the {described.MOST_DRAWN} largest" if more else "Medians"},
+    )
+
+
+def _chosen_index(tab: Tab) -> int | None:
+    return tab.plane.mode.index if tab.plane.mode else None
 
 
 def _table(summary: Summary, chosen: int | None) -> list[Component]:
@@ -91,7 +105,7 @@ def _size(count: int, summary: Summary) -> list[str]:
 
 def _row(summary: Summary, index: int, chosen: bool) -> html.Tr:
     mode = summary.modes[index]
-    look: live.Json = {
+    look: Json = {
         "style": {"background": described.colour_of(index)},
         "aria-pressed": str(chosen).lower(),
     }
@@ -105,49 +119,47 @@ def _row(summary: Summary, index: int, chosen: bool) -> html.Tr:
         *map(html.Td, _size(mode.count, summary)),
         html.Td(f"{100 * mode.stability:.0f} %", className="shaky" if mode.stability < SHAKY else ""),
     ]
-    attributes: live.Json = {"aria-current": str(chosen).lower(), **live.runs("choose-mode", index)}
+    attributes: Json = {"aria-current": str(chosen).lower(), **choose_mode.on_click(index)}
     return html.Tr(cells, **attributes)
 
 
-@live.frame("mode-map", [*_WATCHES, "view"], "page=modes", region="mode-map-region")
-def draw_map(request: Request) -> Update:
+@painter([*MAP, SEARCHING["found"]], region=Id.MODE_MAP_REGION)
+def draw_mode_map(tab: Tab) -> Painting:
     """The whole population, so that a chosen mode's cells are seen among the others."""
-    sample, view, search = request.sample, request.view, search_of(request)
+    sample, view = tab.sample, tab.view
     plane = view.plane.but(mode=None)
     smoothed = smooth(sample, plane, view.smoothing)
     figure = describe_map(smoothed, map_under(view.rule, smoothed.density, view), view.style)
-    if found := known_findings(request, search):
-        chosen = chosen_index(request, search, found)
-        figure = replace(figure, marks=marks_on(request, smoothed.projection, found.summary, chosen))
+    if found := tab.search.found:
+        chosen = _chosen_index(tab)
+        figure = replace(figure, marks=marks_on(tab, smoothed.projection, found.summary))
         if chosen is not None:
-            figure = replace(figure, fills=None, dots=_cells(request, chosen), line_colour=f"{palette.INK}66")
-    return Update(plots={"mode-map": map_figure(figure)})
+            figure = replace(figure, fills=None, dots=_cells(tab, chosen), line_colour=f"{palette.INK}66")
+    return Painting(plots={Id.MODE_MAP: map_figure(figure)})
 
 
-def _cells(request: Request, chosen: int) -> Dots | None:
+def _cells(tab: Tab, chosen: int) -> Dots | None:
     try:
-        occupied = project(request.sample, request.view.plane).occupied
+        occupied = project(tab.sample, tab.view.plane).occupied
     except FlowvizError:  # none of them is in the zoom
         return None
     return Dots(occupied.astype(np.uint8), palette.rgb(described.colour_of(chosen)))
 
 
-@live.action("choose-mode")
-def choose_mode(request: Request) -> Update:
+@Action
+def choose_mode(tab: Tab, index: int) -> Changes:
     """Choosing the mode that is on show goes back to all cells."""
-    search, index = search_of(request), request.argument
-    found = known_findings(request, search)
-    if found is None or not isinstance(index, int) or not 0 <= index < len(found.summary.modes):
+    if (found := tab.search.found) is None or not 0 <= index < len(found.summary.modes):
         raise FlowvizError("That mode is not in the present results. Choose one from the table.")
-    if index == chosen_index(request, search, found):
-        return Update(state={"view.plane.mode": None})
-    choice = choose(request.sample, search, found.summary, index, searched_population(request))
-    return Update(state={"view.plane.mode": choice})
+    chosen = ChosenMode(index=index, digest=found.summary.digest)
+    return FOCUS.set(mode=None if index == _chosen_index(tab) else chosen)
 
 
-@live.action("download-modes")
-def download_modes(request: Request) -> Download:
-    if (found := known_findings(request, search_of(request))) is None:
+@Action
+def download_modes(tab: Tab) -> Download:
+    if (found := tab.search.found) is None:
         raise FlowvizError("The search has not finished. Wait for the table, then download it.")
-    rows = described.spreadsheet_rows(request.sample.name, searched_population(request), found.summary)
-    return Download(f"{PurePath(request.sample.name).stem} modes.csv", [described.spreadsheet(rows)])
+    rows = described.spreadsheet_rows(tab.tube.name, population_name(tab.search.plane), found.summary)
+    state = str(compensation_state(tab.sample, tab.tube.compensation))
+    rows = [row | {"Compensation": state} for row in rows]
+    return Download(f"{PurePath(tab.sample.name).stem} modes.csv", [described.spreadsheet(rows)])

@@ -11,11 +11,11 @@
     return new TYPES[dtype](bytes.buffer);
   }
 
-  function pathOf(trace, { xaxis, yaxis }) {
+  function pathOf(trace, [across, up]) {
     const [x, y] = [decoded(trace.x), decoded(trace.y)];
     let [path, command] = ["", "M"];
     for (let i = 0; i < x.length; i++) {
-      if (!Number.isNaN(x[i])) path += `${command}${xaxis.l2p(x[i])},${yaxis.l2p(y[i])}`;
+      if (!Number.isNaN(x[i])) path += `${command}${across.toPixel(x[i]) - across.start},${up.toPixel(y[i]) - up.start}`;
       command = Number.isNaN(x[i]) ? "M" : "L";
     }
     const stroke = trace.line ? { stroke: trace.line.color, "stroke-width": trace.line.width } : {};
@@ -30,9 +30,9 @@
 
   flowviz.preview = (graph, { data, layout }) => {
     flowviz.endPreview(graph);
-    const paths = data.map((trace) => pathOf(trace, graph._fullLayout));
-    graph.querySelector(".scatterlayer").before(flowviz.svg("g", { class: "preview" }, ...paths));
-    graph.querySelector("image")?.setAttributeNS("http://www.w3.org/1999/xlink", "href", layout.images[0].source);
+    const paths = data.map((trace) => pathOf(trace, flowviz.plotly.axes(graph)));
+    flowviz.plotly.lineLayer(graph).before(flowviz.svg("g", { class: "preview" }, ...paths));
+    flowviz.plotly.picture(graph)?.setAttributeNS("http://www.w3.org/1999/xlink", "href", layout.images[0].source);
   };
 
   flowviz.endPreview = (graph) => graph.querySelector(".preview")?.remove();

@@ -1,0 +1,97 @@
+// Keeps one request in flight for each painter, the latest view winning, and paints the answers.
+// See wiring/painters.py.
+{
+  const flowviz = window.flowviz;
+  const REST_MS = 220;
+  const painters = new Map();
+  let sent = 0;
+  let sliding = false;
+  let restTimer = null;
+
+  const wanted = (painter) => JSON.stringify([painter.repeats, ...painter.watches.map(flowviz.at)]);
+  const isStale = (painter) => painter.asked !== wanted(painter) && flowviz.holds(painter.when);
+  const isDue = (painter) => !painter.number && isStale(painter);
+  const mounted = () => [...painters.values()].filter(({ id }) => document.getElementById(`${id}-painter`));
+
+  // Gives the number that the answer will bring back.
+  function begin(painter) {
+    painter.asked = wanted(painter);
+    painter.unwatch = flowviz.watchForFailure(`${painter.id}-painter`, () => {
+      painter.number = painter.asked = null;
+      catchUp();
+    });
+    return (painter.number = ++sent);
+  }
+
+  const request = (painter) => window.dash_clientside.set_props(`${painter.id}-request`, { data: begin(painter) });
+
+  flowviz.requestPainting = (terms, ...values) => {
+    if (values.at(-1) === undefined) {
+      painters.get(terms.id)?.unwatch?.();
+      painters.set(terms.id, { ...terms, repeats: 0 }); // it has never asked since it was mounted
+    }
+    const painter = painters.get(terms.id);
+    const number = !painter.settled && isDue(painter) ? begin(painter) : window.dash_clientside.no_update;
+    restLater();
+    return number;
+  };
+
+  flowviz.applyPainting = async (id, answer) => {
+    const painter = painters.get(id);
+    if (!answer || answer.number !== painter.number) return;
+    painter.unwatch();
+    const { text, html, data, changes, refusal, again_in: againIn } = JSON.parse(answer.rest);
+    try {
+      if (painter.region) flowviz.showRefusal(painter.region, refusal);
+      Object.entries(text).forEach(([key, words]) => flowviz.setText(key, words));
+      Object.entries(html).forEach(([key, children]) => flowviz.setChildren(key, children));
+      await Promise.all(Object.entries(answer.plots).map(([key, figure]) => flowviz.paint(key, figure)));
+      flowviz.change(changes);
+      flowviz.deliver(data);
+      if (againIn) setTimeout(() => flowviz.repaint(id), 1000 * againIn);
+    } finally {
+      painter.number = null;
+      catchUp();
+    }
+  };
+
+  // Ask again although the view is the same.
+  flowviz.repaint = (id) => {
+    if (painters.has(id)) painters.get(id).repeats += 1;
+    catchUp();
+  };
+
+  function catchUp() {
+    mounted().filter((painter) => !painter.settled && isDue(painter)).forEach(request);
+    restLater();
+  }
+
+  function restLater() {
+    clearTimeout(restTimer);
+    if (!sliding && !mounted().some((painter) => painter.number && !painter.settled)) restTimer = setTimeout(rest, REST_MS);
+    flowviz.showBusy();
+  }
+
+  // Slow painting goes a piece at a time, so that a control that moves again gets in between.
+  function rest() {
+    if (flowviz.hasPreviews()) {
+      flowviz.finishOnePreview();
+      restTimer = setTimeout(rest);
+    } else mounted().filter(isDue).forEach(request);
+    flowviz.showBusy();
+  }
+
+  flowviz.showBusy = () => {
+    const painting = flowviz.hasPreviews() || mounted().some((painter) => painter.number || isStale(painter));
+    const busy = String(flowviz.isActing() || painting);
+    if (document.body.ariaBusy !== busy) document.body.ariaBusy = busy;
+  };
+
+  addEventListener("pointerdown", ({ target }) => (sliding = Boolean(target.closest?.(".dash-slider-root"))), true);
+  for (const type of ["pointerup", "pointercancel"]) {
+    addEventListener(type, () => {
+      sliding = false;
+      restLater();
+    }, true);
+  }
+}

@@ -1,0 +1,80 @@
+// Between Dash controls and the values that they stand for (see wiring/controls.py).
+{
+  const flowviz = window.flowviz;
+  const agreed = new Map(); // by id: what a control showed when it last agreed with its value
+
+  class Unusable extends Error {}
+
+  // Each is [from the control, to the control].
+  const CODECS = {
+    same: [(v) => v, (v) => v],
+    log2: [(v) => 2 ** v, (v) => Math.round(Math.log2(v) * 100) / 100],
+    automatic: [(v) => (v === "auto" ? null : v), (v) => v ?? "auto"],
+    ticked: [(v) => v.length > 0, (v) => (v ? ["on"] : [])],
+  };
+
+  const rounded = (number) => Number(number.toPrecision(10));
+
+  function numberIn(typed, { title, low, high, whole, unit }) {
+    const text = String(typed).replace(/[\s%]/g, "").replace("−", "-");
+    if (text === "") return null;
+    if (/^-?[1-9]\d{0,2}(,\d{3})+$/.test(text)) {
+      throw new Unusable(`${title}: write “${typed}” with no comma, or with a decimal point.`);
+    }
+    const value = rounded(Number(text.replace(",", ".")) / unit);
+    if (Number.isFinite(value) && value >= (low ?? value) && value <= (high ?? value) && !(whole && value % 1)) return value;
+    const [from, to] = [low, high].map((limit) => (limit === null ? null : rounded(limit * unit)));
+    const range = from === null ? "" : to === null ? ` of ${from} or more` : ` from ${from} to ${to}`;
+    throw new Unusable(`${title} must be a ${whole ? "whole " : ""}number${range}, not “${typed}”.`);
+  }
+
+  const codecOf = ({ codec }) =>
+    CODECS[codec] ?? [(v) => numberIn(v, codec), (v) => (v === null ? "" : String(rounded(v * codec.unit)))];
+
+  // A control that has just been mounted, or a menu that has emptied itself because its options changed.
+  const isBlank = ({ codec }, shown) => (shown ?? null) === null || (codec !== "ticked" && Array.isArray(shown));
+
+  // The controls that the user has changed, each with its new value.
+  function changed(controls, shown) {
+    return controls.flatMap((control, i) => {
+      if (isBlank(control, shown[i]) || flowviz.same(shown[i], agreed.get(control.id))) return [];
+      try {
+        const value = codecOf(control)[0](shown[i]);
+        agreed.set(control.id, shown[i]);
+        flowviz.clearOldRefusals();
+        return [[control, value]];
+      } catch (error) {
+        if (!(error instanceof Unusable)) throw error;
+        flowviz.notify(error.message, true);
+        window.dash_clientside.set_props(control.id, { value: agreed.get(control.id) });
+        return [];
+      }
+    });
+  }
+
+  flowviz.readControls = (controls, ...shown) => {
+    const changes = changed(controls, shown).flatMap(([{ location, resets }, value]) => [...resets, [location, value]]);
+    const [section] = controls[0].location;
+    flowviz.change(changes.filter(([[id]]) => id !== section));
+    return flowviz.altered(changes)[section] ?? window.dash_clientside.no_update;
+  };
+
+  flowviz.submitControls = (action, controls, ...shown) => {
+    for (const [{ id }, value] of changed(controls, shown)) flowviz.run(action, { about: id, value });
+  };
+
+  // A control is left alone unless its value has changed elsewhere: the user may be moving it, or typing.
+  flowviz.showControls = (controls, source, ...shown) => {
+    const values = controls.map((control, i) => {
+      const noUpdate = window.dash_clientside.no_update;
+      if (!source) return noUpdate;
+      const wanted = codecOf(control)[1](flowviz.dig(source, control.location.slice(1)));
+      const box = document.getElementById(control.id);
+      const typing = box?.type === "text" && box === document.activeElement && box.value !== (shown[i] ?? "");
+      if (typing || (!isBlank(control, shown[i]) && flowviz.same(wanted, agreed.get(control.id)))) return noUpdate;
+      agreed.set(control.id, wanted);
+      return wanted;
+    });
+    return values.length > 1 ? values : values[0]; // Dash takes a lone output bare
+  };
+}

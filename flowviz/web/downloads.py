@@ -1,0 +1,62 @@
+"""Files that an action makes. Each waits on disk until the browser fetches it, once.
+
+`dcc.Download` would hold the whole file in memory at both ends, and exported events can be gigabytes.
+"""
+
+import re
+import secrets
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import flask
+
+from flowviz.web import access
+from flowviz.web.workspace import Workspace
+
+_LONGEST_WAIT = 600  # seconds
+
+downloads = flask.Blueprint("downloads", __name__)
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    chunks: Iterable[bytes]
+
+
+def offer(workspace: Workspace, download: Download) -> dict[str, str]:
+    """Write the file. Its name stays out of its address, because addresses end up in proxies' logs."""
+    path = workspace.folder / "downloads" / secrets.token_hex(16)
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    for old in path.parent.iterdir():
+        with suppress(OSError):
+            if old.stat().st_mtime < time.time() - _LONGEST_WAIT:
+                old.unlink()
+    try:
+        with path.open("wb") as file:
+            file.writelines(download.chunks)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+    return {"href": f"downloads/{workspace.id}/{path.name}", "download": download.name}
+
+
+@downloads.get("/downloads/<workspace_id>/<token>")
+def send(workspace_id: str, token: str) -> flask.Response:
+    path = access.workspace_named(workspace_id).folder / "downloads" / token
+    if not (re.fullmatch("[0-9a-f]{32}", token) and path.exists()):
+        flask.abort(404)
+    headers = {"Content-Length": str(path.stat().st_size)}
+    return flask.Response(_read_once(path), headers=headers, mimetype="application/octet-stream")
+
+
+def _read_once(path: Path) -> Iterator[bytes]:
+    try:
+        with path.open("rb") as file:
+            while chunk := file.read(1 << 20):
+                yield chunk
+    finally:
+        path.unlink(missing_ok=True)

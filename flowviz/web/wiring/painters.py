@@ -1,0 +1,90 @@
+"""Parts of the page that the server draws and a clientside callback paints (see painters.js).
+
+A callback straight on a slider would queue a request for every step of a drag, so each painter is three:
+a clientside one that keeps a single request in flight, the server's, and the one that paints its answer.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from dash import Input, Output, State, dcc, html, no_update
+from dash.development.base_component import Component
+from pydantic_core import to_json
+
+from flowviz.web.tab import Tab
+from flowviz.web.wiring.callbacks import tab_callback
+from flowviz.web.wiring.failures import reason_for
+from flowviz.web.wiring.registry import Json, callback, script
+from flowviz.web.wiring.sections import Changes, Condition, Watched
+
+Markup = Component | Json | str
+
+
+@dataclass
+class Painting:
+    """The first three are keyed by the id of an element that Dash leaves empty."""
+
+    plots: dict[str, Json] = field(default_factory=dict)
+    text: dict[str, str] = field(default_factory=dict)
+    # Plain elements. As Dash components, a table's thousands of cells would slow every other callback.
+    html: dict[str, Sequence[Markup]] = field(default_factory=dict)
+    data: Json = field(default_factory=dict)  # for scripts that listen with `flowviz.onData`
+    changes: Changes = field(default_factory=Changes)
+    again_in: float = 0.0  # seconds after which to ask again, to follow long work
+
+
+class Painter:
+    def __init__(self, function: Callable[[Tab], Painting], watches: Sequence[Watched], terms: Json) -> None:
+        self.function = function
+        self.id = terms.pop("name") or function.__name__.replace("_", "-")
+        self._request, self._painting = f"{self.id}-request", f"{self.id}-painting"
+        terms = {**terms, "id": self.id, "watches": [each.location for each in watches]}
+        located = [*terms["watches"], *(location for location, *_ in terms["when"])]
+        inputs = [Input(section, "data") for section in dict.fromkeys(location[0] for location in located)]
+        request, painting = (self._request, "data"), (self._painting, "data")
+        callback(script("requestPainting", terms), lambda: [Output(*request), *inputs, State(*request)])
+        # The second output has Dash mark the element while the request is in flight.
+        outputs = [Output(*painting), Output(f"{self.id}-painter", "title")]
+        tab_callback(outputs, [Input(*request)], prevent_initial_call=True)(self._answer)
+        callback(script("applyPainting", self.id), lambda: [Input(*painting)], prevent_initial_call=True)
+
+    def stores(self) -> html.Span:
+        """Put this in the layout beside what it paints. It runs only while it is mounted."""
+        return html.Span(
+            [dcc.Store(self._request), dcc.Store(self._painting)], id=f"{self.id}-painter", hidden=True
+        )
+
+    def _answer(self, tab: Tab, number: int) -> tuple[Json, Any]:
+        try:
+            painting, refusal = self.function(tab), ""
+        except Exception as error:
+            painting, refusal = Painting(), reason_for(error)
+        rest = {**vars(painting), "plots": None, "changes": painting.changes.items, "refusal": refusal}
+        # As text, Dash does not walk through them, and the browser can tell at once that a plot is the same.
+        plots = {key: _text(figure) for key, figure in painting.plots.items()}
+        return {"number": number, "plots": plots, "rest": _text(rest)}, no_update
+
+
+def painter(
+    watches: Sequence[Watched],
+    when: Condition | None = None,
+    region: str = "",
+    settled: bool = False,
+    name: str = "",
+) -> Callable[[Callable[[Tab], Painting]], Painter]:
+    """A decorator for `function(tab)`.
+
+    Args:
+        watches: It is asked again when any of these changes.
+        when: It is not asked while this does not hold.
+        region: The id of the `widgets.region` that shows a refusal.
+        settled: It is slow to paint, so it waits until the controls are at rest.
+        name: The id of its stores, in place of the function's name.
+    """
+    terms = {"when": when.clauses if when else (), "region": region, "settled": settled, "name": name}
+    return lambda function: Painter(function, watches, terms)
+
+
+def _text(value: object) -> str:
+    return to_json(value, fallback=Component.to_plotly_json, inf_nan_mode="null").decode()
