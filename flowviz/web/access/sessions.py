@@ -74,7 +74,7 @@ def changing_session(guard: Guard, new_token: bool = False) -> Iterator[Session]
             flask.g.session_token = secrets.token_urlsafe(32)
         if session.workspaces or session.password:
             write_record(_path(guard, _hash(flask.g.session_token)), asdict(session))
-        # Signing out voids the token at once. After signing in it must last, as a double click sends it twice.
+        # Signing out voids the old token at once. Signing in cannot: a double click sends it twice.
         if not session.password:
             _delete(guard, session.replaces)
     _send_cookie(guard)
