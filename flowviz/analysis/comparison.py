@@ -2,40 +2,25 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import Protocol
 
 from flowviz.analysis.axes import resolve_axis
 from flowviz.analysis.settings import Plane
-from flowviz.cytometry.matrix_choice import NamedMatrix
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 
 QUICK_LOOK = 5000  # events from each tube, to see whether it needs a wider range
 
 
-@dataclass(frozen=True)
-class Tube:
-    """A sample, with the matrix that the user gave it, if any."""
+class Compared(Protocol):
+    """What this needs of an experiment's `Tube`."""
 
-    sample: Sample
-    matrix: NamedMatrix | None = None
-
-    def own(self, plane: Plane) -> Plane:
-        return plane.but(matrix=self.matrix)
-
-    def on(self, plane: Plane) -> Plane:
-        """The plane as it applies to this sample. A channel that the sample lacks is named plainly."""
-        gates = plane.selection.essential().gates.gates
-        gated = [key for gate in gates for each in gate.shape.dimensions for key in each.channels]
-        for key in (plane.x.channel, plane.y.channel, *gated):
-            try:
-                self.sample.channel(key)
-            except FlowvizError:
-                raise FlowvizError(f"{self.sample.name} has no channel “{key}”.") from None
-        return plane.but(matrix=self.matrix)
+    @property
+    def sample(self) -> Sample: ...
+    def on(self, plane: Plane) -> Plane: ...
 
 
-def locked(plane: Plane, reference: Sample, tubes: Sequence[Tube]) -> Plane:
+def locked(plane: Plane, reference: Sample, tubes: Sequence[Compared]) -> Plane:
     """The plane with nothing left automatic: the reference's scales, over ranges that suit every tube."""
     axes = []
     for settings in (plane.x, plane.y):

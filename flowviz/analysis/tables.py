@@ -5,13 +5,12 @@ from io import StringIO
 
 import numpy as np
 
-from flowviz.analysis.comparison import Tube
 from flowviz.analysis.gating import selected
 from flowviz.analysis.maps import map_under, smooth
-from flowviz.analysis.populations import events_on_show, path_name
+from flowviz.analysis.populations import events_on_show
 from flowviz.analysis.settings import Plane, View
 from flowviz.cytometry.channel_kinds import kind_of
-from flowviz.cytometry.matrix_choice import compensate, compensation_state
+from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.roles import title_of
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.statistics import Statistics, population_statistics
@@ -37,42 +36,6 @@ def statistics(sample: Sample, plane: Plane) -> tuple[Statistics, dict[str, str]
     channels = [channel for channel in recorded if kind_of(sample, channel).kind.is_measurement]
     channels += compensate(sample, plane.compensation).channels[len(recorded) :]  # unmixed dyes
     return population_statistics(sample, gates, channels, plane.compensation, masks), refusals
-
-
-def statistics_csv(tubes: Sequence[Tube], plane: Plane) -> bytes:
-    """One row for each population of each sample. Channels are matched by title."""
-    gates = plane.selection.gates
-    records: list[dict[str, object]] = []
-    for tube in tubes:
-        own = tube.own(plane)
-        try:
-            table, refusals = statistics(tube.sample, own)
-        except FlowvizError as refusal:  # a matrix that does not fit one tube must not cost the others' rows
-            records.append({"Sample": tube.sample.name, "Note": str(refusal)})
-            continue
-        stated = {"Compensation": str(compensation_state(tube.sample, own.compensation))}
-        for row in table.rows:
-            record: dict[str, object] = {
-                "Sample": tube.sample.name,
-                "Population": path_name(gates, row.id) or row.name,
-            }
-            record |= {
-                "Count": row.count,
-                "% of parent": row.percent_of_parent,
-                "% of total": row.percent_of_total,
-            }
-            titles = [title_of(channel) for channel in table.channels]
-            for channel, title, summary in zip(table.channels, titles, row.summaries, strict=True):
-                shown = title if titles.count(title) == 1 else f"{title} ({channel.index + 1})"
-                record |= {f"Median {shown}": summary.median, f"Robust CV % {shown}": summary.robust_cv}
-            records.append(record | stated)
-        records += [
-            {"Sample": tube.sample.name, "Population": path_name(gates, key), "Note": reason, **stated}
-            for key, reason in refusals.items()
-        ]
-    headings = list(dict.fromkeys(heading for record in records for heading in record))
-    headings.sort(key=lambda heading: heading == "Compensation")  # last, whichever channels later tubes add
-    return csv_bytes([headings, *([record.get(heading) for heading in headings] for record in records)])
 
 
 def contours_csv(sample: Sample, view: View) -> bytes:

@@ -8,15 +8,19 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from flowviz.analysis.comparison import Tube
 from flowviz.analysis.saved import load_analysis
-from flowviz.analysis.tables import statistics_csv
+from flowviz.analysis.settings import Analysis
 from flowviz.cli import plot_options
 from flowviz.cli.compensation import add_matrix_argument, matrix_setter
 from flowviz.cli.files import input_paths, write_output
 from flowviz.cytometry.compensation import CompensationState, quoted
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
+from flowviz.experiment import Document, Tube
+from flowviz.experiment.edits.compensation import assign_matrix, store_matrix, switch_compensation
+from flowviz.experiment.edits.gate_import import import_analysis
+from flowviz.experiment.opening import experiment_of
+from flowviz.experiment.tables import statistics_csv
 from flowviz.figures.description import file_stem, shortened
 from flowviz.figures.legend import states_of
 from flowviz.figures.paper.sheet import render
@@ -42,36 +46,54 @@ def run(arguments: argparse.Namespace) -> None:
     figure = plot_options.figure_choice(arguments, saved)
     failures: list[str] = []
     paths = input_paths(arguments.files, arguments.output, arguments.statistics)
-    samples = list(_samples(paths, arguments, failures))
+    tubes = _tubes(list(_samples(paths, arguments, failures)), arguments, saved)
     compares = content_named(figure.content).compares
-    drawn = samples[:1] if compares else samples
-    several = not compares and len(samples) + len(failures) > 1
+    drawn = tubes[:1] if compares else tubes
+    several = not compares and len(tubes) + len(failures) > 1
     outputs = _outputs(
-        ["comparison"] if compares else [s.name for s in drawn], arguments.output, figure.file_format, several
+        ["comparison"] if compares else [t.name for t in drawn], arguments.output, figure.file_format, several
     )
     analysis = None
     states: dict[CompensationState, list[str]] = {}
-    for sample, output in zip(tqdm(drawn, unit="sample", disable=len(drawn) < 2), outputs, strict=False):
+    for tube, output in zip(tqdm(drawn, unit="sample", disable=len(drawn) < 2), outputs, strict=False):
         try:
-            analysis = plot_options.analysis_for(sample, arguments, saved).but(figure=figure)
-            plane = analysis.view.plane
-            tubes = [Tube(each, plane.matrix) for each in samples]
-            for state, names in states_of(tubes if compares else [Tube(sample, plane.matrix)], plane).items():
+            analysis = plot_options.analysis_for(tube, arguments, saved).but(figure=figure)
+            for state, names in states_of(tubes if compares else [tube], analysis.view.plane).items():
                 states.setdefault(state, []).extend(names)
-            sheet = describe_sheet(Subject(sample, analysis, tubes))
+            sheet = describe_sheet(Subject(tube.sample, analysis, tubes))
             write_output(output, render(sheet, figure, analysis.display))
             tqdm.write(str(output))
         except FlowvizError as refusal:
-            failures.append(refusal.naming(sample.name))
+            failures.append(refusal.naming(tube.name))
     for state, names in states.items():  # not on stdout, which lists the files written and nothing else
         print(shortened(f"Compensation of {quoted(names)}: {state}", 5000), file=sys.stderr)
     if arguments.statistics and analysis:
         try:
-            write_output(arguments.statistics, statistics_csv(tubes, analysis.view.plane))
+            write_output(arguments.statistics, statistics_csv(tubes))
         except FlowvizError as refusal:
             failures.append(str(refusal))
     if failures:  # one bad tube does not cost the rest of the batch
         raise FlowvizError("\n".join(failures))
+
+
+def _tubes(samples: list[Sample], arguments: argparse.Namespace, saved: Analysis | None) -> list[Tube]:
+    """The samples under the saved gates. Those follow whichever compensation the flags then choose."""
+    experiment = experiment_of(samples)
+
+    def prepare(document: Document) -> Document:
+        ids = [entry.id for entry in document.samples]
+        if saved is not None:
+            if matrix := saved.view.plane.matrix:  # a sample that it does not fit fails alone, in its turn
+                document, key = store_matrix(document, matrix)
+                document = assign_matrix(document, ids, key)
+            tubes = list(experiment.tubes())
+            document = import_analysis(document, saved, tubes, onto=tubes)
+        if arguments.matrix is not None:  # the samples are already under it
+            document = switch_compensation(assign_matrix(document, ids, None), ids, on=True)
+        return switch_compensation(document, ids, on=False) if arguments.uncompensated else document
+
+    experiment.edit(prepare, "Apply the analysis and the flags")
+    return list(experiment.tubes())
 
 
 def _samples(paths: list[Path], arguments: argparse.Namespace, failures: list[str]) -> Iterator[Sample]:

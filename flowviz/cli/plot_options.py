@@ -5,12 +5,12 @@ from typing import Any, get_args
 
 from flowviz.analysis.channel_choice import default_plane, key_of
 from flowviz.analysis.settings import FACTOR_RANGE, Analysis, FigureChoice, Style, View
-from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.scales import AXIS_SCALES, settable_parameters
 from flowviz.density.contours.rules import RULES
 from flowviz.density.estimate import WIDTH_RULES
 from flowviz.density.estimators import ESTIMATORS
 from flowviz.errors import FlowvizError
+from flowviz.experiment import Tube
 from flowviz.figures.sheets import CONTENTS
 from flowviz.figures.surfaces import HEIGHTS
 
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         for name, title in settable_parameters().items():
             flag = f"--{axis}-{name.replace('_', '-')}"
             add(flag, dest=f"{path}.{name}", type=float, metavar="N", help=title.lower())
-    add("--uncompensated", dest="view.plane.compensated", action="store_const", const=False)
+    add("--uncompensated", action="store_true")
     add("--population", metavar="NAME", help="which of the analysis's populations to show")
 
     add = parser.add_argument_group("smoothing").add_argument
@@ -69,11 +69,10 @@ def figure_choice(arguments: argparse.Namespace, saved: Analysis | None) -> Figu
     return FigureChoice.parse(start.model_dump() | {name: v for name, v in given.items() if v is not None})
 
 
-def analysis_for(sample: Sample, arguments: argparse.Namespace, saved: Analysis | None) -> Analysis:
+def analysis_for(tube: Tube, arguments: argparse.Namespace, saved: Analysis | None) -> Analysis:
+    sample = tube.sample
     fields = (saved or Analysis(view=View(plane=default_plane(sample)))).model_dump()
     plane, given = fields["view"]["plane"], vars(arguments)
-    if arguments.matrix is not None:  # the sample is already under it
-        plane |= {"matrix": None, "compensated": True}
     for axis in "xy":
         if (word := given[axis]) is not None:
             plane |= {axis: {"channel": key_of(sample, sample.channel(word))}, "zoom": None}
@@ -90,7 +89,8 @@ def analysis_for(sample: Sample, arguments: argparse.Namespace, saved: Analysis 
             for parent in parents:
                 part = part.setdefault(parent, {})
             part[name] = value
-    return Analysis.parse(fields)
+    analysis = Analysis.parse(fields)
+    return analysis.but(view=analysis.view.but(plane=tube.own(analysis.view.plane)))
 
 
 def _population_id(saved: Analysis | None, name: str) -> str:

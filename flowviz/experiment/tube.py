@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from flowviz.analysis import comparison, gating
+from flowviz.analysis import gating
 from flowviz.analysis.settings import AxisSettings, Plane, Selection
 from flowviz.cytometry.gates import Dimension, GateSet
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
+from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.experiment.document import Scope
 
@@ -21,14 +22,16 @@ class Count:
     reason: str = ""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Tube(comparison.Tube):
+@dataclass(frozen=True, eq=False)
+class Tube:
     """Made by `Experiment.tube`. The analysis and the figures take its `sample` and one of its planes."""
 
+    sample: Sample  # as read from its file
     name: str
     id: str = ""
     conditions: Mapping[str, str] = field(default_factory=dict)
     compensation: Compensation = "file"
+    matrix: NamedMatrix | None = None  # the one that it was given, even while compensation is off
     gates: GateSet = GateSet()  # noqa: RUF009 (it is frozen)
     pinned: frozenset[str] = frozenset()  # populations whose gate is under another compensation
     adjusted: frozenset[str] = frozenset()  # populations whose gate has an override here

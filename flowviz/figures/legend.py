@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from flowviz.analysis.comparison import Tube
 from flowviz.analysis.maps import map_under, smooth
 from flowviz.analysis.populations import pin_notes, population_name
 from flowviz.analysis.projection import window_of
@@ -14,6 +13,7 @@ from flowviz.cytometry.sample import Sample
 from flowviz.density.contours.rules import rule_named
 from flowviz.density.estimate import PILOT, SENSITIVITY, WIDTH_RULES, estimator_named
 from flowviz.errors import FlowvizError
+from flowviz.experiment import Tube
 from flowviz.figures.captions import events, percent, remarks, smoothing_note
 
 _STYLES = {
@@ -33,9 +33,11 @@ def write_legend(
     tubes: Sequence[Tube] = (),
 ) -> str:
     """Without `one_estimate`, the figure has many: then no one count, width or level is quoted."""
-    parts = [_population(view), _compensation(tubes or [Tube(sample, view.plane.matrix)], view.plane)]
-    for plane in [tube.own(view.plane) for tube in tubes] or [view.plane]:
-        notes = pin_notes(plane.selection.gates, plane.selection.population, plane.compensation)
+    selection = view.plane.selection
+    tubes = tubes or [Tube(sample, sample.name, compensation=view.plane.compensation, gates=selection.gates)]
+    parts = [_population(view), _compensation(tubes, view.plane)]
+    for tube in tubes:
+        notes = pin_notes(tube.gates, selection.population, tube.compensation)
         parts += [sentence for note in notes if (sentence := f"{note}.") not in parts]
     if one_estimate:
         smoothed = smooth(sample, view.plane, view.smoothing)
@@ -77,9 +79,7 @@ def states_of(tubes: Sequence[Tube], plane: Plane) -> dict[CompensationState, li
         with suppress(FlowvizError):  # its own panel says why it cannot be drawn
             source = compensate(tube.sample, own.compensation)
             shown = [source.channel(axis.channel) for axis in (own.x, own.y)]
-            states.setdefault(compensation_state(tube.sample, own.compensation, shown), []).append(
-                tube.sample.name
-            )
+            states.setdefault(compensation_state(tube.sample, own.compensation, shown), []).append(tube.name)
     return states
 
 

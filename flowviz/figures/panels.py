@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from flowviz.analysis.comparison import Tube
 from flowviz.analysis.gate_sketches import plane_of
 from flowviz.analysis.maps import Smoothed, map_under, smooth
 from flowviz.analysis.populations import population_name
@@ -14,6 +13,7 @@ from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.density.estimate import estimator_named
 from flowviz.errors import FlowvizError
+from flowviz.experiment import Tube
 from flowviz.figures import palette
 from flowviz.figures.captions import brief_remark, smoothing_note
 from flowviz.figures.description import (
@@ -94,9 +94,9 @@ def estimator_panels(
 def tube_map(tube: Tube, view: View, small: bool = False) -> MapFigure | Blank:
     """One tube of a comparison. `view.plane` must be locked."""
     try:
-        return gated_map(tube.sample, view.but(plane=tube.on(view.plane)), tube.sample.name, small)
+        return gated_map(tube.sample, view.but(plane=tube.on(view.plane)), tube.name, small)
     except FlowvizError as refusal:
-        return Blank(tube.sample.name, str(refusal))
+        return Blank(tube.name, str(refusal))
 
 
 def overlaid(
@@ -112,11 +112,11 @@ def overlaid(
             own = view.but(plane=tube.on(view.plane), style="lines")
             maps += rule_maps(smooth(tube.sample, own.plane, own.smoothing), own, [own.rule])
         except FlowvizError as refusal:
-            notes.append(refusal.naming(tube.sample.name))
+            notes.append(refusal.naming(tube.name))
             continue
         overlays.append(
             Overlay(
-                f"{shortened(tube.sample.name, 40)} ({maps[-1].note})",
+                f"{shortened(tube.name, 40)} ({maps[-1].note})",
                 colour,
                 maps[-1].contours,
                 maps[-1].share_in_view,

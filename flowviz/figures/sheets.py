@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from flowviz.analysis.comparison import Tube, locked
+from flowviz.analysis.comparison import locked
 from flowviz.analysis.maps import smooth
 from flowviz.analysis.populations import population_name
 from flowviz.analysis.settings import Analysis, View
 from flowviz.cytometry.sample import Sample
 from flowviz.density.contours.rules import RULES
 from flowviz.errors import FlowvizError
+from flowviz.experiment import Tube
 from flowviz.figures import panels
 from flowviz.figures.description import Mark, Sheet
 from flowviz.figures.gates import describe_gates

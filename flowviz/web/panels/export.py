@@ -12,6 +12,7 @@ from flowviz.analysis.saved import save_analysis as write_analysis
 from flowviz.analysis.settings import WIDTH_RANGE, Analysis
 from flowviz.errors import FlowvizError
 from flowviz.experiment.edits.gate_import import import_analysis, import_gates
+from flowviz.experiment.tables import statistics_csv
 from flowviz.figures.description import Sheet, file_stem
 from flowviz.figures.sheets import CONTENTS, Subject, content_named, describe_sheet
 from flowviz.io.gatingml import read_gates, write_gates
@@ -146,12 +147,12 @@ def save_figure(tab: Tab) -> Download:
 
 @Action
 def save_statistics(tab: Tab) -> Download:
-    return Download(_named(tab, "statistics.csv"), [tables.statistics_csv([tab.tube], tab.plane)])
+    return Download(_named(tab, "statistics.csv"), [statistics_csv([tab.tube])])
 
 
 @Action
 def save_compared_statistics(tab: Tab) -> Download:
-    return Download("statistics.csv", [tables.statistics_csv(tab.compared_tubes(), tab.plane)])
+    return Download("statistics.csv", [statistics_csv(tab.compared_tubes())])
 
 
 @Action
