@@ -10,21 +10,24 @@ import numpy as np
 from flowviz.analysis.settings import Interval
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.channel_kinds import ChannelKind, Kind
-from flowviz.cytometry.channel_values import quantile
+from flowviz.cytometry.channel_values import MOST_CODES, quantile
 from flowviz.cytometry.scales import Floats, Scale, Signal, negative_reach
 from flowviz.density.binning.bounds import automatic_bounds
 
 USUAL_TOP, MOST_DECADES = 262144.0, 8.0
 LOW_RESOLUTION = 4096  # a range so short is a linear amplifier, as used for DNA content
 SQUASHED = 0.07  # a median this close to the start of a linear axis hides half the cells
+WIDE_RATIO = 50  # of bright to dim values; beyond it, a linear axis hides the dim ones
 RARE = 0.002  # the smallest share of the events that a scatter axis is lengthened for
 POPULATION_REACH = 1.12  # most of a population's scatter is within this factor of its middle
 
 
 def automatic_scale(channel: Channel, holds: ChannelKind, values: Floats) -> str:
     """The name of the scale for `channel`."""
-    if holds.on_display_scale or not holds.kind.is_measurement:
+    if holds.on_display_scale or holds.kind is Kind.TIME:
         return "linear"
+    if holds.kind is Kind.NOT_A_STAIN:
+        return "logicle" if _spans_decades(values) else "linear"
     if channel.log_floor is not None:
         return "log"
     if holds.kind is Kind.ION_COUNTS:
@@ -43,6 +46,12 @@ def automatic_scale(channel: Channel, holds: ChannelKind, values: Floats) -> str
         if linear_amplifier or quantile(values, 0.05) > channel.top / 10:
             return "linear"
     return "logicle"
+
+
+def _spans_decades(values: Floats) -> bool:
+    """As an image's total intensity does, and neither codes nor a map's coordinates."""
+    dim, bright = max(quantile(values, 0.25), -quantile(values, 0.01)), quantile(values, 0.99)
+    return 0 < WIDE_RATIO * dim < bright and len(np.unique(values)) > MOST_CODES
 
 
 def signal_of(channel: Channel, holds: ChannelKind, values: Floats) -> Signal:

@@ -12,7 +12,14 @@ from flowviz.analysis.phenotypes import LOOK, level_of
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.channel_kinds import kind_of
 from flowviz.cytometry.compensation import name_before_compensation
-from flowviz.cytometry.markers import detector_of, is_marked_unused, marker_in, marker_of, short_name
+from flowviz.cytometry.markers import (
+    detector_of,
+    is_marked_unused,
+    marker_in,
+    marker_of,
+    names_detector,
+    short_name,
+)
 from flowviz.cytometry.roles import is_pulse_height, title_of
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.spread_rows import spread_rows
@@ -28,9 +35,10 @@ def stained_channels(sample: Sample) -> tuple[Channel, ...]:
     usable = [c for c in without_twins(sample, usable) if kind_of(sample, c).kind.is_measurement]
     stains = [c for c in usable if kind_of(sample, c).kind.is_stain and not kind_of(sample, c).is_auxiliary]
     stains = _one_per_detector(sample, stains)
-    if 2 * sum(bool(marker_of(channel)) for channel in stains) >= max(len(stains), 4):
+    unnamed = [channel for channel in stains if _is_unnamed(channel, stains)]
+    if 2 * (len(stains) - len(unnamed)) >= max(len(stains), 4):
         # Whoever named most markers left the spare detectors unnamed, unless cells shine in them.
-        stains = [c for c in stains if marker_of(c) or level_of(sample, c, "file").has_positive_peak]
+        stains = [c for c in stains if c not in unnamed or level_of(sample, c, "file").has_positive_peak]
     return tuple(in_reading_order(sample, stains or _one_per_detector(sample, usable)))
 
 
@@ -50,6 +58,11 @@ def marker_names(channels: Sequence[Channel]) -> tuple[str, ...]:
         times = Counter(names)
         names = [longer(c) if times[name] > 1 else name for c, name in zip(channels, names, strict=True)]
     return tuple(names)
+
+
+def _is_unnamed(channel: Channel, stains: Sequence[Channel]) -> bool:
+    """Whether it names no marker. Where there are no labels, a heading such as "IgM" is the marker."""
+    return not marker_of(channel) and (names_detector(channel) or any(map(marker_in, stains)))
 
 
 def _one_per_detector(sample: Sample, channels: Sequence[Channel]) -> list[Channel]:

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.channel_values import TRANSFORMED_LIMIT, Values, rise_together
 from flowviz.cytometry.compensation import name_before_compensation
-from flowviz.cytometry.dyes import names_dye
-from flowviz.cytometry.markers import detector_of, marker_of, name_before_transform
+from flowviz.cytometry.markers import detector_of, marker_of, name_before_transform, names_detector
 from flowviz.cytometry.roles import (
     names_forward_scatter,
     names_side_scatter,
@@ -143,7 +142,7 @@ def _scatter(channel: Channel, named: ChannelKind, values: Values, panel: StainP
 
 
 def _names_stain(channel: Channel) -> bool:
-    return bool(marker_of(channel)) or names_dye(f"{channel.name} {channel.label}")
+    return bool(marker_of(channel)) or names_detector(channel)
 
 
 def _by_name(channel: Channel) -> ChannelKind | None:
@@ -151,7 +150,7 @@ def _by_name(channel: Channel) -> ChannelKind | None:
         return ChannelKind(Kind.TIME, "The file names it as the clock.")
     name, label = name_before_transform(channel.name) or channel.name, own_label(channel)
     # A label may say anything of a stain, as "Sample barcode" does, so a dye's name overrules it.
-    role = other_role_in(name) or ("" if _is_detector(channel) else other_role_in(label))
+    role = other_role_in(name) or ("" if names_detector(channel) else other_role_in(label))
     if role:
         return ChannelKind(Kind.NOT_A_STAIN, f"Its name shows that it is {role}.")
     for text in (name, label):
@@ -164,10 +163,6 @@ def _by_name(channel: Channel) -> ChannelKind | None:
                 Kind.SIDE_SCATTER, "It is named as side or back scatter, which follows granularity."
             )
     return None
-
-
-def _is_detector(channel: Channel) -> bool:
-    return names_dye(f"{channel.name} {channel.label}") or channel.name.endswith(("-A", "-H"))
 
 
 def _keyword(sample: Sample, channel: Channel, suffix: str) -> str:
@@ -188,8 +183,10 @@ def _by_keywords(sample: Sample, channel: Channel) -> ChannelKind | None:
 
 def _bookkeeping(channel: Channel, values: Values, among_fractions: bool) -> ChannelKind | None:
     """A column that counts or labels the events, under a name that tells nothing."""
-    if _names_stain(channel) or _is_detector(channel) or channel.log_floor is not None:
+    if _names_stain(channel) or channel.log_floor is not None:
         return None
+    if values.look_like_unix_times:
+        return ChannelKind(Kind.TIME, "Its values are Unix times, which count from the year 1970.")
     if values.are_whole and values.never_fall and values.distinct == len(values.ascending) > 100:
         return ChannelKind(
             Kind.NOT_A_STAIN, "Its values rise from each event to the next, as a counter's do."
@@ -248,7 +245,7 @@ def _transformed(channel: Channel, values: Values, panel: StainPanel) -> Channel
         return _on_scale(reason)
     if panel.mass_evidence or metal_of(channel) or has_short_range:
         return None  # it is merely dim
-    if _names_stain(channel) or _is_detector(channel):
+    if _names_stain(channel):
         reason = f"It stays below {TRANSFORMED_LIMIT:g}, which is less than a detector's own noise."
         return _on_scale(reason)
     reason = (

@@ -64,6 +64,12 @@ class Values:
         return self.are_whole and self.distinct <= min(MOST_CODES, len(self.ascending) / 5)
 
     @property
+    def look_like_unix_times(self) -> bool:
+        """In seconds or thousandths of them, after the year 2001, and within about a year of one another."""
+        close = 0 < self.highest - self.lowest < self.lowest / 50
+        return close and any(1e9 < self.lowest / unit < 4e9 for unit in (1, 1000))
+
+    @property
     def end_abruptly(self) -> bool:
         """Whether the highest value is a common one. Counts thin out towards theirs; codes do not."""
         return bool(np.mean(self.ascending == self.ascending[-1]) >= 0.005)

@@ -71,6 +71,11 @@ def name_before_transform(name: str) -> str | None:
     return next(filter(None, match.groups())) if match else None
 
 
+def names_detector(channel: Channel) -> bool:
+    """Whether the name or label is that of a dye, a metal or a pulse's area or height."""
+    return names_dye(f"{channel.name} {channel.label}") or channel.name.endswith(("-A", "-H"))
+
+
 def is_marked_unused(channel: Channel) -> bool:
     return bool(_UNUSED.search(channel.label))
 

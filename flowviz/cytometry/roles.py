@@ -6,6 +6,7 @@ A name is only a clue. `channel_kinds.kind_of` weighs it with the values, and is
 import re
 
 from flowviz.cytometry.channel import Channel
+from flowviz.cytometry.metals import metal_in, without_metals
 
 
 def _pattern(words: str) -> re.Pattern[str]:
@@ -87,7 +88,7 @@ def title_of(channel: Channel) -> str:
     for longer, shorter in ((name, label), (label, name)):
         if re.search(rf"(?<!\w){re.escape(shorter)}(?!\w)", longer, re.IGNORECASE) or not shorter:
             return longer
-    return f"{label} {name}"
+    return f"{name} {label}" if metal_in(label) and not without_metals(label).strip() else f"{label} {name}"
 
 
 def own_label(channel: Channel) -> str:

@@ -82,6 +82,7 @@ def test_ion_counts_are_known_wherever_the_metal_is(name, label, spread):
     labels = {name.format(**each): label.format(**each) for each in words}
     sample = table(counts, upkeep, BOOKKEEPING, labels=labels)
     assert axis_of(sample, "CD4").scale == Arcsinh(5)
+    assert not axis_of(sample, "CD4").title.startswith("Nd145 ")
     assert marker_names(stained_channels(sample)) == MARKERS
 
 
@@ -92,6 +93,12 @@ def test_spectral_detectors_give_way_to_the_dyes_unmixed_from_them():
     }
     assert marker_names(stained_channels(table(scatter(), detectors, fluorescence()))) == MARKERS
     assert len(stained_channels(table(scatter(), detectors))) == 16
+
+
+def test_an_images_intensity_gets_decades_and_a_map_or_a_code_does_not():
+    sample = table(fluorescence(), BOOKKEEPING, {"Total Intensity (FITC)": fluorescence()["CD3"]})
+    assert axis_of(sample, "Total Intensity (FITC)").scale.name == "logicle"
+    assert {axis_of(sample, name).scale for name in BOOKKEEPING} == {Linear()}
 
 
 @pytest.mark.parametrize(("share", "middle"), [(0.005, 180_000), (0.015, 90_000), (0.04, 230_000)])

@@ -39,3 +39,7 @@ def test_an_unnamed_detector_among_named_ones_counts_only_if_cells_shine_in_it()
 def test_two_channels_of_one_marker_are_told_apart():
     sample = panel("FITC-A=CD3", "PE-A=CD3", "FL5", "FL5")
     assert marker_names(sample.channels) == ("CD3 FITC-A", "CD3 PE-A", "FL5 (3)", "FL5 (4)")
+
+
+def test_a_tables_headings_are_markers_whether_or_not_cells_shine_in_them():
+    assert names(panel("CD3", "CD4", "CD8", "CD19", "IgM", "BV605-A")) == ["CD3", "CD4", "CD8", "CD19", "IgM"]

@@ -55,6 +55,10 @@ def test_codes_counters_and_scores_are_known_by_their_values():
     assert [kind_of(counts, name).kind for name in ("k", "pSTAT5")] == [Kind.NOT_A_STAIN, Kind.ION_COUNTS]
 
 
+def test_unix_times_are_known_under_any_name():
+    assert kinds(table(fluorescence(), {"acquired": 1.7e9 + np.arange(N) / 40}), ["acquired"]) == {Kind.TIME}
+
+
 def test_a_table_sorted_by_a_stain_keeps_it():
     assert kinds(table(fluorescence(), {"IgM": np.sort(fluorescence()["CD4"])}), ["IgM"]) == {
         Kind.RAW_FLUORESCENCE
