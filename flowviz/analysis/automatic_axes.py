@@ -50,7 +50,7 @@ def automatic_scale(channel: Channel, holds: ChannelKind, values: Floats) -> str
 
 def _spans_decades(values: Floats) -> bool:
     """As an image's total intensity does, and neither codes nor a map's coordinates."""
-    dim, bright = max(quantile(values, 0.25), -quantile(values, 0.01)), quantile(values, 0.99)
+    dim, bright = max(quantile(values, 0.1), -quantile(values, 0.01)), quantile(values, 0.99)
     return 0 < WIDE_RATIO * dim < bright and len(np.unique(values)) > MOST_CODES
 
 

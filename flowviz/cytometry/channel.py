@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+LONGEST_READ = 200  # characters of a name or label that are searched for markers, dyes and the like
 _TIME_NAME = re.compile(r"(?<![a-z])time(?![a-z])|^hdr-t$|^timestamp$", re.IGNORECASE)
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from flowviz.cytometry.channel import LONGEST_READ
 from flowviz.cytometry.metals import metal_in, without_metals
 
 _GAP = "[-/_. ]{0,2}"  # R and spreadsheets respell a dye's spaces and hyphens
@@ -31,10 +32,10 @@ _TRADE_MARKS = re.compile(r"â„¢|â\x84¢|Â®|[™®©\ufffd]|\((?:TM|R)\)|(
 
 def names_dye(text: str) -> bool:
     """Whether `text` names a fluorochrome, a metal or a numbered fluorescence detector."""
-    return bool(_DYE.search(_TRADE_MARKS.sub("", text[:200])) or metal_in(text))
+    return bool(_DYE.search(_TRADE_MARKS.sub("", text[:LONGEST_READ])) or metal_in(text))
 
 
 def without_dyes(text: str) -> str:
     """`text` without those, or the brackets and dashes that set them apart."""
-    text = _DYE.sub(" ", without_metals(_TRADE_MARKS.sub("", text[:200])))
+    text = _DYE.sub(" ", without_metals(_TRADE_MARKS.sub("", text[:LONGEST_READ])))
     return " ".join(re.sub(r"\([\W_]*\)|\[[\W_]*\]", "", text).split()).strip(" -_:/,.")

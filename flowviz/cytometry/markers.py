@@ -2,7 +2,7 @@
 
 import re
 
-from flowviz.cytometry.channel import Channel
+from flowviz.cytometry.channel import LONGEST_READ, Channel
 from flowviz.cytometry.compensation import name_before_compensation
 from flowviz.cytometry.dyes import COLOUR, names_dye, without_dyes
 from flowviz.cytometry.roles import own_label
@@ -26,7 +26,7 @@ _TRANSFORMED_NAME = re.compile(
 
 def marker_in(channel: Channel) -> str:
     """The marker that the label names; empty if there is no label, or it names only a dye or detector."""
-    name, label = " ".join(channel.name.split()), own_label(channel)
+    name, label = (" ".join(text[:LONGEST_READ].split()) for text in (channel.name, own_label(channel)))
     if label == name or detector_of(Channel(0, label)) == detector_of(channel):
         return ""
     label = (name_before_transform(label) or label).replace(f"({name})", "")
@@ -45,7 +45,7 @@ def marker_of(channel: Channel) -> str:
     if marker := marker_in(channel):
         return marker
     name = _recorded_name(channel)
-    if (joined := _NAME_AND_LABEL.fullmatch(name[:200])) and not _CD_NUMBER.match(name):
+    if (joined := _NAME_AND_LABEL.fullmatch(name)) and not _CD_NUMBER.match(name):
         first, second = joined.groups()
         if marker := marker_in(Channel(channel.index, first, second)):
             return marker
@@ -67,7 +67,7 @@ def detector_of(channel: Channel) -> str:
 
 def name_before_transform(name: str) -> str | None:
     """The "CD4" in "CD4_asinh" and "asinh(CD4)"; None for a name that carries no such mark."""
-    match = _TRANSFORMED_NAME.fullmatch(name[:200])
+    match = _TRANSFORMED_NAME.fullmatch(name[:LONGEST_READ])
     return next(filter(None, match.groups())) if match else None
 
 
@@ -81,7 +81,7 @@ def is_marked_unused(channel: Channel) -> bool:
 
 
 def _recorded_name(channel: Channel) -> str:
-    name = " ".join(channel.name.split()).rstrip("_")
+    name = " ".join(channel.name[:LONGEST_READ].split()).rstrip("_")
     name = name_before_transform(name) or name
     return name_before_compensation(name) or name
 

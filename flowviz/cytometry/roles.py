@@ -5,7 +5,7 @@ A name is only a clue. `channel_kinds.kind_of` weighs it with the values, and is
 
 import re
 
-from flowviz.cytometry.channel import Channel
+from flowviz.cytometry.channel import LONGEST_READ, Channel
 from flowviz.cytometry.metals import metal_in, without_metals
 
 
@@ -61,7 +61,7 @@ _STOCK_LABEL = re.compile(
 
 def other_role_in(text: str) -> str:
     """What a name says that its channel holds in place of a stain or scatter; empty if it says nothing."""
-    return next((role for role, words in _NOT_STAINS.items() if words.search(text[:200])), "")
+    return next((role for role, words in _NOT_STAINS.items() if words.search(text[:LONGEST_READ])), "")
 
 
 def names_forward_scatter(text: str) -> bool:
