@@ -98,7 +98,7 @@ def _fill(root: Path, workspace: Files) -> None:
         samples = [*stored, *(each for each in simulated if each.id in used)] or simulated
         name = f"Experiment {number}"
         if len(groups) > 1:
-            name += time.strftime(", as of %Y-%m-%d %H:%M", time.localtime(group[0].saved))
+            name += time.strftime(" (%Y-%m-%d)", time.localtime(group[0].saved))
         create(secrets.token_hex(8), add_samples(Document(name=name), sample_entries(samples)), group)
 
 
