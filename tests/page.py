@@ -1,6 +1,7 @@
 """The dashboard in a browser, driven the way a user drives it."""
 
 import base64
+from pathlib import Path
 
 import numpy as np
 from selenium.webdriver import ActionChains
@@ -9,6 +10,8 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 PATIENCE = 40  # seconds
+SMALL_SCREENS = ((1366, 650), (1280, 720))
+MAP = "map-probability"
 
 
 class Page:
@@ -37,6 +40,14 @@ class Page:
         metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
 
+    def delay(self, milliseconds):
+        """Give every request this much latency."""
+        conditions = {"offline": False, "downloadThroughput": -1, "uploadThroughput": -1}
+        self.driver.execute_cdp_cmd("Network.enable", {})
+        self.driver.execute_cdp_cmd(
+            "Network.emulateNetworkConditions", {**conditions, "latency": milliseconds}
+        )
+
     def js(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
 
@@ -50,6 +61,35 @@ class Page:
         return self.js(
             "return [...document.querySelectorAll(arguments[0])].map((n) => n.textContent)", selector
         )
+
+    def value(self, selector):
+        return self.find(selector).get_attribute("value")
+
+    def note(self, plot_id=MAP):
+        """What stands above a map, such as "6,000 events · compensated"."""
+        return self.texts(f"#{plot_id} .annotation-text")[0]
+
+    def counts(self):
+        """The events of each population in the list, by name. None where the sample cannot have it."""
+        names, counts = (self.texts(f"#populations .line > :nth-child({n})") for n in (1, 2))
+        numbers = [int(count.replace(",", "")) if count[0].isdigit() else None for count in counts]
+        return dict(zip(names, numbers, strict=True))
+
+    def clipped(self, sideways="#statistics-table, #matrix-table"):
+        """Each text on show, in plots too, with a number that is cut off. An open dialog is checked alone.
+
+        What is scrolled out of sight downwards is not cut off, nor sideways in what matches `sideways`.
+        """
+        return self.js(Path(__file__).with_name("clipped.js").read_text(encoding="utf-8"), sideways)
+
+    def clipped_on_small_screens(self, **options):
+        """`clipped` at each of the `SMALL_SCREENS`. The window keeps the last size."""
+        found = []
+        for width, height in SMALL_SCREENS:
+            self.resize(width, height)
+            self.settle()
+            found += [f"{text} (at {width} × {height})" for text in self.clipped(**options)]
+        return found
 
     def state(self, path):
         """Part of the view, such as "focus.zoom"."""
@@ -96,7 +136,7 @@ class Page:
 
     def press(self, selector, *keys):
         self.js("arguments[0].focus()", self.find(selector))
-        ActionChains(self.driver, duration=0).send_keys(*keys).perform()
+        self.keys(*keys)
         self.settle()
 
     def upload(self, *paths):
@@ -113,6 +153,34 @@ class Page:
         """One raw mouse event at a place in the window."""
         event = {"type": f"mouse{kind}", "x": x, "y": y, "button": "left", "clickCount": 1, **details}
         self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event)
+
+    def click_at(self, pixel):
+        self.mouse("Moved", *pixel, button="none")
+        self.mouse("Pressed", *pixel)
+        self.mouse("Released", *pixel)
+
+    def keys(self, *keys):
+        """Type wherever the focus is, without waiting for the page."""
+        ActionChains(self.driver, duration=0).send_keys(*keys).perform()
+
+    def draw(self, tool, *points, name=None):
+        """Draw a gate through these positions along the scales."""
+        self.click(f"#tool-{tool}")
+        pixels = [self.pixel(MAP, *point) for point in points]
+        if tool in ("rectangle", "ellipse", "range"):
+            self.drag(*pixels)
+        else:
+            for pixel in pixels:
+                self.click_at(pixel)
+            self.settle()
+        if name:
+            self.keys(name, Keys.ENTER)
+            self.settle()
+
+    def download(self, button, tmp_path, pattern):
+        """Click a button, and give the file that it saves."""
+        self.click(button)
+        return self.until(lambda: next((tmp_path / "downloads").glob(pattern), None))
 
     def drag(self, start, end):
         self.mouse("Moved", *start, button="none")

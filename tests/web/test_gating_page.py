@@ -10,40 +10,9 @@ import flowviz
 from flowviz.cytometry.scales import Logicle
 from tests.fcs_writer import write_fcs
 from tests.geometry import rings_by_share
+from tests.page import MAP
 from tests.reference import DATA, needs_reference_data
 from tests.samples import write_t_cells
-
-MAP = "map-probability"
-
-
-def counts(page):
-    rows = [page.texts("#populations .line .name"), page.texts("#populations .line .count:nth-child(2)")]
-    return {name: int(count.replace(",", "")) for name, count in zip(*rows, strict=True)}
-
-
-def draw(page, tool, *points, name=None):
-    page.click(f"#tool-{tool}")
-    pixels = [page.pixel(MAP, *point) for point in points]
-    if tool in ("rectangle", "ellipse", "range"):
-        page.drag(*pixels)
-    else:
-        for pixel in pixels:
-            click_at(page, pixel)
-        page.settle()
-    if name:
-        page.driver.switch_to.active_element.send_keys(name, Keys.ENTER)
-        page.settle()
-
-
-def click_at(page, pixel):
-    page.mouse("Moved", *pixel, button="none")
-    page.mouse("Pressed", *pixel)
-    page.mouse("Released", *pixel)
-
-
-def download(page, tmp_path, button, pattern):
-    page.click(button)
-    return page.until(lambda: next((tmp_path / "downloads").glob(pattern), None))
 
 
 def shown_scale(page, axis):
@@ -57,71 +26,71 @@ def test_from_a_tube_to_a_finished_figure(page, tmp_path):
     page.upload(DATA / truth["file"])
     page.choose("x-channel", "FSC-H")
     page.choose("y-channel", "SSC-A")
-    draw(page, "range", (60_000, 5e4), (75_000, 5e4), name="singlets")
+    page.draw("range", (60_000, 5e4), (75_000, 5e4), name="singlets")
     page.click("#populations .line", "singlets")
     page.choose("x-channel", "FSC-A")
     corners = [(6e4, 1e4), (12e4, 1e4), (12e4, 5.5e4), (6e4, 5.5e4), (6e4, 1e4)]
-    draw(page, "polygon", *corners, name="lymphocytes")
+    page.draw("polygon", *corners, name="lymphocytes")
     page.click("#populations .line", "lymphocytes")
     page.choose("x-channel", "CD3")
-    draw(page, "rectangle", (shown_scale(page, "x").forward(1412), 5e3), (1.02, 7e4), name="CD3+")
+    page.draw("rectangle", (shown_scale(page, "x").forward(1412), 5e3), (1.02, 7e4), name="CD3+")
     page.click("#populations .line", "CD3+")
     page.choose("x-channel", "CD4 ")
     page.choose("y-channel", "CD8")
     dividers = zip("xy", truth["quadrant"]["divider_compensated"], strict=True)
-    draw(page, "quadrant", [shown_scale(page, axis).forward(value) for axis, value in dividers])
+    page.draw("quadrant", [shown_scale(page, axis).forward(value) for axis, value in dividers])
 
     expected = {gate["name"]: gate["count"] for gate in truth["gates"]}
     for key, quadrant in truth["quadrant"]["counts"].items():
         expected[key.replace("-", "−").replace("CD8", " CD8")] = quadrant["count"]
-    found = counts(page)
+    found = page.counts()
     assert found == pytest.approx({"All events": 19225, **expected}, rel=0.02, abs=10)  # drawn to the pixel
-    assert page.texts(f"#{MAP} .annotation-text")[0] == f"{found['CD3+']:,} events · compensated"
+    assert page.note() == f"{found['CD3+']:,} events · compensated"
 
     page.click("#export-maps")
     assert "Gated on singlets / lymphocytes / CD3+." in page.text("#export-legend")
-    pdf = download(page, tmp_path, "#save-figure", "*.pdf").read_bytes()
+    pdf = page.download("#save-figure", tmp_path, "*.pdf").read_bytes()
     assert pdf.startswith(b"%PDF")
     assert b"/Subtype /Image" not in pdf
-    gates = flowviz.read_gates(download(page, tmp_path, "#save-gates", "*.xml"))
+    gates = flowviz.read_gates(page.download("#save-gates", tmp_path, "*.xml"))
     masks = gates.masks(flowviz.read(DATA / truth["file"]))
     assert {p.name: masks[p.id].sum() for p in gates.populations} == {name: found[name] for name in expected}
 
 
 def test_a_gate_is_moved_reshaped_undone_and_deleted(page, tmp_path):
     page.upload(write_t_cells(tmp_path / "tube.fcs"))
-    draw(page, "ellipse", (0.5, 0.0), (0.85, 0.4), name="=<b>helpers")
-    helpers = counts(page)["=<b>helpers"]
+    page.draw("ellipse", (0.5, 0.0), (0.85, 0.4), name="=<b>helpers")
+    helpers = page.counts()["=<b>helpers"]
     assert helpers == pytest.approx(3000, abs=150)
     page.choose("x-scale", "Arcsinh")
-    assert counts(page)["=<b>helpers"] == helpers
+    assert page.counts()["=<b>helpers"] == helpers
     page.choose("x-scale", "Logicle")
     page.drag(page.pixel(MAP, 0.675, 0.2), page.pixel(MAP, 0.2, 0.68))
-    assert counts(page)["=<b>helpers"] == pytest.approx(1800, abs=100)
+    assert page.counts()["=<b>helpers"] == pytest.approx(1800, abs=100)
     handle = page.find(f"#{MAP} .handle").rect
     start = np.array([handle["x"] + 4, handle["y"] + 4])
     page.drag(start.tolist(), (0.1 * start + 0.9 * np.array(page.pixel(MAP, 0.2, 0.68))).tolist())
-    assert counts(page)["=<b>helpers"] < 1400
+    assert page.counts()["=<b>helpers"] < 1400
     page.click("#undo")
     page.click("#undo")
-    assert counts(page)["=<b>helpers"] == helpers
+    assert page.counts()["=<b>helpers"] == helpers
     page.click("#show-statistics")
     assert page.texts("#statistics tbody tr:last-child td")[:2] == ["=<b>helpers", f"{helpers:,}"]
     page.click("#statistics header button")
     page.click("#populations .line", "=<b>")
     page.click("#delete-gate")
-    assert counts(page) == {"All events": 6000}
+    assert page.counts() == {"All events": 6000}
     assert page.text("#sample-title") == "tube.fcs"
 
 
 def test_a_range_limits_the_axis_that_it_was_dragged_along(page, tmp_path):
     points = np.random.default_rng(0).normal((1e5, 6e4), 2e4, (8000, 2))
     page.upload(write_fcs(tmp_path / "one.fcs", points, ["FSC-A", "SSC-A"]))
-    draw(page, "range", (1e5, 4e4), (1.05e5, 8e4), name="upwards")
-    draw(page, "range", (1.3e5, 1e5), (1.1e5, 1.02e5), name="across")
+    page.draw("range", (1e5, 4e4), (1.05e5, 8e4), name="upwards")
+    page.draw("range", (1.3e5, 1e5), (1.1e5, 1.02e5), name="across")
     between = {"upwards": abs(points[:, 1] - 6e4) < 2e4, "across": abs(points[:, 0] - 1.2e5) < 1e4}
     expected = {"All events": 8000, **{name: inside.sum() for name, inside in between.items()}}
-    assert counts(page) == pytest.approx(expected, abs=120)  # drawn to the pixel
+    assert page.counts() == pytest.approx(expected, abs=120)  # drawn to the pixel
 
 
 def test_a_clicked_contour_becomes_a_gate_that_holds_its_share(page, tmp_path):
@@ -133,16 +102,16 @@ def test_a_clicked_contour_becomes_a_gate_that_holds_its_share(page, tmp_path):
     page.click("#tool-contour")
     page.mouse("Moved", *page.pixel(MAP, *ring[0]), button="none")
     page.until(lambda: page.texts(f"#{MAP} .hovertext"))
-    click_at(page, page.pixel(MAP, *ring[0]))
+    page.click_at(page.pixel(MAP, *ring[0]))
     page.settle()
-    assert counts(page)["Gate 1"] / 80 == pytest.approx(claim, abs=0.5)
+    assert page.counts()["Gate 1"] / 80 == pytest.approx(claim, abs=0.5)
 
 
 def test_samples_are_compared_and_an_analysis_is_restored(page, tmp_path):
     other = write_fcs(tmp_path / "other.fcs", np.ones((9, 2)), ["FSC-A", "SSC-A"])
     page.upload(write_t_cells(tmp_path / "a.fcs"), write_t_cells(tmp_path / "b.fcs", 3000, seed=1), other)
     page.press("#tool-quadrant", Keys.ENTER)
-    drawn = counts(page)
+    drawn = page.counts()
     page.click("nav a", "Compare")
     page.until(lambda: len(page.texts(".tile:not(.stale)")) == 3)
     assert page.texts(".tile .caption") == ["6,000 events · compensated", "3,000 events · compensated"]
@@ -153,10 +122,10 @@ def test_samples_are_compared_and_an_analysis_is_restored(page, tmp_path):
     assert "other.fcs has no channel" in page.text("#overlay-key")
 
     page.click("#export-comparison")
-    with download(page, tmp_path, "#save-compared-statistics", "*.csv").open(encoding="utf-8-sig") as file:
+    with page.download("#save-compared-statistics", tmp_path, "*.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert {r["Population"]: int(r["Count"]) for r in rows if r["Sample"] == "a.fcs"} == drawn
-    saved = download(page, tmp_path, "#save-analysis", "*.json")
+    saved = page.download("#save-analysis", tmp_path, "*.json")
     page.click("#export header button")
     page.click("nav a", "Maps")
     page.click("#undo")
@@ -164,8 +133,8 @@ def test_samples_are_compared_and_an_analysis_is_restored(page, tmp_path):
     page.choose("x-channel", "SSC-A")
     page.click("#export-maps")
     page.give_file("#load-analysis", saved)
-    assert counts(page).keys() == drawn.keys()
-    assert counts(page)["All events"] == 3000
+    assert page.counts().keys() == drawn.keys()
+    assert page.counts()["All events"] == 3000
     assert page.texts(f"#{MAP} .xtitle") == ["CD4 FITC-A"]
 
     page.click("#sample-list .line", "other.fcs")
