@@ -2,6 +2,7 @@
 
 import http.client
 import itertools
+import json
 import os
 import re
 import socket
@@ -110,12 +111,40 @@ class User:
     def read(response):
         return response.json() if callable(response.json) else response.json
 
-    def begin(self):
-        """What the page starts from: its wiring, its default state and the workspace's tag."""
-        children = self.read(self.get("_dash-layout"))["props"]["children"]
-        self.start = next(child["props"]["data"] for child in children if child["props"].get("id") == "start")
-        self.state = self.start["state"] | {"page": "maps"}
+    def begin(self, kept=None):
+        """Load the page, with what a reloaded tab has `kept`. `state` is then its view, by section."""
+        listed = self.read(self.get("_dash-dependencies"))
+        self.callbacks = [each for each in listed if not each["clientside_function"]]
+        self.state = {}
+        started = self.read(self.trigger("kept-view", kept or {}))["response"]
+        self.frame = started.pop("frame")["children"]
+        self.state = {key.removeprefix("view-"): store["data"] for key, store in started.items()}
+        self.change({"place.page": "maps"})
         return self
+
+    def message(self, callback, value=None):
+        """What Dash's renderer posts. Any input that is no section of the view gets `value`."""
+
+        def filled(dependencies):
+            return [
+                each | {"value": self.state.get(each["id"].removeprefix("view-"), value)}
+                for each in dependencies
+            ]
+
+        names = callback["output"].strip(".").split("...")
+        outputs = [dict(zip(("id", "property"), name.split("."), strict=True)) for name in names]
+        return {
+            "output": callback["output"],
+            "outputs": outputs if callback["output"].startswith("..") else outputs[0],
+            "inputs": filled(callback["inputs"]),
+            "state": filled(callback["state"]),
+        }
+
+    def callback_on(self, input_id):
+        return next(each for each in self.callbacks if each["inputs"][0]["id"] == input_id)
+
+    def trigger(self, input_id, value):
+        return self.post("_dash-update-component", json=self.message(self.callback_on(input_id), value))
 
     def start_upload(self, size):
         return self.post(f"uploads/{self.workspace_id}", json={"size": size})
@@ -145,44 +174,55 @@ class User:
 
     @property
     def workspace_id(self):
-        return (self if hasattr(self, "start") else self.begin()).start["workspace"]
+        return (self if hasattr(self, "state") else self.begin()).state["session"]["workspace"]
 
-    def ask(self, name, argument=None):
-        return self.post(f"live/{name}", json={"state": self.state, "argument": argument})
+    def ask(self, action, argument=None):
+        """An action's outcome, which may be a refusal."""
+        answer = self.read(self.trigger(f"do-{action}", {"number": 1, "argument": argument}))
+        return self._applied(answer["response"]["outcome"]["data"]) if "response" in answer else answer
 
-    def run(self, name, argument=None):
-        update = self.read(self.ask(name, argument))
-        assert "refusal" not in update, update
-        self.change(update["state"])
-        return update
+    def run(self, action, argument=None):
+        outcome = self.ask(action, argument)
+        assert "refusal" not in outcome, outcome
+        return outcome
+
+    def paint(self, painter):
+        """A painter's answer. Its plots are left as text."""
+        answer = self.read(self.trigger(f"{painter}-request", 1))["response"][f"{painter}-painting"]["data"]
+        return self._applied(json.loads(answer["rest"]) | {"plots": answer["plots"]})
+
+    def beat(self):
+        """The heartbeat, which also stores the view."""
+        answer = self.read(self.trigger("heartbeat", 1))
+        return answer["response"]["beat"]["data"] if "response" in answer else answer
+
+    def _applied(self, answer):
+        self.change({tuple(location): value for location, value in answer["changes"]})
+        return answer
 
     def change(self, changes):
+        """Of the view, by paths such as "smoothing.factor"."""
         for path, value in changes.items():
-            *parents, last = path.split(".")
-            part = self.state
+            section, *parents, last = path.split(".") if isinstance(path, str) else path
+            part = self.state[section.removeprefix("view-")]
             for key in parents:
                 part = part.setdefault(key, {})
             part[last] = value
 
     def open(self, content, name="tube.fcs"):
-        [sample_id] = self.upload(content, name)["added"]
-        self.run("open-sample", sample_id)
-        return sample_id
+        [file_id] = self.upload(content, name)["added"]
+        return self.show(file_id)
 
-    def save(self, view_id="0" * 16, revision=1):
-        message = {
-            "workspace": self.start["workspace"],
-            "id": view_id,
-            "revision": revision,
-            "state": self.state,
-        }
-        return self.post("views/save", json=message)
-
-    def stored_view(self, view_id=None):
-        return self.read(self.post("views/open", json={"id": view_id})).get("view")
+    def show(self, file_id):
+        """Add a stored file to the experiment, and open it."""
+        experiment = self.state["focus"]["experiment"]
+        self.run("add-uploads", {"ids": [file_id], "experiment": experiment, "show": True})
+        return file_id
 
     def samples(self):
-        return self.read(self.post("heartbeat", json={}))["samples"]
+        """The names of the uploads in the sample list of a newly loaded page."""
+        lines = self.begin().paint("list-samples")["html"]["sample-list"]
+        return [name for line in lines if (name := line["props"]["title"]).endswith(".fcs")]
 
 
 @contextmanager

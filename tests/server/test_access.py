@@ -8,11 +8,11 @@ import time
 import pytest
 
 from flowviz.errors import FlowvizError
-from flowviz.web import live
 from flowviz.web.access import guesses
 from flowviz.web.app import create_app
 from flowviz.web.config import Config
 from flowviz.web.worker import DiscreetFormatter
+from flowviz.web.workspace import Workspace
 from tests.server.lab import PASSWORD, User, tube
 
 
@@ -32,9 +32,10 @@ def guess(app, password, client="127.0.0.1", **options):
 
 
 def test_at_localhost_every_browser_and_port_opens_the_same_work(own):
-    sample_id = User(own).begin().open(tube())
-    other = User(own).post("heartbeat", json={}, headers={"Host": "127.0.0.1:9999"})
-    assert other.json["samples"] == [sample_id]
+    User(own).begin().open(tube())
+    other = User(own)
+    other.url = "http://127.0.0.1:9999/"
+    assert other.samples() == ["tube.fcs"]
     assert "Set-Cookie" not in User(own).get("").headers
 
 
@@ -53,7 +54,6 @@ def test_at_localhost_every_browser_and_port_opens_the_same_work(own):
 def test_at_localhost_foreign_and_forwarded_requests_are_refused(own, headers):
     assert User(own).get("", headers=headers).status_code == 403
     assert User(own).post("uploads/local", json={"size": 1}, headers=headers).status_code == 403
-    assert User(own).samples() == []
 
 
 @pytest.mark.parametrize("host", ["localhost:8050", "127.0.0.1:8050", "[::1]:8050"])
@@ -111,49 +111,38 @@ def test_a_whole_lab_can_sign_in_from_one_address(lab):
     assert {guess(lab, PASSWORD) for _ in range(20)} == {303}
 
 
-def test_no_frame_or_action_reaches_another_workspace(lab):
+@pytest.mark.parametrize("names_it", [False, True])
+def test_no_callback_reaches_another_workspace(lab, tmp_path, names_it):
     owner, other = User(lab, PASSWORD).begin(), User(lab, PASSWORD).begin()
-    sample_id = owner.open(tube(marker="Secretin"), "patient-17.fcs")
-    owner.save()
-    assert "Secretin" in owner.ask("maps").text  # which also fills the cache
-    other.state = owner.state | {"compare": owner.state["compare"] | {"ticked": [sample_id]}}
-    for name in live._handlers:
-        for argument in (None, sample_id, "0" * 16):
-            answer = other.ask(name, argument)
-            assert not re.search(b"Secretin|patient-17", answer.data + str(answer.headers).encode()), name
-    assert "no longer in this workspace" in other.ask("maps").json["refusal"]
-    assert (other.samples(), other.stored_view(), other.stored_view("0" * 16)) == ([], None, None)
-    assert (owner.samples(), owner.stored_view()["state"]) == ([sample_id], owner.state)
-
-
-def test_a_private_link_needs_the_password_and_keeps_the_workspace_it_replaces(lab, tmp_path):
-    owner, away = User(lab, PASSWORD).begin(), User(lab, PASSWORD).begin()
-    first, second = owner.open(tube()), away.open(tube())
-    key = owner.run("private-link")["data"]["private-link"]
-    assert User(lab).post("open", data={"key": key}).status_code == 401
-    assert away.post("open", data={"key": key[::-1]}).status_code == 404
-    assert away.samples() == [second]
-    away.post("open", data={"key": key})
-    assert away.samples() == [first]
-    assert away.save().status_code == 409  # a tab that still shows the other workspace
-    away.post("switch", json={"folder": next(tmp_path.glob(f"*/*/samples/{second}")).parents[1].name})
-    assert away.samples() == [second]
-    away.post("sign-out")
-    assert away.post("heartbeat", json={}).status_code == 401
-    away.post("sign-in", data={"password": PASSWORD})
-    assert away.samples() == []
-    for path in tmp_path.rglob("*"):
-        assert key not in path.name
-        assert path.is_dir() or key.encode() not in path.read_bytes()
+    file_id = owner.open(tube(marker="Secretin"), "patient-17.fcs")
+    owner.beat()
+    assert "Secretin" in str(owner.paint("draw-maps"))  # which also fills the cache
+    folder = tmp_path / "workspaces" / owner.workspace_id
+    before = {path: path.read_bytes() for path in folder.rglob("*.json")}
+    other.state = owner.state | ({} if names_it else {"session": other.state["session"]})
+    focus, view_id = owner.state["focus"], owner.state["session"]["view"]
+    uploaded = {"ids": [file_id], "experiment": focus["experiment"], "show": True}
+    kept = {f"view-{name}": section for name, section in other.state.items()}
+    arguments = (None, focus["sample"], view_id, owner.workspace_id, uploaded, {"about": None, "value": "x"})
+    for callback in other.callbacks:
+        trigger = callback["inputs"][0]["id"]
+        sent = [{"number": 1, "argument": each} for each in arguments] if trigger.startswith("do-") else [1]
+        for value in [kept] if trigger == "kept-view" else sent * (trigger != "do-sign-out"):
+            answer = other.post("_dash-update-component", json=other.message(callback, value))
+            assert answer.status_code != 401
+            assert not re.search("Secretin|patient-17", answer.text), trigger
+    assert ("can no longer open" if names_it else "no longer in") in other.paint("draw-maps")["refusal"]
+    assert other.post(f"uploads/{owner.workspace_id}", json={"size": 1}).status_code == 403
+    assert {path: path.read_bytes() for path in folder.rglob("*.json")} == before
 
 
 def test_a_new_password_signs_everyone_out_and_loses_nothing(lab, tmp_path):
     user = User(lab, PASSWORD).begin()
-    sample_id = user.open(tube())
+    user.open(tube())
     user.session.application = create_app(tmp_path, Config(password="battery staple")).server
-    assert user.post("heartbeat", json={}).status_code == 401
+    assert "not signed in" in user.beat()["refusal"]
     user.post("sign-in", data={"password": "battery staple"})
-    assert user.samples() == [sample_id]
+    assert user.samples() == ["tube.fcs"]
 
 
 def test_the_policy_names_no_host_and_fits_a_proxy(lab):
@@ -173,19 +162,22 @@ def test_the_policy_names_no_host_and_fits_a_proxy(lab):
 
 
 def test_a_fault_shows_no_traceback_and_logs_no_name(own, monkeypatch, caplog):
-    monkeypatch.setitem(live._handlers, "fault", lambda request: {}[request.sample.name])
     user = User(own).begin()
-    user.open(tube(), "patient-17.fcs")
+    user.open(tube(), name := "patient-17.fcs")
+    monkeypatch.setattr(Workspace, "entries", lambda _: {}[name])
     caplog.handler.setFormatter(DiscreetFormatter())
     with caplog.at_level(logging.ERROR):
-        response = user.ask("fault")
+        painting = user.paint("list-samples")
+        choices = next(each for each in user.callbacks if "sample-values" in each["output"])
+        response = user.post("_dash-update-component", json=user.message(choices))
     assert response.status_code == 500
-    assert response.json["refusal"].startswith("Something went wrong")
-    assert "KeyError" in caplog.text
-    assert "patient-17" not in caplog.text + response.text
+    assert response.json["refusal"] == painting["refusal"]
+    assert painting["refusal"].startswith("Something went wrong")
+    assert caplog.text.count("KeyError") == 2
+    assert "patient-17" not in caplog.text
 
 
-@pytest.mark.parametrize("path", ["views/save", "views/open", "heartbeat", "uploads/local"])
+@pytest.mark.parametrize("path", ["uploads/local", f"uploads/local/{'0' * 16}-1"])
 @pytest.mark.parametrize("body", [b"", b"[1]", b'{"id": "../workspace", "size": "x"}'])
 def test_a_malformed_message_is_refused_in_words(own, path, body):
     response = User(own).post(path, data=body, content_type="application/json")

@@ -137,10 +137,10 @@ def test_the_images_steps_and_command_give_a_working_server(root):
             url = f"http://127.0.0.1:{port}/"
             assert User(url).post("uploads/local", json={"size": 1}).status_code == 401
             user = User(url, re.search(r"password is (\S+)", log.read_text())[1]).begin()
-            assert "assets/scripts/persistence.js" in user.get("").text
+            assert "assets/scripts/transfer.js" in user.get("").text
             sample_id = user.open(tube())
-            assert len(user.run("maps")["plots"]) == 4
-            assert user.ask("save-figure").content.startswith(b"%PDF")
+            assert len(user.paint("draw-maps")["plots"]) == 4
+            assert user.get(user.run("save-figure")["download"]["href"]).content.startswith(b"%PDF")
             assert list((root / "data").rglob(sample_id))
         finally:
             server.terminate()

@@ -89,14 +89,18 @@ def test_another_users_connection_is_known_by_both_methods(listener):
 def test_a_read_only_data_folder_can_be_looked_at_and_says_that_nothing_was_saved():
     with tempfile.TemporaryDirectory() as folder:
         user = User(create_app(Path(folder)).server)
-        [sample_id] = user.upload(tube())["added"]
+        sample_id = user.begin().open(tube())
+        user.beat()
+        picture = user.paint("draw-maps")
         workspace = Workspace(DataDir(Path(folder)).own_workspace)
         for path in (Path(folder), *Path(folder).rglob("*")):
             path.chmod(0o555)
         os.seteuid(NOBODY)
         try:
-            assert user.begin().workspace_id == workspace.id
-            assert workspace.sample(sample_id).n_events == 2000
+            assert user.begin().paint("draw-maps") == picture
+            assert user.ask("remove-sample")["refusal"].startswith("Nothing was saved")
+            user.change({"smoothing.factor": 2})
+            assert user.beat()["complaint"].startswith("Nothing was saved")
             assert user.upload(tube())["refusal"].startswith("Nothing was saved")
             for change in (
                 lambda: workspace.rename("New"),

@@ -88,16 +88,16 @@ def test_a_write_that_fails_half_way_is_explained(lab):
         assert "disk is full" in user.upload(tube(300_000))["refusal"]
     finally:
         process.rlimit(psutil.RLIMIT_FSIZE, before)
-    assert user.samples() == []
+    assert not list(lab.data_dir.glob(f"*/{user.workspace_id}/samples/*"))
 
 
 def test_logs_hold_no_name_keyword_key_or_chosen_password(lab):
     user = User(lab.url, PASSWORD).begin()
     user.open(tube(keywords={"$OP": "Hidden Operator"}), "patient-17.fcs")
     user.upload(tube()[:-500], "patient-17.fcs")
-    key = user.run("private-link")["data"]["private-link"]
-    user.run("details")
-    assert user.ask("reshape-gate", "patient-17").status_code in (200, 500)
+    key = user.run("show-link")["data"]["private-link"].partition("#")[2]
+    assert user.paint("show-details")["html"]
+    assert user.ask("reshape-gate", "patient-17")["refusal"]
     assert not re.search(f"patient-17|Hidden Operator|{PASSWORD}|{key}", lab.log)
 
 
@@ -106,9 +106,10 @@ def test_samples_views_and_sign_ins_survive_kill_9_of_two_workers(tmp_path):
     with Server(tmp_path / "data", public_url=url, port=port, workers=2) as server:
         password = wait_until(lambda: re.search(r"password is (\S+)", server.log))[1]
         user = User(server.url, password).begin()
-        sample_id = user.open(tube())
-        user.save()
-        picture = user.run("maps")
+        user.open(tube())
+        user.change({"smoothing.factor": 2})
+        user.beat()
+        picture = user.paint("draw-maps")
         children = psutil.Process(server.process.pid).children()
         upload_id = user.start_upload(len(tube())).json()["id"]
         user.send_chunk(upload_id, 0, tube()[:1000])
@@ -116,9 +117,9 @@ def test_samples_views_and_sign_ins_survive_kill_9_of_two_workers(tmp_path):
         wait_until(lambda: all(map(has_ended, children)))
         server.settings["workers"] = 1
         server.start()
-        assert user.samples() == [sample_id]
-        assert user.stored_view()["state"] == user.state
-        assert user.run("maps") == picture
+        assert user.samples() == ["tube.fcs"]
+        assert user.state["smoothing"]["factor"] == 2
+        assert user.paint("draw-maps") == picture
         assert password in server.log
         user.send_chunk(upload_id, 1000, tube()[1000:])
         assert user.finish_upload(upload_id).json()["added"]
@@ -138,7 +139,7 @@ def test_a_worker_lets_go_of_what_it_has_read_and_is_replaced_if_killed(tmp_path
         worker.kill()
         wait_until(lambda: "Starting another" in server.log)
         user.session.close()
-        assert user.run("maps")["plots"]
+        assert user.paint("draw-maps")["plots"]
     assert server.process.returncode == 0
 
 
@@ -154,19 +155,20 @@ def test_two_servers_share_one_volume(lab):
     with Server(lab.data_dir, password=PASSWORD) as twin:
         second = User(twin.url)
         second.session.cookies = first.session.cookies
-        second.begin().state = first.state
-        sample_id = second.open(tube(20_000))
-        first.save()
-        assert second.stored_view()["state"] == first.state
-        assert first.run("maps") == second.run("maps")
+        second.begin().open(tube(20_000))
+        second.beat()
+        assert first.samples() == ["tube.fcs"]
+        assert first.paint("draw-maps")["plots"] == second.paint("draw-maps")["plots"] != {}
 
-        assert first.run("mode-search")["again_in"]
-        wait_until(lambda: second.run("mode-search")["state"]["modes.found"])
-        assert first.run("mode-table") == second.run("mode-table")
+        assert first.paint("follow-search")["again_in"]
+        wait_until(lambda: not second.paint("follow-search")["again_in"])
+        assert first.paint("list-modes") == second.paint("list-modes")
+        assert not first.paint("list-modes")["refusal"]
 
-        first.ask("remove-sample")
-        assert sample_id not in second.samples()
-        assert "no longer" in second.ask("maps").json()["refusal"]
+        first.run("remove-sample")
+        first.run("empty-trash")
+        assert second.beat()["behind"]
+        assert second.paint("draw-maps")["refusal"]
 
 
 def test_each_setting_is_listed_once_in_the_manual():

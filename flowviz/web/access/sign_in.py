@@ -6,9 +6,7 @@ A private link carries its key after the `#`, which a browser puts in no URL, lo
 import flask
 from werkzeug import Response
 
-from flowviz.analysis.settings import Settings
 from flowviz.web.access import links
-from flowviz.web.access.browser import sign_out, switch_to, workspace_on_load
 from flowviz.web.access.guard import Guard, current_guard
 from flowviz.web.access.guesses import WINDOW, start_guess
 from flowviz.web.access.sessions import changing_session, current_session
@@ -16,10 +14,6 @@ from flowviz.web.access.sessions import changing_session, current_session
 _LARGEST_FORM = 16 << 10
 
 sign_in = flask.Blueprint("sign_in", __name__, template_folder=".")
-
-
-class Switch(Settings):
-    folder: str
 
 
 @sign_in.get("/sign-in")
@@ -55,18 +49,6 @@ def enter() -> Response:
         for workspace_id, edition in opened.items():
             session.bring_forward(workspace_id, edition)
     return flask.redirect(guard.config.prefix, 303)
-
-
-@sign_in.post("/switch")
-def switch() -> Response:
-    switch_to(Switch.parse(flask.request.get_json()).folder)
-    return flask.jsonify({})
-
-
-@sign_in.post("/sign-out")
-def leave() -> Response:
-    sign_out(workspace_on_load())
-    return flask.jsonify({})
 
 
 def _client(guard: Guard) -> str:

@@ -1,4 +1,4 @@
-"""The workspace: its room, its expiry, its private link, and the views that tabs have left."""
+"""The workspace: its name, its room, its expiry, who can open it, and the views that tabs have left."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -15,13 +15,13 @@ from flowviz.web.sections import CLOSE_DIALOG, DIALOG, REVISION, SESSION
 from flowviz.web.session import restored
 from flowviz.web.storage.views import SavedView
 from flowviz.web.tab import Tab
-from flowviz.web.widgets import button, dialog, row, table
-from flowviz.web.wiring.actions import Action, Outcome
+from flowviz.web.widgets import button, dialog, painted_box, row, table
+from flowviz.web.wiring.actions import Action, Outcome, Typed
 from flowviz.web.wiring.callbacks import tab_callback
 from flowviz.web.wiring.painters import Painting, painter
 from flowviz.web.wiring.registry import Ids
 from flowviz.web.wiring.sections import Changes
-from flowviz.web.workspace import Workspace, in_units
+from flowviz.web.workspace import LONGEST_NAME, Workspace, in_units
 
 _RELOAD = Outcome(data={"start-afresh": True})
 
@@ -29,6 +29,10 @@ _RELOAD = Outcome(data={"start-afresh": True})
 class Id(Ids):
     WORKSPACE = auto()
     EXPIRY = auto()
+    SHOW_WORKSPACE = auto()
+    NAMING = auto()
+    WORKSPACE_NAME = auto()
+    LEAVING = auto()
     ROOM = auto()
     TRASH = auto()
     SHARING = auto()
@@ -38,12 +42,12 @@ class Id(Ids):
 
 
 def bar_layout() -> html.Div:
-    show = button("Workspace", id="show-workspace", **DIALOG.set(name=Id.WORKSPACE).on_click())
+    show = button("Workspace", id=Id.SHOW_WORKSPACE, **DIALOG.set(name=Id.WORKSPACE).on_click())
     return html.Div([html.Span(id=Id.EXPIRY), show], id="workspace-bar")
 
 
 def dialog_layout() -> html.Dialog:
-    leaving = "Sign out? Only its private link opens this workspace again, so keep that first."
+    revoking = "Revoke the link? It stops working, and other browsers that came in by it are shut out."
     link = [
         html.H3("Private link"),
         html.P(
@@ -54,9 +58,11 @@ def dialog_layout() -> html.Dialog:
         row(
             button("Show the link", id=show_link.name, **show_link.on_click()),
             html.Div(id=Id.PRIVATE_LINK),
-            button("Sign out", id=sign_out.name, **sign_out.on_click(confirm=leaving)),
+            button("Revoke the link", id=revoke_link.name, **revoke_link.on_click(confirm=revoking)),
         ),
+        html.H3("This browser"),
         html.Div(id=Id.OTHER_WORKSPACES),
+        html.Div(id=Id.LEAVING),
     ]
     afresh = button("Back to the defaults", look="link", id="start-afresh", **open_view.on_click())
     views = [
@@ -71,6 +77,7 @@ def dialog_layout() -> html.Dialog:
     return dialog(
         Id.WORKSPACE,
         "Workspace",
+        html.Div(id=Id.NAMING),
         html.P(id=Id.ROOM),
         html.Div(id=Id.TRASH),
         html.Div(html.Section(link), id=Id.SHARING, hidden=True),
@@ -85,6 +92,16 @@ def show_expiry(tab: Tab) -> str:
     return f"Deleted after {days:g} day{'' if days == 1 else 's'} without a visit" if days else ""
 
 
+@tab_callback(
+    [Output(Id.SHOW_WORKSPACE, "children"), Output(Id.SHOW_WORKSPACE, "title")], watches=[SESSION, REVISION]
+)
+def show_name(tab: Tab) -> tuple[str, str]:
+    """In the header, so that a tab always tells whose work it holds."""
+    name = tab.workspace.name
+    title = f"Workspace: {name}" if name else "Workspace"
+    return title, title
+
+
 @tab_callback([Output(Id.SHARING, "hidden")], watches=[SESSION])
 def hide_sharing(tab: Tab) -> bool:
     return not access.server_config().shared
@@ -94,13 +111,14 @@ def hide_sharing(tab: Tab) -> bool:
 def describe_workspace(tab: Tab) -> Painting:
     workspace = tab.workspace
     rows = [_view_row(tab, view) for view in filter(None, map(workspace.views.read, workspace.views.ids()))]
-    others = [
-        row(
-            html.P(f"Another workspace of this browser: {_contents(other)}."),
-            button("Switch to it", look="link", **switch_workspace.on_click(other.id)),
-        )
-        for other in access.other_workspaces(workspace)
-    ]
+    box = painted_box(
+        Id.WORKSPACE_NAME,
+        workspace.name,
+        "Name of this workspace",
+        placeholder="Unnamed",
+        maxlength=LONGEST_NAME,
+        **rename_workspace.on_change(),
+    )
     where = (
         "" if access.server_config().shared else f" All your browsers open it. It is in {workspace.folder}."
     )
@@ -109,7 +127,13 @@ def describe_workspace(tab: Tab) -> Painting:
     listing = table(["Changed", "Showing", ""], rows) if rows else html.P("Nothing has been changed yet.")
     return Painting(
         text={Id.ROOM: f"It holds {_contents(workspace)}, taking {used}{quota}.{where}"},
-        html={Id.EARLIER_VIEWS: [listing], Id.OTHER_WORKSPACES: others, Id.TRASH: _trash(tab)},
+        html={
+            Id.NAMING: [html.Label("Name", htmlFor=Id.WORKSPACE_NAME), box],
+            Id.EARLIER_VIEWS: [listing],
+            Id.TRASH: _trash(tab),
+            Id.OTHER_WORKSPACES: list(map(_other_row, access.other_workspaces(workspace))),
+            Id.LEAVING: [_sign_out_row(workspace)] if access.server_config().shared else [],
+        },
         data={"saved-times": True},
     )
 
@@ -117,6 +141,25 @@ def describe_workspace(tab: Tab) -> Painting:
 def _contents(workspace: Workspace) -> str:
     count = len(workspace.stored_ids())
     return f"{count:,} uploaded sample{'' if count == 1 else 's'}"
+
+
+def _called(workspace: Workspace) -> str:
+    name = f"“{workspace.name}”" if workspace.name else "an unnamed workspace"
+    return f"{name}, with {_contents(workspace)}"
+
+
+def _other_row(other: Workspace) -> Component:
+    switch = button("Switch to it", look="link", **switch_workspace.on_click(other.id))
+    return row(html.P(f"It can also open {_called(other)}."), switch)
+
+
+def _sign_out_row(workspace: Workspace) -> Component:
+    forgotten = "".join(f"\n• {_called(each)}" for each in access.forgotten_by_sign_out(workspace))
+    question = (
+        f"Sign out? This browser forgets:{forgotten}\n\nOnly a private link opens one again, so keep that."
+    )
+    note = html.P("Signing out forgets this workspace, and every one opened by a link.", className="note")
+    return row(note, button("Sign out", id=sign_out.name, **sign_out.on_click(confirm=question)))
 
 
 def _trash(tab: Tab) -> list[Component]:
@@ -170,6 +213,18 @@ def empty_trash(tab: Tab) -> Changes:
 @Action
 def show_link(tab: Tab) -> Outcome:
     return Outcome(data={"private-link": access.private_link(tab.workspace)})
+
+
+@Action
+def revoke_link(tab: Tab) -> Outcome:
+    link = access.revoke_link(tab.workspace)
+    return Outcome(notice="The old link no longer works. Keep this new one.", data={"private-link": link})
+
+
+@Action
+def rename_workspace(tab: Tab, typed: Typed[None]) -> Changes:
+    tab.workspace.rename(str(typed.value))
+    return tab.refresh()
 
 
 @Action
