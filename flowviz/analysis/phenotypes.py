@@ -16,6 +16,7 @@ from flowviz.cytometry.matrix_choice import Compensation, compensate
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.scales import Floats
 from flowviz.cytometry.spread_rows import spread_rows
+from flowviz.cytometry.stain_panel import RESOLUTIONS
 from flowviz.density.smoothing.separable import cells_under
 
 # "+", "−", "lo", "mid", "hi" or UNSEPARATED. After a space may come what parts the mode from its like.
@@ -34,6 +35,7 @@ FAR_APART = 3  # half decades; the dimmer of two peaks so far apart is negative,
 UNSTAINED_REACH = 1 / 400  # of the range: voltages are set to keep unstained cells below this
 LARGEST_RANGE = 2.0**20  # a longer range adds room at the top, and no autofluorescence
 UNSTAINED_CHANNELS = 0.4  # of a display scale, which keeps its first part for values below zero
+UNSTAINED_LOG_CHANNELS = 0.55  # where UNSTAINED_REACH lies on a log display of an 18-bit range
 UNSTAINED_IONS = 7.0
 DIM = 5  # times dimmer than the sample's positive cells
 SPELLED_OUT = 6  # with more markers than this, a brief phenotype leaves the negative ones out
@@ -102,7 +104,7 @@ def level_of(sample: Sample, channel: Channel, compensation: Compensation) -> Le
     if not kind.is_stain or (axis.scale.spacing == "linear" and kind is not Kind.TRANSFORMED):
         low, high = np.quantile(positions.clip(*axis.bounds), [0.02, 0.98]).tolist()
         return Level(axis, low + (high - low) / 3, high - (high - low) / 3, graded=True)
-    ceiling, step = _unstained_ceiling(sample, axis), _least_step(axis)
+    ceiling, step = _unstained_ceiling(sample, axis, values), _least_step(axis)
     # Events past the axis's end are left where they are: moved onto it, a long tail would make a peak.
     end = min(max(axis.bounds[1], positions[-min(10, len(values))]), axis.bounds[1] + 2 * np.ptp(axis.bounds))
     counts, edges = np.histogram(positions, BINS, (axis.bounds[0], end))
@@ -165,7 +167,7 @@ class _Profile:
 def _split(profile: _Profile, axis: Axis, values: Floats, ceiling: float) -> tuple[float, float]:
     """The negative peak, and the valley before the first positive peak, or infinity if there is none."""
     at, heights, peaks = profile.positions, profile.heights, profile.peaks
-    if axis.scale.spacing == "log" and len(peaks) > 1 and peaks[0] < BLURS[-1] and at[peaks[1]] <= ceiling:
+    if _piles_negatives(axis, values) and len(peaks) > 1 and peaks[0] < BLURS[-1] and at[peaks[1]] <= ceiling:
         peaks = peaks[1:]  # events piled on the axis's start are the dim side of the next peak
     negative = peaks[0]
     for peak in peaks[1:]:
@@ -182,18 +184,25 @@ def _split(profile: _Profile, axis: Axis, values: Floats, ceiling: float) -> tup
     return float(at[negative]), math.inf
 
 
+def _piles_negatives(axis: Axis, values: Floats) -> bool:
+    """Whether values below zero lie on the axis's start: on a log scale, or in channel values from one."""
+    clamped = values[0] == 0 and np.mean(values == 0) >= LEAST_PEAK and axis.bounds[1] in RESOLUTIONS
+    return axis.scale.spacing == "log" or bool(axis.scale.spacing == "linear" and clamped)
+
+
 def _is_noise(values: Floats, axis: Axis, peak: float) -> bool:
     """Whether a peak is part of the noise around zero, however wide: such noise reaches as far below."""
     value = float(axis.scale.inverse(peak))
     return bool(OUTNUMBER * np.count_nonzero(values < -value) > np.count_nonzero(values > value))
 
 
-def _unstained_ceiling(sample: Sample, axis: Axis) -> float:
+def _unstained_ceiling(sample: Sample, axis: Axis, values: Floats) -> float:
     """The brightest that a peak clear of zero can be, and still be unstained cells."""
     channel, scale = axis.channel, axis.scale
     if scale.spacing == "linear":
         resolution = kind_of(sample, channel).resolution
-        return resolution * UNSTAINED_CHANNELS if resolution else _panel_top(sample) / 4
+        share = UNSTAINED_LOG_CHANNELS if _piles_negatives(axis, values) else UNSTAINED_CHANNELS
+        return resolution * share if resolution else _panel_top(sample) / 4
     if kind_of(sample, channel).kind is Kind.ION_COUNTS:
         return float(scale.forward(UNSTAINED_IONS))
     top = axis.limits[1] if scale.spacing == "log" else float(scale.inverse(1.0))  # where logicle puts T

@@ -1,5 +1,7 @@
 """Exported files get the right axes, default channels and phenotypes."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -32,6 +34,10 @@ def phenotypes(sample):
     return [summary.phenotype(index) for index in range(len(summary.modes))]
 
 
+def signs_only(phenotype):
+    return re.sub(r"\(.*?\)", "", phenotype)
+
+
 def fault(name):
     return flowviz.read(DATA / "faults" / name)
 
@@ -44,6 +50,11 @@ def test_channel_values_lie_on_their_display_scale(length):
     axes = [axis_of(sample, name) for name in (*sizes, *stains)]
     assert {(axis.scale, axis.limits) for axis in axes} == {(Linear(), (0, length))}
     assert phenotypes(sample) == PHENOTYPES
+
+
+def test_negatives_that_a_log_display_piled_on_zero_do_not_make_the_rest_positive():
+    stains = {name: (np.log(v.clip(1)) / np.log(262144) * 1024).round() for name, v in fluorescence().items()}
+    assert set(map(signs_only, phenotypes(table(stains)))) == set(PHENOTYPES)
 
 
 def test_a_display_scale_made_in_r_is_not_transformed_again():
