@@ -17,7 +17,6 @@ from flowviz.density.binning.bounds import automatic_bounds
 USUAL_TOP, MOST_DECADES = 262144.0, 8.0
 LOW_RESOLUTION = 4096  # a range so short is a linear amplifier, as used for DNA content
 SQUASHED = 0.07  # a median this close to the start of a linear axis hides half the cells
-WIDE_RATIO = 50  # of bright to dim values; beyond it, a linear axis hides the dim ones
 RARE = 0.002  # the smallest share of the events that a scatter axis is lengthened for
 POPULATION_REACH = 1.12  # most of a population's scatter is within this factor of its middle
 
@@ -49,9 +48,9 @@ def automatic_scale(channel: Channel, holds: ChannelKind, values: Floats) -> str
 
 
 def _spans_decades(values: Floats) -> bool:
-    """As an image's total intensity does, and neither codes nor a map's coordinates."""
-    dim, bright = max(quantile(values, 0.1), -quantile(values, 0.01)), quantile(values, 0.99)
-    return 0 < WIDE_RATIO * dim < bright and len(np.unique(values)) > MOST_CODES
+    """As an image's total intensity does, and neither widths, codes nor a map's coordinates."""
+    dim, bright = max(quantile(values, 0.5), -quantile(values, 0.01)), quantile(values, 0.99)
+    return 0 < dim < SQUASHED * bright and len(np.unique(values)) > MOST_CODES
 
 
 def signal_of(channel: Channel, holds: ChannelKind, values: Floats) -> Signal:

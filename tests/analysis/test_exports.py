@@ -107,7 +107,7 @@ def test_spectral_detectors_give_way_to_the_dyes_unmixed_from_them():
 
 
 def test_an_images_intensity_gets_decades_and_a_map_or_a_code_does_not():
-    sample = table(fluorescence(), BOOKKEEPING, {"Total Intensity (FITC)": fluorescence()["CD3"]})
+    sample = table(fluorescence(), BOOKKEEPING, {"Total Intensity (FITC)": fluorescence()["CD8"]})
     assert axis_of(sample, "Total Intensity (FITC)").scale.name == "logicle"
     assert {axis_of(sample, name).scale for name in BOOKKEEPING} == {Linear()}
 
