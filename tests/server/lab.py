@@ -237,17 +237,24 @@ def half_sent(server, user, path, size, sent=0):
 
 
 @contextmanager
-def reverse_proxy(port, upstream_ports):
-    """Gives each request to the next server in turn, with that server's own address as its Host."""
+def reverse_proxy(port, upstream_ports, drops=lambda request, answered: False):
+    """Gives each request to the next server in turn, with that server's own address as its Host.
+
+    It cuts the connection if `drops` says so, which is asked before and after the server has answered.
+    """
     turns = itertools.cycle(upstream_ports)
 
     class Forward(BaseHTTPRequestHandler):
         def forward(self):
+            if drops(self, False):
+                return
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             headers = {name: value for name, value in self.headers.items() if name.lower() != "host"}
             with closing(http.client.HTTPConnection("127.0.0.1", next(turns))) as upstream:
                 upstream.request(self.command, self.path, body, headers | {"X-Forwarded-For": "127.0.0.1"})
                 answer = upstream.getresponse()
+                if drops(self, True):
+                    return
                 self.send_response_only(answer.status)
                 for name, value in answer.getheaders():
                     if name != "Transfer-Encoding":
