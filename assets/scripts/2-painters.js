@@ -7,8 +7,10 @@
   let sent = 0;
   let sliding = false;
   let restTimer = null;
+  let ahead = {};
 
-  const wanted = (painter) => JSON.stringify([painter.repeats, ...painter.watches.map(flowviz.at)]);
+  const at = ([id, ...keys]) => flowviz.dig(ahead[id] ?? flowviz.at([id]), keys);
+  const wanted = (painter) => JSON.stringify([painter.repeats, ...painter.watches.map(at)]);
   const isStale = (painter) => painter.asked !== wanted(painter) && flowviz.holds(painter.when);
   const isDue = (painter) => !painter.number && isStale(painter);
   const mounted = () => [...painters.values()].filter(({ id }) => document.getElementById(`${id}-painter`));
@@ -59,6 +61,13 @@
   flowviz.repaint = (id) => {
     if (painters.has(id)) painters.get(id).repeats += 1;
     catchUp();
+  };
+
+  // For sections that a callback is about to return: asks a round of callbacks before `requestPainting` could.
+  flowviz.requestAhead = (sections) => {
+    ahead = sections;
+    mounted().filter((painter) => !painter.settled && !painter.when.length && isDue(painter)).forEach(request);
+    ahead = {};
   };
 
   function catchUp() {

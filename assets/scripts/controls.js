@@ -56,7 +56,9 @@
     const changes = changed(controls, shown).flatMap(([{ location, resets }, value]) => [...resets, [location, value]]);
     const [section] = controls[0].location;
     flowviz.change(changes.filter(([[id]]) => id !== section));
-    return flowviz.altered(changes)[section] ?? window.dash_clientside.no_update;
+    const altered = flowviz.altered(changes);
+    flowviz.requestAhead(altered);
+    return altered[section] ?? window.dash_clientside.no_update;
   };
 
   flowviz.submitControls = (action, controls, ...shown) => {

@@ -16,12 +16,13 @@ from flowviz.web.pages.modes import on_show
 from flowviz.web.panels import axes, contours, samples, smoothing, undo, workspace
 from flowviz.web.sections import DIALOG, PLACE, SESSION
 from flowviz.web.wiring import actions
-from flowviz.web.wiring.registry import Ids, Json, callback, script
+from flowviz.web.wiring.registry import Ids, Json, callback, script, unrendered
 from flowviz.web.wiring.sections import SECTIONS
 
 
 class Id(Ids):
     APP = auto()
+    VIEW = auto()
     FRAME = auto()
     LOADED = auto()
     KEPT_VIEW = auto()
@@ -42,7 +43,7 @@ def shell() -> html.Div:
         dcc.Store(Id.KEPT_VIEW),
         *(s.store() for s in SECTIONS.values()),
     ]
-    return html.Div([*stores, html.Div(id=Id.FRAME)], id=Id.APP)
+    return html.Div([unrendered(stores, Id.VIEW), html.Div(id=Id.FRAME)], id=Id.APP)
 
 
 @cache

@@ -23,7 +23,7 @@ from flowviz.web.downloads import Download, offer
 from flowviz.web.tab import Tab
 from flowviz.web.wiring.callbacks import tab_callback
 from flowviz.web.wiring.failures import reason_for
-from flowviz.web.wiring.registry import Ids, Json, callback, script
+from flowviz.web.wiring.registry import Ids, Json, callback, script, unrendered
 from flowviz.web.wiring.sections import SECTIONS, Changes
 
 A = TypeVar("A")
@@ -122,9 +122,9 @@ def _described(tab: Tab, result: Result) -> Json:
     }
 
 
-def layout() -> html.Div:
+def layout() -> html.Noscript:
     stores = [dcc.Store(Id.OUTCOME), *(dcc.Store(action.id) for action in _actions)]
-    return html.Div([html.Span(id=Id.ACTIONS), *stores], hidden=True)
+    return unrendered(stores, Id.ACTIONS)
 
 
 callback(

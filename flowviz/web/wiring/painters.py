@@ -15,7 +15,7 @@ from pydantic_core import to_json
 from flowviz.web.tab import Tab
 from flowviz.web.wiring.callbacks import tab_callback
 from flowviz.web.wiring.failures import reason_for
-from flowviz.web.wiring.registry import Json, callback, script
+from flowviz.web.wiring.registry import Json, callback, script, unrendered
 from flowviz.web.wiring.sections import Changes, Condition, Watched
 
 Markup = Component | Json | str
@@ -43,17 +43,19 @@ class Painter:
         located = [*terms["watches"], *(location for location, *_ in terms["when"])]
         inputs = [Input(section, "data") for section in dict.fromkeys(location[0] for location in located)]
         request, painting = (self._request, "data"), (self._painting, "data")
-        callback(script("requestPainting", terms), lambda: [Output(*request), *inputs, State(*request)])
+        callback(
+            script("requestPainting", terms),
+            lambda: [Output(*request, allow_duplicate=True), *inputs, State(*request)],
+            prevent_initial_call="initial_duplicate",
+        )
         # The second output has Dash mark the element while the request is in flight.
         outputs = [Output(*painting), Output(f"{self.id}-painter", "title")]
         tab_callback(outputs, [Input(*request)], prevent_initial_call=True)(self._answer)
         callback(script("applyPainting", self.id), lambda: [Input(*painting)], prevent_initial_call=True)
 
-    def stores(self) -> html.Span:
+    def stores(self) -> html.Noscript:
         """Put this in the layout beside what it paints. It runs only while it is mounted."""
-        return html.Span(
-            [dcc.Store(self._request), dcc.Store(self._painting)], id=f"{self.id}-painter", hidden=True
-        )
+        return unrendered([dcc.Store(self._request), dcc.Store(self._painting)], f"{self.id}-painter")
 
     def _answer(self, tab: Tab, number: int) -> tuple[Json, Any]:
         try:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from dash import Dash, Input, Output, State
+from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 Json = dict[str, Any]
@@ -41,6 +41,11 @@ def callback(run: Callable[..., Any] | str, dependencies: Callable[[], list[Any]
 def script(function: str, *constants: object) -> str:
     """A clientside callback that calls `flowviz.<function>` with these constants, then with Dash's values."""
     return f"(...values) => flowviz.{function}({''.join(f'{json.dumps(c)}, ' for c in constants)}...values)"
+
+
+def unrendered(stores: list[dcc.Store], holder_id: str) -> html.Noscript:
+    """Holds stores where React does not render them, so that they add nothing to each callback's cost."""
+    return html.Noscript(stores, id=holder_id)
 
 
 def register(app: Dash, layouts: Iterable[Component]) -> None:
