@@ -12,6 +12,7 @@ from flowviz.analysis.axes import Axis, read_for, resolve_axis
 from flowviz.analysis.cache import cached
 from flowviz.analysis.contrasts import with_contrasts
 from flowviz.analysis.gating import Mask, selected
+from flowviz.analysis.log_display import joined_at_zero
 from flowviz.analysis.mode_channels import marker_names, stained_channels
 from flowviz.analysis.phenotypes import UNSEPARATED, Level, Sign, level_of, phenotype
 from flowviz.analysis.settings import AxisSettings, ModeChoice, ModeSearch
@@ -84,7 +85,8 @@ def search_modes(sample: Sample, search: ModeSearch, progress: Progress = lambda
     """The same sample and search always give the same findings."""
     channels = channels_of(sample, search)
     rows, axes, points = scaled_events(sample, search, channels, stage(progress, 0, 0.25))
-    found = find_modes(points, **_options(search), progress=stage(progress, 0.25, 0.9))
+    searched = joined_at_zero(sample, axes, points)
+    found = find_modes(searched, **_options(search), progress=stage(progress, 0.25, 0.9))
     labels = np.full(sample.n_events, BACKGROUND, np.int16)
     labels[rows] = found.labels
 
@@ -97,7 +99,14 @@ def search_modes(sample: Sample, search: ModeSearch, progress: Progress = lambda
         progress(0.9 + 0.1 * index / len(found))
         members = by_mode[starts[index] : starts[index + 1] : -(-mode.count // DESCRIBED_BY)]
         quartiles[:, index] = np.quantile(points[members].T[columns], [0.25, 0.5, 0.75], axis=1)
-        places.append(_place(compensate(sample, search.compensation), rows[members], mode, axes))
+        places.append(
+            _place(
+                compensate(sample, search.compensation),
+                rows[members],
+                mode,
+                axes if searched is points else [],
+            )
+        )
     lower, medians, _ = quartiles
     telling = np.array([mode.count >= FEWEST_TELLING for mode in found], bool)
     levels = [level.beside(along[telling]) for level, along in zip(levels, lower.T, strict=True)]
@@ -127,6 +136,7 @@ def as_channels_are_added(
     """Searches of the first channel, the first two and so on, short of all. Long panels go in strides."""
     channels = channels_of(sample, search)
     _, axes, points = scaled_events(sample, search, channels, stage(progress, 0, 0.1))
+    points = joined_at_zero(sample, axes, points)
     steps: Sequence[int] = range(1, len(channels))
     if len(channels) > MOST_STEPS:
         stride = -(-len(channels) // (MOST_STEPS - 3))
@@ -208,10 +218,11 @@ def _options(search: ModeSearch) -> dict[str, Any]:
 
 
 def _place(source: Sample, rows: NDArray[np.intp], mode: Mode, axes: list[Axis]) -> tuple[float | None, ...]:
+    """The peak along `axes`, where the search saw those as they are drawn, and else the median."""
     columns = source.columns(source.channels, rows=rows[:: -(-len(rows) // 2000)]).T
     finite = (column[np.isfinite(column)] for column in columns)
     place = [float(np.median(column)) if len(column) else None for column in finite]
-    for axis, position in zip(axes, mode.location, strict=True):
+    for axis, position in zip(axes, mode.location, strict=False):
         place[axis.channel.index] = float(axis.scale.inverse(position))
     return tuple(place)
 
