@@ -20,9 +20,9 @@ FACTORS = [2 ** (step / 10) for step in range(-5, 6)]
 POLYGON = [(0.1, 0.1), (0.9, 0.1), (0.9, 0.6), (0.5, 0.8), (0.1, 0.6)]
 
 
-def answered(user: User, *frames: str) -> None:
-    for frame in frames:
-        assert b'"refusal"' not in user.ask(frame).content[:20]
+def answered(user: User, *painters: str) -> None:
+    for painter in painters:
+        assert not user.paint(painter)["refusal"]
 
 
 def upload(user: User, path: Path) -> str:
@@ -33,43 +33,53 @@ def upload(user: User, path: Path) -> str:
 def controls(user: User):
     """Yields each control's name, its number of repeats, and a function that moves it once."""
 
-    def moving(path: str, values, *frames: str):
+    def moving(path: str, values, *painters: str):
         values = itertools.cycle(values)
-        return lambda: (user.change({path: next(values)}), answered(user, *frames))
+        return lambda: (user.change({path: next(values)}), answered(user, *painters))
 
-    answered(user, "maps")
-    yield "Bandwidth move", 88, moving("view.smoothing.factor", FACTORS, "maps")
-    user.change({"view.smoothing.factor": 1})
-    yield "Rule move", 40, moving("view.rule", RULES, "maps")
+    answered(user, "draw-maps")
+    yield "Bandwidth move", 88, moving("smoothing.factor", FACTORS, "draw-maps")
+    user.change({"smoothing.factor": 1})
+    yield "Rule move", 40, moving("contours.rule", RULES, "draw-maps")
     for name in ("gaussian", "histogram", "equal-count", "sophe"):
-        user.change({"view.smoothing.estimator": name})
-        answered(user, "maps")
-        yield f"Bandwidth move, {name}", 11, moving("view.smoothing.factor", FACTORS, "maps")
-    user.change({"view.smoothing.estimator": "adaptive", "view.smoothing.factor": 1})
-    yield "Surface, on release", 20, moving("view.rule", RULES, "surface")
-    shown = [user.state["view"]["plane"][axis]["channel"] for axis in "xy"]
-    menu = user.read(user.ask("axes"))["props"]["x-channel"]["options"]
-    unread = [each["value"] for each in menu[2:] if each["value"] not in shown]
-    yield "Change to an unread channel", 9, moving("view.plane.x.channel", unread, "axes", "maps")
-    user.change({"view.plane.x.channel": shown[0]})
-    answered(user, "maps")
-    yield "Zoom", 7, moving("view.plane.zoom", [[[0.1 + i / 99, 0.9], [0.1, 0.9]] for i in range(7)], "maps")
-    user.change({"view.plane.zoom": None})
+        user.change({"smoothing.estimator": name})
+        answered(user, "draw-maps")
+        yield f"Bandwidth move, {name}", 11, moving("smoothing.factor", FACTORS, "draw-maps")
+    user.change({"smoothing.estimator": "adaptive", "smoothing.factor": 1})
+    yield "Surface, on release", 20, moving("contours.rule", RULES, "draw-surface")
+    axes = next(each for each in user.callbacks if "axis-values" in each["output"])
+
+    def describe_axes() -> dict:
+        return user.post("_dash-update-component", json=user.message(axes)).json()["response"]
+
+    def show_x(channel: str) -> None:
+        user.run("change-axis", {"about": "x-channel", "value": channel})
+        describe_axes()
+        answered(user, "draw-maps")
+
+    described = describe_axes()
+    shown = [described["axis-values"]["data"][f"{axis}-channel"] for axis in "xy"]
+    menu = described["x-channel"]["options"]
+    unread = itertools.cycle([each["value"] for each in menu[2:] if each["value"] not in shown])
+    yield "Change to an unread channel", 9, lambda: show_x(next(unread))
+    show_x(shown[0])
+    yield "Zoom", 7, moving("focus.zoom", [[[0.1 + i / 99, 0.9], [0.1, 0.9]] for i in range(7)], "draw-maps")
+    user.change({"focus.zoom": None})
 
     user.run("draw-gate", {"tool": "polygon", "points": POLYGON})
-    user.change({"view.plane.selection.population": "gate1"})
-    answered(user, "maps")
+    user.change({"focus.population": (gate := user.state["gating"]["selected"])})
+    answered(user, "draw-maps")
     shifts = itertools.count(1)
 
     def edit_gate() -> None:
         shift = next(shifts) / 200
         sketch = {"tool": "polygon", "points": [(x + shift, y) for x, y in POLYGON]}
-        user.run("reshape-gate", {"id": "gate1", "sketch": sketch})
-        answered(user, "populations", "gates", "maps")
+        user.run("reshape-gate", {"id": gate, "sketch": sketch})
+        answered(user, "list-populations", "outline-gates", "draw-maps")
 
     yield "Gate edit, with counts and the gated maps", 7, edit_gate
-    yield "Export the four maps as PDF", 3, lambda: answered(user, "save-figure")
-    yield "Statistics table", 1, lambda: answered(user, "statistics")
+    yield "Export the four maps as PDF", 3, lambda: user.get(user.run("save-figure")["download"]["href"])
+    yield "Statistics table", 1, lambda: answered(user, "show-statistics")
 
 
 def costs(folder: Path):
@@ -77,7 +87,7 @@ def costs(folder: Path):
     with ExitStack() as servers:
         users = [User(servers.enter_context(Server(folder / f"data-{n}")).url).begin() for n in SIZES]
         for user, size in zip(users, SIZES, strict=True):
-            user.run("open-sample", upload(user, write_tube(folder / "tube.fcs", size, seed=7)))
+            user.show(upload(user, write_tube(folder / "tube.fcs", size, seed=7)))
         time.sleep(10)  # for the disk, and the servers' late imports
         for same in zip(*map(controls, users), strict=True):
             name, repeats, _ = same[0]
@@ -107,25 +117,15 @@ def first_picture(folder: Path):
     path = write_tube(folder / "wide.fcs", SIZES[-1], 30, seed=8)
     with Server(folder / "data-wide") as server:
         user = User(server.url).begin()
-        answered(user, "maps")
+        answered(user, "draw-maps")
         time.sleep(5)  # the server's own late imports
         with private_memory(psutil.Process(server.process.pid)) as seen, path.open("rb") as file:
-            sent = []
-
-            class Upload:
-                """Notes when the last byte has left."""
-
-                def __len__(self) -> int:
-                    return path.stat().st_size
-
-                def __iter__(self):
-                    yield from iter(lambda: file.read(1 << 20), b"")
-                    sent.append(time.perf_counter())
-
-            sample_id = user.upload(Upload())["added"][0]
+            upload_id = user.send_bytes(file, path.stat().st_size)["id"]
+            sent = time.perf_counter()
+            [sample_id] = user.finish_upload(upload_id).json()["added"]
             stored = time.perf_counter()
-            user.run("open-sample", sample_id)
-            answered(user, "maps")
+            user.show(sample_id)
+            answered(user, "draw-maps")
             done = time.perf_counter()
 
     def read_in_pieces() -> None:
@@ -135,13 +135,13 @@ def first_picture(folder: Path):
                 pass
 
     ours, whole, pieces = (
-        1000 * (done - sent[0]),
+        1000 * (done - sent),
         milliseconds(path.read_bytes, 3),
         milliseconds(read_in_pieces),
     )
     return [
         ("End of upload to first picture, ms", ours, ""),
-        ("Of that, flushing the file to disk and checking it, ms", 1000 * (stored - sent[0]), ""),
+        ("Of that, checking and storing the file, ms", 1000 * (stored - sent), ""),
         ("One plain read into memory, ms", whole, ours / whole),
         ("One read through a 1 MB buffer, ms", pieces, ours / pieces),
         ("The server's most private memory, MB", max(seen), ""),

@@ -1,9 +1,10 @@
 """Twenty people on one shared server, on loopback. Run as `python -m benchmarks.load`.
 
 Each has a simulated sample of a million events in a workspace of their own, and moves a control once a
-second. They ask for what the page would ask for: every frame that watches the change, the slow frames
-once at rest, a save of the view, and the heartbeat. A move's time runs from when it was due until the
-four maps have arrived, so a server that falls behind cannot hide it. Needs 6 GB of free disk.
+second. They run the callbacks that the page would run: every one that watches the change, the slow
+painters once at rest, and the heartbeat, which saves the view. A move's time runs from when it was
+due until the four maps have arrived, so a server that falls behind cannot hide it.
+Needs 6 GB of free disk.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import json
 import math
 import os
 import random
+import re
 import tempfile
 import threading
 import time
@@ -36,6 +38,7 @@ N_EVENTS = 1_000_000
 LARGE_BYTES = 2 * 10**9
 REST, HEARTBEAT = 0.22, 2.0  # seconds, as in the page
 LONGEST_IDLE, LONGEST_CHORE = 60, 180  # seconds
+REFUSAL = re.compile(rb'(refusal|complaint)\\?": ?\\?"[^\\"]')
 CONTROLS = ["bandwidth"] * 6 + ["rule", "step", "style", "channel"]
 
 
@@ -80,24 +83,32 @@ class Person(User):
         self.port, self.tube, self.random = server.port, tube, random.Random(seed)
         self.cookie = "; ".join(f"{cookie.name}={cookie.value}" for cookie in self.session.cookies)
         self.idle: list[tuple[http.client.HTTPConnection, float]] = []
-        self.pool, self.revisions = ThreadPoolExecutor(6), itertools.count(1)
+        self.pool = ThreadPoolExecutor(6)
+        mounted = json.dumps([self.frame, self.trigger("page-name", "maps").json()])
+        terms = re.findall(r"flowviz\.requestPainting\((\{.*?\}), \.\.\.values", self.get("").text)
+        self.painters = [each for each in map(json.loads, terms) if f'"{each["id"]}-painter"' in mounted]
+        self.watchers = [
+            each
+            for each in self.callbacks
+            if each["inputs"][0]["id"].startswith("view-")
+            and f'"id": "{each["output"].lstrip(".").partition(".")[0]}"' in mounted
+        ]
         self.shown: dict[str, str] = {}
-        self.asking: dict[str, Future[None]] = {}
+        self.asking: dict[str, Future[bytes]] = {}
 
-    def send(self, path: str, pieces: list[bytes]) -> bytes:
+    def send(self, body: bytes) -> bytes:
         connection, last_used = None, -math.inf
         with suppress(IndexError):
             connection, last_used = self.idle.pop()
         if time.monotonic() - last_used > LONGEST_IDLE:  # the server closes those it no longer hears from
             connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=LONGEST_CHORE)
-        size = str(sum(map(len, pieces)))
-        headers = {"Cookie": self.cookie, "Content-Type": "application/json", "Content-Length": size}
-        connection.request("POST", f"/{path}", pieces, headers)
+        headers = {"Cookie": self.cookie, "Content-Type": "application/json"}
+        connection.request("POST", "/_dash-update-component", body, headers)
         response = connection.getresponse()
         answer = response.read()
         self.idle.append((connection, time.monotonic()))
-        if response.status != 200 or answer.startswith(b'{"refusal"'):
-            raise RuntimeError(f"{path}: {response.status} {answer[:200]!r}")
+        if response.status not in (200, 204) or (REFUSAL.search(answer[-200:])):
+            raise RuntimeError(f"{response.status} {answer[-200:]!r}")
         return answer
 
     def load(self, repeats: int = 1) -> None:
@@ -108,70 +119,74 @@ class Person(User):
                 chunk = piece[start : start + started["chunkBytes"]]
                 offset = self.send_chunk(started["id"], offset, chunk).json()["received"]
         [sample_id] = self.finish_upload(started["id"]).json()["added"]
-        self.run("open-sample", sample_id)
+        self.show(sample_id)
 
-    def request(self, path: str, message: object, tally: Tally) -> Future[None]:
-        body, started = json.dumps(message).encode(), time.perf_counter()
+    def request(self, callback: dict, tally: Tally, value: object = 1) -> Future[bytes]:
+        body, started = json.dumps(self.message(callback, value)).encode(), time.perf_counter()
 
-        def timed() -> None:
+        def timed() -> bytes:
             try:
-                self.send(path, [body])
+                return self.send(body)
             except (OSError, RuntimeError, http.client.HTTPException) as error:
                 tally.errors.append(repr(error))
-            tally.requests.append(time.perf_counter() - started)
+                return b""
+            finally:
+                tally.requests.append(time.perf_counter() - started)
 
         return self.pool.submit(timed)
 
-    def value(self, path: str) -> object:
-        return reduce(lambda part, key: (part or {}).get(key), path.split("."), self.state)
-
-    def holds(self, clause: str) -> bool:
-        path, operator, values = clause.replace("!=", "≠").partition("≠" if "!=" in clause else "=")
-        if not operator:
-            return not clause or bool(self.value(path.lstrip("!"))) != path.startswith("!")
-        return (str(self.value(path)) in values.split("|")) == (operator == "=")
+    def value(self, location: list[str]) -> object:
+        section, *keys = location
+        return reduce(
+            lambda part, key: (part or {}).get(key), keys, self.state[section.removeprefix("view-")]
+        )
 
     def follow(self, settled: bool, tally: Tally) -> None:
-        """Ask for each stale frame, unless a request for it is still in flight."""
-        for frame in self.start["frames"]:
-            name, wanted = frame["name"], json.dumps([self.value(path) for path in frame["watches"]])
-            on_show = frame["settled"] == settled and all(map(self.holds, frame["when"].split(" & ")))
-            if (
-                on_show
-                and self.shown.get(name) != wanted
-                and (name not in self.asking or self.asking[name].done())
-            ):
+        """Run each callback whose answer is stale, unless a request for it is still in flight."""
+        due = [
+            (painter["id"], self.callback_on(f"{painter['id']}-request"), painter["watches"])
+            for painter in self.painters
+            if painter["settled"] == settled
+            and all((self.value(where) in values) == has for where, values, has in painter["when"])
+        ]
+        if not settled:
+            due += [(each["output"], each, [[one["id"]] for one in each["inputs"]]) for each in self.watchers]
+        for name, callback, watches in due:
+            wanted = json.dumps(list(map(self.value, watches)))
+            if self.shown.get(name) != wanted and (name not in self.asking or self.asking[name].done()):
                 self.shown[name] = wanted
-                self.asking[name] = self.request(f"live/{name}", {"state": self.state}, tally)
+                self.asking[name] = self.request(callback, tally)
 
-    def move(self) -> None:
+    def move(self, tally: Tally) -> None:
         def another(path: str, choices: Iterable[object]) -> None:
-            self.change({path: self.random.choice([c for c in choices if c != self.value(path)])})
+            self.change({path: self.random.choice([c for c in choices if c != self.value(path.split("."))])})
 
         match self.random.choice(CONTROLS):
             case "bandwidth":
-                self.change({"view.smoothing.factor": 2 ** self.random.uniform(-1, 1)})
+                self.change({"smoothing.factor": 2 ** self.random.uniform(-1, 1)})
             case "rule":
-                another("view.rule", RULES)
+                another("contours.rule", RULES)
             case "step":
-                another("view.parameters.probability.step", [0.02, 0.05, 0.1])
+                another("contours.parameters.probability.step", [0.02, 0.05, 0.1])
             case "style":
-                another("view.style", ["lines", "dots", "filled", "pseudocolour"])
+                another("contours.style", ["lines", "dots", "filled", "pseudocolour"])
             case "channel":
-                another("view.plane.y.channel", self.tube.stains)
+                shown = [pair[1] for pair in self.state["focus"]["channels"].values()]
+                stain = self.random.choice([each for each in self.tube.stains if each not in shown])
+                sent = {"number": 1, "argument": {"about": "y-channel", "value": stain}}
+                if answer := self.request(self.callback_on("do-change-axis"), tally, sent).result():
+                    self.apply(json.loads(answer)["response"]["outcome"]["data"])
 
     def work(self, tally: Tally, is_over: Callable[[], bool]) -> None:
         due = beat = time.perf_counter() + self.random.random()
         while not is_over():
             time.sleep(max(due - time.perf_counter(), 0))
-            self.move()
+            self.move(tally)
             self.follow(False, tally)
-            view = {"workspace": self.start["workspace"], "id": "0" * 16, "revision": next(self.revisions)}
-            self.request("views/save", view | {"state": self.state}, tally)
             if due >= beat:
                 beat += HEARTBEAT
-                self.request("heartbeat", {"sample": self.value("sample.id")}, tally)
-            self.asking["maps"].result()
+                self.request(self.callback_on("heartbeat"), tally)
+            self.asking["draw-maps"].result()
             arrived = time.perf_counter()
             tally.moves.append(arrived - due)
             due += 1
@@ -188,11 +203,11 @@ class Person(User):
             asked.result()
 
     def find_modes(self) -> None:
-        self.change({"page": "modes"})
+        self.change({"place.page": "modes"})
         deadline = time.monotonic() + LONGEST_CHORE
-        while time.monotonic() < deadline and not self.value("modes.found"):
-            time.sleep(self.run("mode-search")["again_in"])
-        if not self.value("modes.found"):
+        while time.monotonic() < deadline and not self.value(["searching", "found"]):
+            time.sleep(self.paint("follow-search")["again_in"])
+        if not self.value(["searching", "found"]):
             raise RuntimeError("The mode search did not finish.")
 
 

@@ -179,7 +179,7 @@ class User:
     def ask(self, action, argument=None):
         """An action's outcome, which may be a refusal."""
         answer = self.read(self.trigger(f"do-{action}", {"number": 1, "argument": argument}))
-        return self._applied(answer["response"]["outcome"]["data"]) if "response" in answer else answer
+        return self.apply(answer["response"]["outcome"]["data"]) if "response" in answer else answer
 
     def run(self, action, argument=None):
         outcome = self.ask(action, argument)
@@ -189,14 +189,14 @@ class User:
     def paint(self, painter):
         """A painter's answer. Its plots are left as text."""
         answer = self.read(self.trigger(f"{painter}-request", 1))["response"][f"{painter}-painting"]["data"]
-        return self._applied(json.loads(answer["rest"]) | {"plots": answer["plots"]})
+        return self.apply(json.loads(answer["rest"]) | {"plots": answer["plots"]})
 
     def beat(self):
         """The heartbeat, which also stores the view."""
         answer = self.read(self.trigger("heartbeat", 1))
         return answer["response"]["beat"]["data"] if "response" in answer else answer
 
-    def _applied(self, answer):
+    def apply(self, answer):
         self.change({tuple(location): value for location, value in answer["changes"]})
         return answer
 
