@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from flowviz.analysis.settings import Settings
@@ -15,8 +16,10 @@ from flowviz.experiment.document import Document
 from flowviz.experiment.edits.gate_import import import_gates
 from flowviz.experiment.history import Step, Store
 from flowviz.experiment.resolver import resolver_of
+from flowviz.experiment.sheets import SheetReport, conditions_from_sheet, markers_from_sheet
 from flowviz.experiment.tube import ChannelKey, Tube
 from flowviz.io.gatingml import read_gates
+from flowviz.io.sheet import content_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -56,6 +59,34 @@ class Experiment:
         """Every sample in order, all from one revision. Each file is opened when its turn comes."""
         document = self.document
         return (self._tube(document, entry.id) for entry in document.samples)
+
+    def readable_tubes(self) -> Iterator[Tube]:
+        """As `tubes`, without those whose file is missing or damaged."""
+        document = self.document
+        for entry in document.samples:
+            with suppress(FlowvizError):
+                yield self._tube(document, entry.id)
+
+    def annotate(self, sheet: "str | os.PathLike[str] | bytes | DataFrame") -> SheetReport:
+        """Give the samples conditions, as one change, and report the rows and samples that did not match.
+
+        Args:
+            sheet: A CSV or Excel file, as its path or its content, or a DataFrame. One column names the
+                samples, by name, `$FIL` or well. The others become condition columns.
+        """
+        edit, report = conditions_from_sheet(content_of(sheet), self.readable_tubes())
+        self.edit(edit, "Load a sample sheet")
+        return report
+
+    def load_markers(self, sheet: "str | os.PathLike[str] | bytes | DataFrame") -> SheetReport:
+        """Name the channels' markers for all samples, as one change, and report what did not match.
+
+        Args:
+            sheet: As for `annotate`, with a column of channels and a column of markers.
+        """
+        edit, report = markers_from_sheet(content_of(sheet), self.readable_tubes())
+        self.edit(edit, "Load markers")
+        return report
 
     def load_gates(self, source: str | os.PathLike[str] | bytes | GateSet) -> None:
         """Put these gates in place of the present ones, as one change that can be undone.

@@ -15,6 +15,7 @@ from flowviz.cytometry.matrix_choice import compensate, compensation_state
 from flowviz.cytometry.roles import title_of
 from flowviz.cytometry.statistics import ALL_EVENTS, summarise
 from flowviz.errors import FlowvizError
+from flowviz.experiment.names import numbers_of
 from flowviz.experiment.tube import ChannelKey, Tube
 from flowviz.io.spreadsheet import csv_bytes
 
@@ -128,7 +129,11 @@ def data_frame(rows: Iterable[tuple[Tube, Row]], columns: Columns, conditions: S
 
     titles = {name: f"{name} (condition)" if name in columns else name for name in conditions}
     records = [row | {titles[name]: value for name, value in tube.conditions.items()} for tube, row in rows]
-    return pd.DataFrame.from_records(records, columns=[*columns, *titles.values()]).astype(columns)
+    frame = pd.DataFrame.from_records(records, columns=[*columns, *titles.values()]).astype(columns)
+    for title in titles.values():
+        if numbers_of(frame[title].dropna().unique()):
+            frame[title] = pd.to_numeric(frame[title])
+    return frame
 
 
 def _percent(part: int | None, whole: int | None) -> float | None:

@@ -134,7 +134,7 @@ def test_rows_carry_conditions_adjustments_and_reasons(folder):
     assert list(counts.columns[-2:]) == ["Dose", "count (condition)"]
     assert list(counts["count"].fillna(-1)) == [2000, 0, 0, 2, 1, -1]
     assert list(counts.adjusted) == [False, True, True, False, False, False]
-    assert (counts.Dose[0], counts.note[5]) == ("5", "Array has no channel “PE-A”.")
+    assert (counts.Dose[0], counts.note[5]) == (5, "Array has no channel “PE-A”.")
     statistics = experiment.statistics("GFP")
     assert list(statistics["median"].fillna(-1)) == [-1, -1, -1, 1.5, 1, -1]
     assert "no channel 'GFP'" in statistics.note[0]

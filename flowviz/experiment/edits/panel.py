@@ -1,5 +1,7 @@
 """Edits to the panel, which all samples share."""
 
+from collections.abc import Mapping
+
 from flowviz.analysis.settings import AxisSettings
 from flowviz.experiment.document import Document, PanelChannel
 from flowviz.experiment.tube import ChannelKey
@@ -18,6 +20,13 @@ def change_axis(document: Document, channel: ChannelKey, **settings: object) -> 
 def set_marker(document: Document, channel: ChannelKey, marker: str) -> Document:
     """With this marker name for a channel. An empty one leaves each file's own label."""
     return _changed(document, channel, marker=marker.strip())
+
+
+def set_markers(document: Document, markers: Mapping[str, str]) -> Document:
+    """As `set_marker`, for several channels by name."""
+    for channel, marker in markers.items():
+        document = set_marker(document, channel, marker)
+    return document
 
 
 def _blank(channel: ChannelKey) -> PanelChannel:

@@ -1,16 +1,11 @@
 """Edits to the list of samples, and to the experiment's name."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 
+from flowviz.cytometry.compensation import quoted
 from flowviz.errors import FlowvizError
-from flowviz.experiment.document import Document, OneSample, SampleEntry
-
-
-def natural_order(name: str) -> list[str | int]:
-    """A sort key that puts B2 before B10, and ignores case."""
-    parts = re.split(r"(\d+)", name.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+from flowviz.experiment.document import Document, Group, OneSample, SampleEntry
+from flowviz.experiment.names import natural_order as natural_order
 
 
 def checked_name(name: str, what: str) -> str:
@@ -46,7 +41,8 @@ def change_samples(
     document: Document, sample_ids: Iterable[str], change: Callable[[SampleEntry], SampleEntry]
 ) -> Document:
     """With `change` applied to each of these samples. One that is not in the experiment is refused."""
-    changed = {sample_id: change(document.sample(sample_id)) for sample_id in sample_ids}
+    entries = {entry.id: entry for entry in document.samples}
+    changed = {key: change(entries.get(key) or document.sample(key)) for key in sample_ids}
     return document.but(samples=tuple(changed.get(entry.id, entry) for entry in document.samples))
 
 
@@ -60,13 +56,68 @@ def set_dataset(document: Document, sample_id: str, dataset: int) -> Document:
 
 
 def set_conditions(document: Document, conditions: Mapping[str, Mapping[str, str]]) -> Document:
-    """With these values, by sample id and then by column. A new column goes last; "" clears a value."""
+    """With these values, by sample id and then by column. "" clears a value.
+
+    A column is found whatever its letter case, and a new one goes last.
+    """
+    columns = {column: column for column in document.condition_columns}
+    folded = {column.casefold(): column for column in document.condition_columns}
+    for column in (column for row in conditions.values() for column in row if column not in columns):
+        columns[column] = folded.setdefault(column.casefold(), column)
 
     def annotated(entry: SampleEntry) -> SampleEntry:
-        values = {**entry.conditions, **conditions[entry.id]}
+        values = entry.conditions | {columns[name]: value for name, value in conditions[entry.id].items()}
         return entry.but(conditions={column: value for column, value in values.items() if value})
 
-    columns = [*document.condition_columns, *(column for row in conditions.values() for column in row)]
     return change_samples(document, conditions, annotated).but(
-        condition_columns=tuple(dict.fromkeys(columns))
+        condition_columns=tuple(dict.fromkeys(columns.values()))
     )
+
+
+def add_column(document: Document, name: str) -> Document:
+    """With an empty condition column, which goes last."""
+    return document.but(condition_columns=(*document.condition_columns, _free_name(document, name)))
+
+
+def rename_column(document: Document, column: str, name: str) -> Document:
+    """With a condition column under another name. Gates that are adjusted for its groups stay so."""
+    return _with_column_as(document, column, _free_name(document, name, column))
+
+
+def delete_column(document: Document, column: str) -> Document:
+    """Without a condition column. Refused while a gate is adjusted for one of its groups."""
+    gates = {gate.id: gate.name for gate in document.gates.gates}
+    if adjusted := [gates[each.gate] for each in document.overrides if _is_group_of(each.scope, column)]:
+        raise FlowvizError(
+            f"The gate {quoted(adjusted[:1])} is adjusted for a group of {quoted([column])}. "
+            "Reset that adjustment first, since deleting the column would change its counts."
+        )
+    return _with_column_as(document, column, "")
+
+
+def _is_group_of(scope: OneSample | Group, column: str) -> bool:
+    return isinstance(scope, Group) and scope.column == column
+
+
+def _free_name(document: Document, name: str, own: str = "") -> str:
+    name = checked_name(name, "A column")
+    if any(name.casefold() == column.casefold() for column in document.condition_columns if column != own):
+        raise FlowvizError(f"There is already a column called {quoted([name])}.")
+    return name
+
+
+def _with_column_as(document: Document, column: str, name: str) -> Document:
+    """An empty `name` leaves the column out."""
+    if column not in document.condition_columns:
+        raise FlowvizError(f"This experiment has no condition column {quoted([column])}.")
+    names = {each: name if each == column else each for each in document.condition_columns}
+    samples = (
+        entry.but(conditions={names[key]: value for key, value in entry.conditions.items() if names[key]})
+        for entry in document.samples
+    )
+    overrides = (
+        each.but(scope=each.scope.but(column=name)) if _is_group_of(each.scope, column) else each
+        for each in document.overrides
+    )
+    columns = tuple(filter(None, names.values()))
+    return document.but(samples=tuple(samples), condition_columns=columns, overrides=tuple(overrides))
