@@ -12,6 +12,7 @@ from flowviz.cytometry.gates import GateSet, Shape
 from flowviz.cytometry.gates.checks import MAX_TEXT, check_count
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
 from flowviz.errors import FlowvizError
+from flowviz.experiment.definitions import ConditionPlot, HistogramPlot, TableDefinition
 
 MAX_SAMPLES = 20_000
 CACHED_PARTS = 20_000  # samples, gates and overrides in a cache of documents, at a few kilobytes each
@@ -91,6 +92,10 @@ class Document(Settings):
     gates: GateSet = GateSet()
     pins: dict[str, Pins] = Field(default_factory=dict)  # by gate id
     overrides: tuple[Override, ...] = ()
+    # While one of these is empty, the Results page shows a suggestion that follows the gates and conditions.
+    tables: tuple[TableDefinition, ...] = ()
+    histograms: tuple[HistogramPlot, ...] = ()
+    condition_plots: tuple[ConditionPlot, ...] = ()
 
     def sample(self, sample_id: str) -> SampleEntry:
         for entry in self.samples:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dash import html
 from dash.development.base_component import Component
 
-from flowviz.web.pages import compare, estimators, learn, maps, modes
+from flowviz.web.pages import compare, estimators, learn, maps, modes, results
 from flowviz.web.pages.modes import options as mode_options
 from flowviz.web.panels import compensation, details, export, statistics, workspace
 
@@ -24,6 +24,7 @@ PAGES = {
     "compare": Page("Compare", compare.layout),
     "estimators": Page("Estimators", estimators.layout),
     "modes": Page("Modes", modes.layout),
+    "results": Page("Results", results.layout, sidebar=False),
     "learn": Page("Learn", learn.layout, sidebar=False, mounts_later=list(learn.SLIDES.values())),
 }
 
