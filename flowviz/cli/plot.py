@@ -23,7 +23,7 @@ from flowviz.experiment.opening import experiment_of
 from flowviz.experiment.tables import statistics_csv
 from flowviz.figures.description import file_stem, shortened
 from flowviz.figures.legend import states_of
-from flowviz.figures.paper.sheet import render
+from flowviz.figures.paper.sheet import print_sheet
 from flowviz.figures.sheets import Subject, content_named, describe_sheet
 from flowviz.io import is_archive, read, read_all
 
@@ -54,19 +54,25 @@ def run(arguments: argparse.Namespace) -> None:
         ["comparison"] if compares else [t.name for t in drawn], arguments.output, figure.file_format, several
     )
     analysis = None
+    advice: dict[str, None] = {}
     states: dict[CompensationState, list[str]] = {}
     for tube, output in zip(tqdm(drawn, unit="sample", disable=len(drawn) < 2), outputs, strict=False):
         try:
-            analysis = plot_options.analysis_for(tube, arguments, saved).but(figure=figure)
+            tube, analysis = _first_analysis(tubes if compares else [tube], arguments, saved)
+            analysis = analysis.but(figure=figure)
             for state, names in states_of(tubes if compares else [tube], analysis.view.plane).items():
                 states.setdefault(state, []).extend(names)
-            sheet = describe_sheet(Subject(tube.sample, analysis, tubes))
-            write_output(output, render(sheet, figure, analysis.display))
+            sheet = describe_sheet(Subject(tube.sample, analysis, tubes, axes=tube.axes))
+            printed = print_sheet(sheet, figure, analysis.display)
+            write_output(output, printed.content)
+            advice |= dict.fromkeys(printed.warnings)
             tqdm.write(str(output))
         except FlowvizError as refusal:
             failures.append(refusal.naming(tube.name))
     for state, names in states.items():  # not on stdout, which lists the files written and nothing else
         print(shortened(f"Compensation of {quoted(names)}: {state}", 5000), file=sys.stderr)
+    for warning in advice:
+        print(warning, file=sys.stderr)
     if arguments.statistics and analysis:
         try:
             write_output(arguments.statistics, statistics_csv(tubes))
@@ -74,6 +80,19 @@ def run(arguments: argparse.Namespace) -> None:
             failures.append(str(refusal))
     if failures:  # one bad tube does not cost the rest of the batch
         raise FlowvizError("\n".join(failures))
+
+
+def _first_analysis(
+    tubes: list[Tube], arguments: argparse.Namespace, saved: Analysis | None
+) -> tuple[Tube, Analysis]:
+    """From the first tube that has the channels which the flags name."""
+    refusals = []
+    for tube in tubes:
+        try:
+            return tube, plot_options.analysis_for(tube, arguments, saved)
+        except FlowvizError as refusal:
+            refusals.append(refusal)
+    raise refusals[0]
 
 
 def _tubes(samples: list[Sample], arguments: argparse.Namespace, saved: Analysis | None) -> list[Tube]:

@@ -1,7 +1,7 @@
 """What is in a plot, in terms that the screen and print renderers share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -83,6 +83,7 @@ class DrawnGate:
     lines: list[NDArray[np.float64]]
     handles: NDArray[np.float64]
     labels: tuple[GateLabel, ...]
+    colour: str | None = None  # on paper, in place of the usual one
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,10 +149,22 @@ Panel = MapFigure | SurfaceFigure | tuple[CurveFigure, ...] | Blank
 
 
 @dataclass(frozen=True, eq=False)
+class Block:
+    """Plots that belong together, under one letter, on a rectangle of a sheet's grid."""
+
+    panels: Sequence[Panel]
+    across: int = 1  # columns of the grid
+    down: int = 1  # its rows
+    letter: str = ""
+    heading: str = ""
+
+
+@dataclass(frozen=True, eq=False)
 class Sheet:
     """Plots in rows, to be saved as one figure."""
 
     heading: str
-    panels: Iterable[Panel]  # read once; a grid makes them only then, so that its legend alone is quick
+    panels: Iterable[Panel | Block]  # read once; a grid makes them only then, so its legend alone is quick
     columns: int
     legend: str
+    text_size: float | None = None  # in points; by default it suits the width of a column

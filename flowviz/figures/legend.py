@@ -58,8 +58,12 @@ def write_legend(
         if one_estimate and (lines := map_under(rule, smoothed.density, view).contours):
             span = " to ".join(dict.fromkeys(percent(line.share) for line in (lines[-1], lines[0])))
             held = f" ({len(lines)} line{'s' * (len(lines) > 1)}, enclosing {span} of cells)"
-        parts.append(f"{chosen.title}: {caption[0].lower()}{caption[1:]}{held}.")
+        parts.append(rule_sentence(chosen.title, caption + held))
     return " ".join(filter(None, parts))
+
+
+def rule_sentence(title: str, caption: str) -> str:
+    return f"{title}: {caption[0].lower()}{caption[1:]}."
 
 
 def style_sentence(view: View) -> str:

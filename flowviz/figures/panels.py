@@ -1,35 +1,29 @@
 """The plots of each page. The screen and the exports both take them from here, so they agree."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from flowviz.analysis.gate_sketches import plane_of
 from flowviz.analysis.maps import Smoothed, map_under, smooth
 from flowviz.analysis.populations import population_name
-from flowviz.analysis.settings import EstimatorComparison, Plane, View
+from flowviz.analysis.settings import AxisSettings, EstimatorComparison, Plane, View
 from flowviz.cytometry.matrix_choice import NamedMatrix
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.density.estimate import estimator_named
 from flowviz.errors import FlowvizError
 from flowviz.experiment import Tube
-from flowviz.figures import palette
+from flowviz.experiment.tube import ChannelKey
 from flowviz.figures.captions import brief_remark, smoothing_note
 from flowviz.figures.description import (
-    LONGEST_TITLE,
     Blank,
     CurveFigure,
     MapFigure,
-    Overlay,
     SurfaceFigure,
-    shortened,
 )
 from flowviz.figures.gates import describe_gates
 from flowviz.figures.maps import describe_curve, describe_map
 from flowviz.figures.surfaces import describe_surface
-
-MOST_OVERLAID_LINES = 20  # more, and the last sample hides the others
 
 
 def rule_maps(smoothed: Smoothed, view: View, rules: Iterable[str], small: bool = False) -> list[MapFigure]:
@@ -57,18 +51,46 @@ def gated_map(sample: Sample, view: View, title: str, small: bool = False) -> Ma
     return replace(figure, title=title, caption=caption, gates=describe_gates(sample, view.plane))
 
 
-def gating_path(sample: Sample, view: View) -> list[MapFigure | Blank]:
-    """Each gate above the population on show, over its parent, and then that population itself."""
-    panels: list[MapFigure | Blank] = []
-    for population in view.plane.selection.gates.path(view.plane.selection.population):
-        if plane := plane_of(population.gate, view.plane):
-            counted_under = population.gate.shape.dimensions[0].compensation  # a pinned gate has its own
+def path_planes(plane: Plane, axes: Mapping[ChannelKey, AxisSettings]) -> list[tuple[str, Plane | None]]:
+    """Each population down to the one on show, by name, with the plane on which its gate is drawn.
+
+    Args:
+        plane: The last plot of the path.
+        axes: The scales and ranges that the user set, by channel.
+    """
+    axes = {**axes, plane.x.channel: plane.x, plane.y.channel: plane.y}
+    steps: list[tuple[str, Plane | None]] = []
+    for population in plane.selection.gates.path(plane.selection.population):
+        dimensions = population.gate.shape.dimensions
+        if step := plane_of(population.gate, plane):
+            x, y = (_as_set(axis, axes.get(axis.channel)) for axis in (step.x, step.y))
+            if len(dimensions) == 1 and x.channel == plane.y.channel != plane.x.channel:
+                x, y = plane.x, x  # a range on the upright axis stays upright
+            counted_under = dimensions[0].compensation  # a pinned gate has its own
             matrix = counted_under if isinstance(counted_under, NamedMatrix) else None
-            plane = plane.but(compensated=counted_under != "none", matrix=matrix)
-            panels.append(gated_map(sample, view.but(plane=plane), own_name(plane) or ALL_EVENTS))
-        else:
-            panels.append(Blank(population.name, "This gate does not lie on two channels."))
-    return [*panels, gated_map(sample, view, own_name(view.plane) or ALL_EVENTS)]
+            step = step.but(x=x, y=y, compensated=counted_under != "none", matrix=matrix)
+        steps.append((population.name, step))
+    return steps
+
+
+def _as_set(drawn_on: AxisSettings, chosen: AxisSettings | None) -> AxisSettings:
+    """The axis as the user set it. Where its scale is left automatic, the gate's own keeps edges straight."""
+    if chosen is None:
+        return drawn_on
+    untouched = AxisSettings(channel=chosen.channel).but(low=chosen.low, high=chosen.high)
+    return drawn_on.but(low=chosen.low, high=chosen.high) if chosen == untouched else chosen
+
+
+def gating_path(
+    sample: Sample, view: View, axes: Mapping[ChannelKey, AxisSettings]
+) -> list[MapFigure | Blank]:
+    """Each gate above the population on show, over its parent, and then that population itself."""
+    return [
+        gated_map(sample, view.but(plane=plane), own_name(plane) or ALL_EVENTS)
+        if plane
+        else Blank(name, "This gate does not lie on two channels.")
+        for name, plane in [*path_planes(view.plane, axes), ("", view.plane)]
+    ]
 
 
 def own_name(plane: Plane) -> str:
@@ -97,46 +119,3 @@ def tube_map(tube: Tube, view: View, small: bool = False) -> MapFigure | Blank:
         return gated_map(tube.sample, view.but(plane=tube.on(view.plane)), tube.name, small)
     except FlowvizError as refusal:
         return Blank(tube.name, str(refusal))
-
-
-def overlaid(
-    tubes: Sequence[Tube], view: View
-) -> tuple[MapFigure, tuple[CurveFigure, ...], tuple[CurveFigure, ...], list[str]]:
-    """The tubes' contours on one map, their curves along X and along Y, and what a reader must know."""
-    if len(tubes) > len(palette.CATEGORIES):
-        most = len(palette.CATEGORIES)
-        raise FlowvizError(f"An overlay takes up to {most} samples. Untick some, or use the grid.")
-    maps, overlays, curves, notes = [], [], [], []
-    for tube, colour in zip(tubes, palette.CATEGORIES, strict=False):
-        try:
-            own = view.but(plane=tube.on(view.plane), style="lines")
-            maps += rule_maps(smooth(tube.sample, own.plane, own.smoothing), own, [own.rule])
-        except FlowvizError as refusal:
-            notes.append(refusal.naming(tube.name))
-            continue
-        overlays.append(
-            Overlay(
-                f"{shortened(tube.name, 40)} ({maps[-1].note})",
-                colour,
-                maps[-1].contours,
-                maps[-1].share_in_view,
-            )
-        )
-        curves.append([replace(curve, colour=colour) for curve in channel_curves(tube.sample, own)])
-    if not maps:
-        raise FlowvizError(" ".join(notes) or "Tick the samples to compare.")
-    figure = replace(maps[0], contours=[], overlays=tuple(overlays), note="")
-    if (stride := math.ceil(sum(len(each.contours) for each in overlays) / MOST_OVERLAID_LINES)) > 1:
-        figure = replace(figure, overlays=tuple(replace(o, contours=o.contours[::stride]) for o in overlays))
-        figure = replace(figure, caption=f"{figure.caption}; 1 in {stride} drawn")
-        notes.append(f"Of each sample’s lines, one in {stride} is drawn, starting from the outermost.")
-    along = []
-    for drawn, settings in zip(zip(*curves, strict=True), (view.plane.x, view.plane.y), strict=True):
-        titles = list(dict.fromkeys(curve.axis.title for curve in drawn))
-        axis = drawn[0].axis
-        if len(titles) > 1:  # one tube's marker would misname the others' cells
-            axis = replace(axis, title=shortened(str(settings.channel), LONGEST_TITLE))
-            notes.append(f"The samples label one channel differently: {', '.join(titles)}.")
-        along.append(tuple(replace(curve, axis=axis) for curve in drawn))
-    x, y = along
-    return replace(figure, x=x[0].axis, y=y[0].axis), x, y, notes

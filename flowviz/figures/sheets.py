@@ -1,22 +1,24 @@
 """The figures that can be exported, each described as a sheet with its legend."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from flowviz.analysis.comparison import locked
 from flowviz.analysis.maps import smooth
 from flowviz.analysis.populations import population_name
-from flowviz.analysis.settings import Analysis, View
+from flowviz.analysis.settings import Analysis, AxisSettings, View
 from flowviz.cytometry.sample import Sample
 from flowviz.density.contours.rules import RULES
 from flowviz.errors import FlowvizError
 from flowviz.experiment import Tube
+from flowviz.experiment.tube import ChannelKey
 from flowviz.figures import panels
-from flowviz.figures.description import Mark, Sheet
+from flowviz.figures.description import Block, Mark, Sheet
 from flowviz.figures.gates import describe_gates
-from flowviz.figures.legend import style_sentence, write_legend
+from flowviz.figures.legend import rule_sentence, style_sentence, write_legend
+from flowviz.figures.overlay import overlaid
 
 _GATE_NUMBERS = "Numbers at gates are percentages of their parent population."
 _LOCKED = "All samples share the same axes and gates, and each is normalised to its own events."
@@ -28,6 +30,7 @@ class Subject:
     analysis: Analysis
     tubes: Sequence[Tube] = ()  # what a comparison compares
     marks: tuple[Mark, ...] = ()
+    axes: Mapping[ChannelKey, AxisSettings] = field(default_factory=dict)  # as set, for a gating path
 
     @property
     def view(self) -> View:
@@ -37,10 +40,22 @@ class Subject:
     def heading(self) -> str:
         return ": ".join(filter(None, [self.sample.name, population_name(self.view.plane)]))
 
-    def locked_view(self) -> View:
+    def locked(self) -> "Subject":
+        """For a comparison: on axes that suit every tube, with the scales of one that has both channels."""
         if not self.tubes:
             raise FlowvizError("Tick the samples to compare, on the Compare page.")
-        return self.view.but(plane=locked(self.view.plane, self.sample, self.tubes))
+        refusals = []
+        for tube in [None, *self.tubes]:
+            sample = tube.sample if tube else self.sample
+            try:
+                plane = locked(tube.on(self.view.plane) if tube else self.view.plane, sample, self.tubes)
+            except FlowvizError as refusal:
+                refusals.append(refusal)
+            else:
+                return replace(
+                    self, sample=sample, analysis=self.analysis.but(view=self.view.but(plane=plane))
+                )
+        raise refusals[0]
 
 
 @dataclass(frozen=True)
@@ -89,7 +104,7 @@ def _curves(subject: Subject) -> Sheet:
 
 def _path(subject: Subject) -> Sheet:
     sample, view = subject.sample, subject.view
-    steps = panels.gating_path(sample, view)
+    steps = panels.gating_path(sample, view, subject.axes)
     legend = _sentences(
         "Each plot shows the events of a gate in the plot before it.",
         _GATE_NUMBERS,
@@ -114,7 +129,8 @@ def _estimators(subject: Subject) -> Sheet:
 
 
 def _grid(subject: Subject) -> Sheet:
-    view = subject.locked_view()
+    subject = subject.locked()
+    view = subject.view
     legend = write_legend(subject.sample, view, [view.rule], one_estimate=False, tubes=subject.tubes)
     gated = _GATE_NUMBERS if view.plane.selection.gates.gates else ""
     return Sheet(
@@ -126,10 +142,18 @@ def _grid(subject: Subject) -> Sheet:
 
 
 def _overlay(subject: Subject) -> Sheet:
-    view = subject.locked_view()
-    figure, x, y, notes = panels.overlaid(subject.tubes, view)
-    legend = write_legend(subject.sample, view, [view.rule], one_estimate=False, tubes=subject.tubes)
-    return Sheet(population_name(view.plane), [figure, x, y], 3, _sentences(_LOCKED, legend, *notes))
+    subject = subject.locked()
+    view = subject.view
+    figure, x, y, notes = overlaid(subject.tubes, view)
+    legend = write_legend(subject.sample, view, [], one_estimate=False, tubes=subject.tubes)
+    lines = rule_sentence(figure.title, figure.caption)
+    gated = "The key gives each gate’s percentage of its parent population." if figure.gates else ""
+    return Sheet(
+        population_name(view.plane),
+        [Block([figure, x, y], across=3)],
+        3,
+        _sentences(_LOCKED, legend, lines, gated, *notes),
+    )
 
 
 def _square(count: int) -> int:

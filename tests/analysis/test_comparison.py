@@ -7,7 +7,7 @@ from flowviz.analysis.projection import project
 from flowviz.analysis.settings import Analysis, FigureChoice
 from flowviz.experiment import Tube
 from flowviz.figures import panels
-from flowviz.figures.panels import overlaid
+from flowviz.figures.overlay import overlaid
 from flowviz.figures.screen.flat import map_figure
 from flowviz.figures.sheets import Subject, describe_sheet
 from tests.samples import sample_of, view_of, write_t_cells
@@ -34,7 +34,7 @@ def test_an_overlay_does_not_give_one_tubes_marker_to_another(tmp_path):
     assert (figure.x.title, figure.y.title, x[1].axis.title) == ("FITC-A", "CD8 PE-A", "FITC-A")
     assert "The samples label one channel differently: CD4 FITC-A, CD19 FITC-A." in notes
     assert [len(overlay.contours) for overlay in figure.overlays] == [10, 10]
-    assert figure.caption.endswith("1 in 2 drawn")
+    assert figure.caption == "10 % of cells between neighbouring lines"
 
 
 def test_a_zoomed_overlay_tells_shares_of_the_cells_in_view(tmp_path):

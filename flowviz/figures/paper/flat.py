@@ -14,9 +14,11 @@ from flowviz.density.contours.lines import Contour
 from flowviz.density.grid import Grid
 from flowviz.figures import palette
 from flowviz.figures.description import CurveFigure, Dots, DrawnAxis, DrawnGate, MapFigure, Mark
+from flowviz.figures.paper.lettering import POINTS_PER_INCH, fitted, width_of
 from flowviz.figures.paper.pen import Pen
 
 MOST_VECTOR_DOTS = 20_000  # more would make a file that drawing programs struggle to open
+GATE_LABEL = "gate label of "  # with its population's id, this names the text, so that it can be found
 
 
 def draw_map(axes: Axes, figure: MapFigure, pen: Pen) -> None:
@@ -53,8 +55,26 @@ def draw_curve(axes: Axes, curve: CurveFigure, pen: Pen, upright: bool = False) 
 
 
 def label_axis(axis: Axis, drawn: DrawnAxis, pen: Pen) -> None:
-    axis.set_ticks(drawn.ticks.major, drawn.ticks.labels)
-    axis.set_label_text(drawn.title, fontsize=pen.size * min(1, 34 / max(len(drawn.title), 1)))
+    box = axis.axes.get_window_extent()
+    length = (box.width if axis is axis.axes.xaxis else box.height) * POINTS_PER_INCH / axis.axes.figure.dpi
+    sizes = [
+        width_of(text, pen.size) + 0.3 * pen.size if axis is axis.axes.xaxis else pen.size
+        for text in drawn.ticks.labels
+    ]
+    places = drawn.fractions(drawn.ticks.major) * length
+    axis.set_ticks(drawn.ticks.major, _apart(drawn.ticks.labels, places.tolist(), sizes))
+    title, size = fitted(drawn.title, pen.size, length + 3 * pen.size)
+    axis.set_label_text(title, fontsize=size)
+
+
+def _apart(labels: Sequence[str], places: list[float], sizes: list[float]) -> list[str]:
+    """The labels, less those that would run into each other on a small plot. Zero is the last to go."""
+    zero = labels.index("0") if "0" in labels else 0
+    kept: list[int] = []
+    for i in sorted(range(len(labels)), key=lambda i: abs(i - zero)):
+        if labels[i] and all(abs(places[i] - places[j]) >= (sizes[i] + sizes[j]) / 2 for j in kept):
+            kept.append(i)
+    return [label if i in kept else "" for i, label in enumerate(labels)]
 
 
 def _frame(axes: Axes, x: DrawnAxis, y: DrawnAxis | None, pen: Pen) -> None:
@@ -94,20 +114,20 @@ def _draw_dots(axes: Axes, dots: Dots, x: DrawnAxis, y: DrawnAxis, pen: Pen) -> 
 
 
 def _draw_gate(axes: Axes, gate: DrawnGate, pen: Pen) -> None:
-    colour = pen.ink(palette.ALERT)
+    colour = pen.ink(gate.colour or palette.ALERT)
     for line in gate.lines:
         axes.add_artist(Line2D(*line.T, color=colour, lw=0.9))
     for label in gate.labels:
-        axes.text(
+        axes.text(  # with no box behind it, which would wash out the cells there
             label.x,
             label.y,
-            f"{label.name}\n{label.percent}",
+            "\n".join(filter(None, [label.name, label.percent])),
             transform=axes.transAxes,
             ha=("left", "center", "right")[round(2 * label.across)],
-            va="top" if label.up else "bottom",
+            va=("bottom", "center", "top")[round(2 * label.up)],
             color=colour,
             fontsize=0.88 * pen.size,
-            bbox={"facecolor": "white", "alpha": 0.75, "pad": 0.6, "lw": 0},
+            label=GATE_LABEL + label.population,
         )
 
 

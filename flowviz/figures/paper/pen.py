@@ -1,13 +1,11 @@
 """How a sheet is inked: its colours, and the size of its type."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from matplotlib.colors import to_rgba
 from matplotlib.typing import ColorType
-
-from flowviz.figures import palette
 
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
 
@@ -16,6 +14,7 @@ _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
 class Pen:
     black_and_white: bool
     size: float  # of ordinary text, in points
+    _series: list[str] = field(default_factory=list)  # the colours met so far
 
     def ink(self, colour: ColorType) -> ColorType:
         """For lines and text."""
@@ -30,5 +29,7 @@ class Pen:
         """For one of several samples' lines, which without colour differ in their dashes."""
         if not self.black_and_white:
             return {"color": colour}
-        grey, dashes = divmod(palette.CATEGORIES.index(colour), len(_DASHES))
-        return {"color": str(0.55 * grey), "linestyle": _DASHES[dashes]}
+        if colour not in self._series:
+            self._series.append(colour)
+        grey, dashes = divmod(self._series.index(colour), len(_DASHES))
+        return {"color": str(0.55 * (grey % 2)), "linestyle": _DASHES[dashes]}

@@ -1,136 +1,210 @@
 """Lays a sheet out at its printed size, and saves it."""
 
+import dataclasses
 import io
 import math
-import textwrap
 import threading
 import warnings
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import matplotlib
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 
 from flowviz.analysis.settings import Display, FigureChoice
-from flowviz.figures import palette
-from flowviz.figures.description import Blank, MapFigure, Panel, Sheet, SurfaceFigure, shortened
-from flowviz.figures.paper.flat import draw_curve, draw_curves, draw_map
+from flowviz.figures.description import Block, MapFigure, Sheet, shortened
+from flowviz.figures.paper import lettering
+from flowviz.figures.paper.canvas import BELOW, LEFT, NOTE, RIGHT, TITLE, Canvas, draw_panel, notes_of
+from flowviz.figures.paper.flat import GATE_LABEL
+from flowviz.figures.paper.layout import Box, divided, grid_places
+from flowviz.figures.paper.lettering import POINTS_PER_INCH, SMALLEST_LEGIBLE, wrapped
 from flowviz.figures.paper.pen import Pen
-from flowviz.figures.paper.surface import draw_surface
 
-MM_PER_INCH, POINTS_PER_INCH = 25.4, 72
+MM_PER_INCH = 25.4
 USUAL_WIDTHS = {1: 88, 2: 180, 3: 180}  # millimetres, by columns: journals' single and double column
 WIDTH_PER_COLUMN = 45
 DOTS_PER_INCH = 300
 MOST_PIXELS = 60e6
-# Around each plot, in multiples of the type size.
-LEFT, RIGHT, ABOVE, BELOW = 5.3, 1.5, 4.5, 4.0
-LINE, LETTER = 1.35, 0.55
+LONGEST_LEGEND = 20_000
+LINE, HEADING, KEY_LINE = 1.35, 1.7, 1.4  # heights, in multiples of the type size
+LEGEND_SIZE = 0.82
 STYLE: dict[Any, Any] = {
     "axes.linewidth": 0.6,
     **{f"{axis}tick.major.{name}": value for axis in "xy" for name, value in (("width", 0.6), ("pad", 2))},
     "grid.linewidth": 0.3,
     "text.parse_math": False,  # a $ in a label is a dollar sign
     "svg.fonttype": "none",  # text stays editable
-    "pdf.fonttype": 42,
 }
 _one_at_a_time = threading.Lock()  # Matplotlib's style is global
 
 
+class PrintedLabel(NamedTuple):
+    """Where a gate's label and its map came to lie, in fractions of the page."""
+
+    block: int
+    panel: int
+    population: str
+    box: Box
+    plot: Box
+
+
 @dataclass(frozen=True)
-class _Canvas:
-    """A figure measured in points from its top left corner."""
-
-    figure: Figure
-    pen: Pen
-
-    def place(self, x: float, y: float) -> tuple[float, float]:
-        width, height = self.figure.get_size_inches() * POINTS_PER_INCH
-        return x / width, 1 - y / height
-
-    def axes(self, x: float, y: float, width: float, height: float, **options: Any) -> Axes:
-        (left, top), (right, bottom) = self.place(x, y), self.place(x + width, y + height)
-        return self.figure.add_axes((left, bottom, right - left, top - bottom), **options)
-
-    def write(self, x: float, y: float, text: str, size: float, room: float = math.inf, **style: Any) -> None:
-        """Text at `size` times the usual, made smaller and then shorter to fit in `room`."""
-        size *= self.pen.size
-        letter = LETTER * (1.15 if "weight" in style else 1)
-        size = max(min(size, room / letter / max(len(text), 1)), 0.75 * size)
-        if len(text) * letter * size > room + 1:
-            text = shortened(text, int(room / letter / size))
-        self.figure.text(*self.place(x, y), text, size=size, va="top", **style)
+class Printed:
+    content: bytes
+    millimetres: tuple[float, float]
+    warnings: list[str]  # about text that a reader could not make out
+    blocks: list[Box]  # in fractions of the page
+    labels: list[PrintedLabel]
 
 
 def render(sheet: Sheet, choice: FigureChoice, display: Display) -> bytes:
+    """The file's content. See `print_sheet`."""
+    return print_sheet(sheet, choice, display).content
+
+
+def print_sheet(sheet: Sheet, choice: FigureChoice, display: Display, dpi: float = DOTS_PER_INCH) -> Printed:
+    """Draw a sheet.
+
+    Args:
+        sheet: The plots and their legend.
+        choice: The file's format and width, and whether it has colours and the legend.
+        display: Where surfaces are seen from.
+        dpi: The resolution of a PNG, and of the parts of other formats that are pixels.
+    """
     millimetres = choice.width or USUAL_WIDTHS.get(sheet.columns, WIDTH_PER_COLUMN * sheet.columns)
     width = millimetres / MM_PER_INCH * POINTS_PER_INCH
     cell = width / sheet.columns
-    pen = Pen(choice.black_and_white, min(max(cell / 27, min(5, cell / 20)), max(8, cell / 45)))
-    em = pen.size
-    side = cell - (LEFT + RIGHT) * em
-    row = side + (ABOVE + BELOW) * em
-    top = 2.4 * em if sheet.heading else 0
-    panels = list(sheet.panels)
-    keys = [overlay for p in panels if isinstance(p, MapFigure) for overlay in p.overlays]
-    keys_top = top + row * math.ceil(len(panels) / sheet.columns)
-    legend_top = keys_top + (1.6 * len(keys) + 0.5) * em
-    letters = int((width - 2 * em) / (0.78 * LETTER * em))
-    unbroken = shortened(sheet.legend, 4000).replace(" %", "\xa0%").replace(" = ", "\xa0=\xa0")
-    legend = textwrap.wrap(unbroken, letters) if choice.legend else []
-    height = legend_top + (0.82 * LINE * len(legend) + 0.6) * em
-
-    with _one_at_a_time, matplotlib.rc_context(STYLE | {"font.size": em}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # it prints users' text; the figure shows a box
-        canvas = _Canvas(Figure(figsize=(width / POINTS_PER_INCH, height / POINTS_PER_INCH)), pen)
-        canvas.write(em, 0.7 * em, shortened(sheet.heading, 300), 1.05, width - 2 * em)
-        for i, panel in enumerate(panels):
-            x, y = i % sheet.columns * cell + LEFT * em, top + i // sheet.columns * row + ABOVE * em
-            _draw_panel(canvas, panel, x, y, side, display)
-        if keys:
-            lines = [Line2D([], [], label=key.name, lw=1.2, **pen.series(key.colour)) for key in keys]
-            # Labels are given apart: Matplotlib leaves out a line whose own label starts with "_".
-            key_box: dict[str, Any] = {
-                "loc": "upper left",
-                "bbox_to_anchor": canvas.place(em, keys_top),
-                "borderaxespad": 0,
-            }
-            canvas.figure.legend(lines, [key.name for key in keys], frameon=False, borderpad=0, **key_box)
-        canvas.write(em, legend_top, "\n".join(legend), 0.82, linespacing=LINE)
+    em = sheet.text_size or min(max(cell / 27, min(6.5, cell / 20)), max(8, cell / 45))
+    blocks = [each if isinstance(each, Block) else Block([each]) for each in sheet.panels]
+    blocks = [replace(block, across=min(block.across, sheet.columns)) for block in blocks]
+    fonts, lacking = lettering.fonts_for("".join(_words([sheet.heading, sheet.legend, blocks])))
+    style: dict[Any, Any] = STYLE | {
+        "font.size": em,
+        "font.family": [lettering.USUAL_FONT, *(font.name for font in fonts)],
+        "pdf.fonttype": 42 if all(map(lettering.is_truetype, fonts)) else 3,
+    }
+    with _one_at_a_time, matplotlib.rc_context(style), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # our own warning names them all
+        places, legend_top = _lay_out(blocks, sheet.columns, cell, em, 2.4 * em if sheet.heading else 0)
+        words = shortened(sheet.legend, LONGEST_LEGEND) if choice.legend else ""
+        legend = wrapped(words, LEGEND_SIZE * em, width - 2 * em)
+        height = legend_top + (LEGEND_SIZE * LINE * len(legend) + 1.1) * em
+        figure = Figure(figsize=(width / POINTS_PER_INCH, height / POINTS_PER_INCH))
+        FigureCanvasAgg(figure)  # which measures the labels
+        canvas = Canvas(figure, Pen(choice.black_and_white, em), display)
+        canvas.write(em, 0.7 * em, sheet.heading, 1.05, width - 2 * em)
+        labels = []
+        for number, (block, place) in enumerate(zip(blocks, places, strict=True)):
+            for index, axes in _draw_block(canvas, block, place):
+                labels += [
+                    PrintedLabel(number, index, name.removeprefix(GATE_LABEL), _on_page(text), _on_page(axes))
+                    for text in axes.texts
+                    if (name := str(text.get_label())).startswith(GATE_LABEL)
+                ]
+        for n, line in enumerate(legend):
+            canvas.write(em, legend_top + (0.5 + LEGEND_SIZE * LINE * n) * em, line, LEGEND_SIZE)
         saved = io.BytesIO()
-        dpi = min(DOTS_PER_INCH, math.sqrt(MOST_PIXELS / width / height) * POINTS_PER_INCH)
-        canvas.figure.savefig(saved, format=choice.file_format, dpi=dpi)
-    return saved.getvalue()
+        dpi = min(dpi, math.sqrt(MOST_PIXELS / width / height) * POINTS_PER_INCH)
+        figure.savefig(saved, format=choice.file_format, dpi=dpi)
+    return Printed(
+        saved.getvalue(),
+        (millimetres, millimetres * height / width),
+        _warnings(figure, lacking),
+        [Box(x / width, y / height, w / width, h / height) for (x, y, w, h), *_ in places],
+        labels,
+    )
 
 
-def _draw_panel(canvas: _Canvas, panel: Panel, x: float, y: float, side: float, display: Display) -> None:
-    pen, em = canvas.pen, canvas.pen.size
-    if isinstance(panel, tuple):
-        return draw_curves(canvas.axes(x, y, side, side), panel, pen)
-    muted, room = pen.tint(palette.MUTED), side + (RIGHT - 0.3) * em
-    notes = [] if isinstance(panel, Blank) else [panel.caption, getattr(panel, "note", "")]
-    notes = list(filter(None, notes))
-    canvas.write(x, y - (1.5 + 1.2 * len(notes)) * em, shortened(panel.title, 200), 1.08, room, weight="bold")
-    for line, note in enumerate(reversed(notes)):
-        canvas.write(x, y - (1.3 + 1.2 * line) * em, note, 0.85, room, color=muted)
-    if isinstance(panel, Blank):
-        reason = textwrap.fill(shortened(panel.reason, 200), int(side / (LETTER * em)))
-        return canvas.write(x, y, reason, 1, color=muted)
-    if isinstance(panel, SurfaceFigure):
-        box = (x - 3 * em, y - 2 * em, side + 4 * em, side + 5 * em)
-        axes = canvas.axes(*box, projection="3d", computed_zorder=False, facecolor="none")
-        return draw_surface(axes, panel, display, pen)
-    strip = 0.15 * side if panel.marginals else 0
-    draw_map(canvas.axes(x, y + strip, side - strip, side - strip), panel, pen)
-    if panel.marginals:
-        above, beside = panel.marginals
-        axes = canvas.axes(x, y, side - strip, 0.93 * strip, xlim=panel.x.bounds, ylim=(0, above.top))
-        draw_curve(axes, above, pen)
-        axes.set_axis_off()
-        box = (x + side - 0.93 * strip, y + strip, 0.93 * strip, side - strip)
-        axes = canvas.axes(*box, xlim=(0, beside.top), ylim=panel.y.bounds)
-        draw_curve(axes, beside, pen, upright=True)
-        axes.set_axis_off()
-    return None
+class _Place(NamedTuple):
+    whole: Box
+    plots: Box  # without the headings of its row and the keys under it
+    above: float  # each plot, for its title and notes
+
+
+def _lay_out(
+    blocks: Sequence[Block], columns: int, cell: float, em: float, top: float
+) -> tuple[list[_Place], float]:
+    """Each block's place, and where the last row ends. Plots in one row line up."""
+    cells = grid_places([(block.across, block.down) for block in blocks], columns)
+    rows = max((row + block.down for block, (row, _) in zip(blocks, cells, strict=True)), default=0)
+    heads, aboves, feet = [0.0] * rows, [TITLE * em] * rows, [0.0] * rows
+    for block, (row, _) in zip(blocks, cells, strict=True):
+        room = divided(Box(0, 0, block.across * cell, block.down * cell), len(block.panels))[0].width
+        above = (TITLE + NOTE * max(len(notes_of(panel, room, em)) for panel in block.panels)) * em
+        aboves[row : row + block.down] = [max(each, above) for each in aboves[row : row + block.down]]
+        heads[row] = max(heads[row], HEADING * em * bool(block.heading))
+        last = row + block.down - 1
+        feet[last] = max(feet[last], KEY_LINE * em * len(_key(block, block.across * cell, em)))
+    side = max(cell - (LEFT + RIGHT) * em, em)
+    heights = (sum(each) + side + BELOW * em for each in zip(heads, aboves, feet, strict=True))
+    tops, places = list(accumulate(heights, initial=top)), []
+    for block, (row, column) in zip(blocks, cells, strict=True):
+        end = row + block.down
+        whole = Box(column * cell, tops[row], block.across * cell, tops[end] - tops[row])
+        plots = whole._replace(y=whole.y + heads[row], height=whole.height - heads[row] - feet[end - 1])
+        places.append(_Place(whole, plots, aboves[row]))
+    return places, tops[-1]
+
+
+def _key(block: Block, width: float, em: float) -> list[tuple[str | None, str]]:
+    """The lines that name overlaid tubes. The first line of each has its colour."""
+    overlays = [each for panel in block.panels if isinstance(panel, MapFigure) for each in panel.overlays]
+    return [
+        (None if n else overlay.colour, line)
+        for overlay in overlays
+        for n, line in enumerate(wrapped(overlay.name, 0.9 * em, width - 5 * em))
+    ]
+
+
+def _draw_block(canvas: Canvas, block: Block, place: _Place) -> Iterator[tuple[int, Axes]]:
+    """Gives the axes of each of its maps, by position."""
+    pen, em, (whole, plots, above) = canvas.pen, canvas.pen.size, place
+    canvas.write(whole.x + 0.6 * em, whole.y + 0.4 * em, block.letter, 1.5, weight="bold")
+    room = whole.width - (LEFT + 0.3) * em
+    canvas.write(whole.x + LEFT * em, whole.y + 0.6 * em, block.heading, 1.15, room, weight="bold")
+    for index, (panel, box) in enumerate(zip(block.panels, divided(plots, len(block.panels)), strict=True)):
+        if axes := draw_panel(canvas, panel, box, above):
+            yield index, axes
+    for n, (colour, line) in enumerate(_key(block, whole.width, em)):
+        y = plots.y + plots.height + KEY_LINE * em * n
+        canvas.write(whole.x + 4 * em, y, line, 0.9)
+        if colour:
+            ends = (canvas.place(whole.x + x * em, y + 0.4 * em) for x in (1, 3.4))
+            canvas.figure.add_artist(Line2D(*zip(*ends, strict=True), lw=1.2, **pen.series(colour)))
+
+
+def _on_page(artist: Artist) -> Box:
+    assert artist.figure is not None
+    box = artist.get_window_extent().transformed(artist.figure.transFigure.inverted())
+    return Box(box.x0, 1 - box.y1, box.width, box.height)
+
+
+def _words(described: object) -> Iterator[str]:
+    """Every piece of text in a description."""
+    if isinstance(described, str):
+        yield described
+    elif isinstance(described, list | tuple):
+        for part in described:
+            yield from _words(part)
+    elif dataclasses.is_dataclass(described):
+        yield from _words([getattr(described, field.name) for field in dataclasses.fields(described)])
+
+
+def _warnings(figure: Figure, lacking: str) -> list[str]:
+    sizes = [float(text.get_fontsize()) for text in figure.findobj(Text) if text.get_text().strip()]
+    found = []
+    if (smallest := math.floor(10 * min(sizes, default=SMALLEST_LEGIBLE) + 1e-6) / 10) < SMALLEST_LEGIBLE:
+        found.append(
+            f"The smallest text is {smallest:g} pt, and journals ask for at least {SMALLEST_LEGIBLE:g} pt. "
+            "Make the figure wider, or give it fewer columns or larger text."
+        )
+    if lacking:
+        found.append(f"No font on this system has {lacking[:20]}. Install one, such as Noto Sans.")
+    return found

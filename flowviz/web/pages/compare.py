@@ -12,7 +12,8 @@ from flowviz.analysis.settings import AxisSettings, Settings
 from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.errors import FlowvizError
 from flowviz.figures.description import Blank
-from flowviz.figures.panels import overlaid, tube_map
+from flowviz.figures.overlay import overlaid
+from flowviz.figures.panels import tube_map
 from flowviz.figures.screen.flat import curve_figure, map_figure
 from flowviz.figures.screen.tile import tile
 from flowviz.web.panels.export import export_button

@@ -1,0 +1,92 @@
+"""One plot with its title and notes, in a box on a page that is measured in points."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from flowviz.analysis.settings import Display
+from flowviz.figures import palette
+from flowviz.figures.description import Blank, MapFigure, Panel, SurfaceFigure, shortened
+from flowviz.figures.paper.flat import draw_curve, draw_curves, draw_map
+from flowviz.figures.paper.layout import Box
+from flowviz.figures.paper.lettering import POINTS_PER_INCH, fitted, wrapped
+from flowviz.figures.paper.pen import Pen
+from flowviz.figures.paper.surface import draw_surface
+
+# Around each plot, in multiples of the type size.
+LEFT, RIGHT, BELOW = 5.0, 1.3, 4.0
+TITLE, NOTE = 2.1, 1.2  # the height of a title, and of each note under it
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """A figure measured in points from its top left corner."""
+
+    figure: Figure
+    pen: Pen
+    display: Display
+
+    def place(self, x: float, y: float) -> tuple[float, float]:
+        width, height = self.figure.get_size_inches() * POINTS_PER_INCH
+        return x / width, 1 - y / height
+
+    def axes(self, x: float, y: float, width: float, height: float, **options: Any) -> Axes:
+        (left, top), (right, bottom) = self.place(x, y), self.place(x + width, y + height)
+        return self.figure.add_axes((left, bottom, right - left, top - bottom), **options)
+
+    def write(self, x: float, y: float, text: str, size: float, room: float = math.inf, **style: Any) -> None:
+        """Text at `size` times the usual, made smaller and then shorter to fit in `room`."""
+        size *= self.pen.size
+        if room < math.inf:
+            text, size = fitted(shortened(text, 300), size, room, "weight" in style)
+        self.figure.text(*self.place(x, y), text, size=size, va="top", **style)
+
+
+def notes_of(panel: Panel, room: float, em: float) -> list[str]:
+    """The lines under a plot's title. They wrap, so that no number in them is cut."""
+    notes = [] if isinstance(panel, Blank | tuple) else [panel.caption, getattr(panel, "note", "")]
+    return [line for note in notes for line in wrapped(note, 0.85 * em, room - (LEFT + 0.3) * em)]
+
+
+def draw_panel(canvas: Canvas, panel: Panel, box: Box, above: float) -> Axes | None:
+    """Draw a plot in `box`, leaving so many points `above` it for its title. Gives a map's axes."""
+    pen, em = canvas.pen, canvas.pen.size
+    x, y = box.x + LEFT * em, box.y + above
+    width, height = (max(n, em) for n in (box.width - (LEFT + RIGHT) * em, box.height - above - BELOW * em))
+    side = min(width, height)
+    if isinstance(panel, tuple):
+        draw_curves(canvas.axes(x, y, side, side), panel, pen)
+        return None
+    muted, notes = pen.tint(palette.MUTED), notes_of(panel, box.width, em)
+    title_top = y - (1.5 + NOTE * len(notes)) * em
+    canvas.write(x, title_top, panel.title, 1.08, width + (RIGHT - 0.3) * em, weight="bold")
+    for line, note in enumerate(reversed(notes)):
+        canvas.write(x, y - (1.3 + NOTE * line) * em, note, 0.85, color=muted)
+    if isinstance(panel, MapFigure):
+        return _draw_map(canvas, panel, x, y, side)
+    if isinstance(panel, SurfaceFigure):
+        around = (x - 3 * em, y - 2 * em, side + 4 * em, side + 5 * em)
+        axes = canvas.axes(*around, projection="3d", computed_zorder=False, facecolor="none")
+        draw_surface(axes, panel, canvas.display, pen)
+    else:
+        canvas.write(x, y, "\n".join(wrapped(shortened(panel.reason, 200), em, width)), 1, color=muted)
+    return None
+
+
+def _draw_map(canvas: Canvas, panel: MapFigure, x: float, y: float, side: float) -> Axes:
+    strip = 0.15 * side if panel.marginals else 0
+    map_axes = canvas.axes(x, y + strip, side - strip, side - strip)
+    draw_map(map_axes, panel, canvas.pen)
+    if panel.marginals:
+        above, beside = panel.marginals
+        axes = canvas.axes(x, y, side - strip, 0.93 * strip, xlim=panel.x.bounds, ylim=(0, above.top))
+        draw_curve(axes, above, canvas.pen)
+        axes.set_axis_off()
+        box = (x + side - 0.93 * strip, y + strip, 0.93 * strip, side - strip)
+        axes = canvas.axes(*box, xlim=(0, beside.top), ylim=panel.y.bounds)
+        draw_curve(axes, beside, canvas.pen, upright=True)
+        axes.set_axis_off()
+    return map_axes

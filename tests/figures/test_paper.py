@@ -1,0 +1,159 @@
+"""The right values of the exported figures."""
+
+import io
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import flowviz
+from flowviz.analysis.gate_sketches import Sketch
+from flowviz.analysis.settings import Analysis, AxisSettings, Display, FigureChoice, View
+from flowviz.cli import main
+from flowviz.experiment import OneSample
+from flowviz.experiment.edits.gates import draw_gate, reshape_gate
+from flowviz.figures import palette
+from flowviz.figures.description import Blank, Sheet
+from flowviz.figures.paper.layout import grid_places
+from flowviz.figures.paper.lettering import fonts_for
+from flowviz.figures.paper.sheet import print_sheet
+from flowviz.figures.sheets import Subject, describe_sheet
+from tests.fcs_writer import write_fcs
+from tests.samples import write_t_cells
+
+PNG = FigureChoice(file_format="png", legend=False)
+
+
+@pytest.fixture
+def experiment(tmp_path):
+    return flowviz.open_experiment([write_t_cells(tmp_path / f"{n}.fcs", 3000, seed=n) for n in range(6)])
+
+
+def draw(experiment, tool, *points, along=0, channels=("FITC-A", "PE-A"), within=None):
+    tube, sketch = next(experiment.tubes()), Sketch(tool=tool, points=points, along=along)
+    plane = tube.plane(*channels, within)
+    return experiment.edit(lambda d: draw_gate(d, tube.sample, plane, sketch), "Draw").gates.gates[-1]
+
+
+def sheet_of(experiment, content, population=None, **view):
+    tubes = list(experiment.tubes())
+    view = View(plane=tubes[0].plane("FITC-A", "PE-A", population), **view)
+    analysis = Analysis(view=view, figure=FigureChoice(content=content))
+    return describe_sheet(Subject(tubes[0].sample, analysis, tubes, axes=tubes[0].axes))
+
+
+def pixels(sheet):
+    return np.asarray(Image.open(io.BytesIO(print_sheet(sheet, PNG, Display()).content)).convert("RGB"))
+
+
+def svg_texts(content):
+    return [node.text for node in ElementTree.fromstring(content).iter("{http://www.w3.org/2000/svg}text")]
+
+
+def test_an_overlay_has_its_gates_and_each_tubes_percentage(experiment):
+    gate = draw(experiment, "rectangle", (0.5, -1), (2, 0.5))
+    sheet = sheet_of(experiment, "overlay")
+    figure = sheet.panels[0].panels[0]
+    assert [(each.id, each.colour) for each in figure.gates] == [(gate.id, palette.INK)]
+    said = svg_texts(print_sheet(sheet, FigureChoice(file_format="svg"), Display()).content)
+    assert gate.name in said
+    for tube in experiment.tubes():
+        (line,) = (text for text in said if text.startswith(tube.name))
+        assert float(line.split()[-2]) == pytest.approx(tube.count(gate.id).events / 30, abs=0.051)
+
+    shape = replace(gate.shape, limits=((0.7, None), (None, 0.4)))
+    experiment.edit(lambda d: reshape_gate(d, gate.id, shape, OneSample(sample="2.fcs")), "Adjust")
+    figure = sheet_of(experiment, "overlay").panels[0].panels[0]
+    assert [each.colour for each in figure.gates] == [each.colour for each in figure.overlays]
+
+
+def test_an_overlays_caption_and_legend_say_how_far_apart_its_lines_are(experiment):
+    sheet = sheet_of(experiment, "overlay")
+    figure = sheet.panels[0].panels[0]
+    assert np.diff([line.share for line in figure.overlays[0].contours]) == pytest.approx(-0.3, abs=0.01)
+    assert figure.caption == "30 % of cells between neighbouring lines"
+    assert "30 % of cells between" in sheet.legend
+    assert "5 %" not in sheet.legend
+    figure = sheet_of(experiment, "overlay", rule="log").panels[0].panels[0]
+    outer, inner = figure.overlays[0].contours[:2]
+    assert f"{100 * outer.level / inner.level:.3g} % as high" in figure.caption
+
+
+def test_a_gating_path_keeps_set_ranges_and_a_range_on_y_stays_there(experiment):
+    cells = draw(experiment, "rectangle", (5e4, 1e4), (1.5e5, 6e4), channels=("FSC-A", "SSC-A"))
+    cd8 = draw(experiment, "range", (0, 0.5), (0, 0.9), along=1, within=cells.id)
+    tube = next(experiment.tubes())
+    view = View(plane=tube.plane("FITC-A", "PE-A", cd8.id))
+    axes = {"FSC-A": AxisSettings(channel="FSC-A", low=20_000, high=500_000)}
+    analysis = Analysis(view=view, figure=FigureChoice(content="path"))
+    first, second, _ = describe_sheet(Subject(tube.sample, analysis, axes=axes)).panels
+    assert first.x.bounds == (20_000, 500_000)
+    assert (second.x.title, second.y.title) == ("CD4 FITC-A", "CD8 PE-A")
+    assert [(gate.id, gate.along) for gate in second.gates] == [(cd8.id, 1)]
+
+
+def test_quadrant_labels_wash_out_no_cell(experiment):
+    draw(experiment, "quadrant", (0.5, 0.5))
+    (figure,) = sheet_of(experiment, "probability", style="pseudocolour").panels
+    (gate,) = figure.gates
+    on_cells = tuple(replace(label, x=0.15, y=0.15, across=0.5, up=0.5) for label in gate.labels[:1])
+    bare, labelled = (
+        pixels(Sheet("", [replace(figure, gates=(replace(gate, labels=labels, colour="#000000"),))], 1, ""))
+        for labels in ((), on_cells)
+    )
+    assert np.count_nonzero((labelled != bare).any(axis=2) & (bare < 250).any(axis=2)) > 50
+    assert not (labelled > bare).any()
+
+
+@pytest.mark.parametrize("content", ["grid", "overlay"])
+def test_a_comparison_is_drawn_although_its_first_file_lacks_a_channel(content, tmp_path):
+    beads = write_fcs(tmp_path / "beads.fcs", np.random.default_rng(0).random((50, 2)), ["FSC-A", "FL1"])
+    tube, output = write_t_cells(tmp_path / "tube.fcs", 2000), tmp_path / "all.svg"
+    flags = ["-x", "CD4", "-y", "CD8", "--figure", content, "-o", str(output)]
+    assert main(["plot", str(beads), str(tube), *flags]) == 0
+    said = " ".join(svg_texts(output.read_bytes()))
+    assert "beads.fcs has no channel" in said
+    assert "2,000 events" in said
+
+    tubes = list(flowviz.open_experiment([beads, tube]).tubes())
+    analysis = Analysis(
+        view=View(plane=tubes[1].plane("FITC-A", "PE-A")), figure=FigureChoice(content="grid")
+    )
+    lacking, drawn = describe_sheet(Subject(tubes[0].sample, analysis, tubes)).panels
+    assert isinstance(lacking, Blank)
+    assert len(drawn.contours) == 19
+
+
+def test_small_text_is_warned_of_and_the_usual_widths_have_none(experiment):
+    sheet = sheet_of(experiment, "four")
+    assert print_sheet(sheet, PNG.but(legend=True), Display(), 50).warnings == []
+    narrow = print_sheet(sheet, FigureChoice(file_format="svg", width=60), Display())
+    assert "The smallest text is 3.4 pt" in narrow.warnings[0]
+    assert b"font-size: 3.48" in narrow.content
+
+
+@pytest.mark.skipif(bool(fonts_for("脾臓細胞")[1]), reason="this system has no font for Japanese")
+def test_other_scripts_print_in_the_systems_fonts():
+    one, other = (Sheet("", [Blank(title, "")], 1, "") for title in ("脾臓", "細胞"))
+    assert not np.array_equal(pixels(one), pixels(other))  # boxes in their place would be the same
+    printed = print_sheet(one, FigureChoice(), Display())
+    assert printed.warnings == []
+    assert b"LastResort" not in printed.content
+
+
+@pytest.mark.skipif(not fonts_for("\U00016a40")[1], reason="this system has a font for Mro")
+def test_a_character_that_no_font_has_is_named():
+    (warning,) = print_sheet(Sheet("\U00016a40", [], 1, ""), PNG, Display(), 50).warnings
+    assert "has \U00016a40." in warning
+
+
+def test_blocks_keep_their_reading_order_and_never_overlap():
+    assert grid_places([(2, 2), (1, 1), (1, 1), (2, 1), (3, 1)], 3) == [
+        (0, 0),
+        (0, 2),
+        (1, 2),
+        (2, 0),
+        (3, 0),
+    ]
