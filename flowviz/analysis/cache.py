@@ -61,6 +61,7 @@ def cache_result(function: Callable[..., R], result: R, *arguments: Hashable) ->
 
 def forget(sample: object) -> None:
     """Drop every result about a sample, which also lets go of its file."""
+    events = getattr(sample, "events", sample)  # which its relabelled copies share
     with _turn:
-        for key in [key for key in _results if key[1] is sample]:
+        for key in [key for key in _results if getattr(key[1], "events", key[1]) is events]:
             del _results[key]

@@ -20,6 +20,7 @@ class Channel:
     is_time: bool = False
     stored_as_log: bool = False  # floats that hold logarithms
     preferred_scale: Literal["linear", "log"] | None = None  # the file's own hint
+    file_label: str | None = None  # kept here while a marker that the user named is the label
 
 
 def names_time(name: str) -> bool:

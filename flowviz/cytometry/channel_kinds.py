@@ -95,7 +95,7 @@ def kind_of(sample: Sample, channel: int | str | Channel) -> ChannelKind:
         channel: One of its channels, or a position, name, label or marker.
     """
     if (kinds := _decided.get(sample)) is None:
-        kinds = _decided[sample] = _decide(sample)
+        kinds = _decided[sample] = _decide(sample.with_markers({}))  # naming a marker changes no kind
     return kinds[sample.channel(channel).index]
 
 

@@ -45,6 +45,9 @@ def _matches(channels: Sequence[Channel], key: str) -> Iterator[list[Channel]]:
     if word := _bare(key):
         yield _usual_form([c for c in channels if word in (_bare(marker_of(c)), _bare(title_of(c)))])
         yield _usual_form([c for c in channels if word == _bare(name_before_transform(c.name) or "")])
+    yield _usual_form(
+        [c for c in channels if (c.file_label or "").strip().casefold() == key.strip().casefold()]
+    )
     yield [c for c in channels if str(c.index) == key]
 
 

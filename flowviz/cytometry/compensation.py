@@ -223,6 +223,7 @@ def _locate(names: Sequence[str], channels: Sequence[Channel]) -> list[int | Non
         (lambda channel: channel.name, str),
         (lambda channel: channel.name, _letters_and_digits),
         (lambda channel: channel.name.removesuffix("-A"), _letters_and_digits),  # FACSDiva lists the dyes
+        (lambda channel: channel.file_label or "", _letters_and_digits),
         (lambda channel: channel.label, _letters_and_digits),
         (lambda channel: str(channel.index + 1), str),
     ]

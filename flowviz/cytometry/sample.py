@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any, Protocol
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,7 @@ IDENTITY_MATRIX = CompensationState(
 )
 TURNED_OFF = CompensationState("uncompensated", "No compensation was wanted, so the matrix was removed.")
 
+_LABELLINGS_KEPT = 8
 _CHUNK_EVENTS = 8192  # small enough that a chunk is still in the cache when its next channel is read
 
 
@@ -72,6 +74,7 @@ class Sample:
         default=NO_MATRIX, repr=False
     )  # the state when no matrix is in force
     already_compensated: bool = False  # the stored values are compensated or unmixed
+    markers: Mapping[str, str] = field(default_factory=dict, repr=False)  # the user's, by channel name
 
     @classmethod
     def from_array(
@@ -207,10 +210,26 @@ class Sample:
                 )
         return replace(
             stored,
-            channels=stored.channels + spillover.dye_channels(stored.channels),
+            channels=stored.channels + _labelled(spillover.dye_channels(stored.channels), self.markers),
             spillover=spillover,
             as_stored=self.as_stored if self.already_compensated else TURNED_OFF,
         )
+
+    def with_markers(self, markers: Mapping[str, str]) -> Sample:
+        """The same events with other labels. Asking again gives the same object, so that caches hold.
+
+        Args:
+            markers: A label for each of these channel names. Other channels have the file's own.
+        """
+        if markers == self.markers:
+            return self
+        copies, key = _relabelled.setdefault(self, {}), frozenset(markers.items())
+        if (copy := copies.get(key)) is None:
+            if len(copies) >= _LABELLINGS_KEPT:
+                copies.clear()
+            made = replace(self, channels=_labelled(self.channels, markers), markers=dict(markers))
+            copy = copies.setdefault(key, made)
+        return copy
 
     def with_file_matrix(self, spillover: Spillover) -> Sample:
         """This sample under `spillover`, which came with its events."""
@@ -240,6 +259,16 @@ class Sample:
         if is_index and -self.n_events <= int(chosen.min()) and int(chosen.max()) < self.n_events:
             return chosen
         raise FlowvizError(f"rows must be a slice, a mask or positions within the {self.n_events:,} events.")
+
+
+_relabelled: WeakKeyDictionary[Sample, dict[frozenset[tuple[str, str]], Sample]] = WeakKeyDictionary()
+
+
+def _labelled(channels: Sequence[Channel], markers: Mapping[str, str]) -> tuple[Channel, ...]:
+    plain = (c if c.file_label is None else replace(c, label=c.file_label, file_label=None) for c in channels)
+    return tuple(
+        replace(c, label=markers[c.name], file_label=c.label) if c.name in markers else c for c in plain
+    )
 
 
 def _index(rows: range | NDArray[np.integer[Any]]) -> Rows:

@@ -31,6 +31,7 @@ class SampleEntry(Settings):
     conditions: dict[Name, Text] = Field(default_factory=dict)  # by column
     matrices: dict[int, str] = Field(default_factory=dict)  # ids by dataset, in place of the file's own
     compensated: bool = True
+    differences_accepted: bool = False  # it counts as the other tubes do, whatever its labels say
 
     @property
     def matrix(self) -> str | None:

@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING
 from flowviz.analysis.settings import Settings
 from flowviz.cytometry.gates import GateSet
 from flowviz.cytometry.matrix_choice import compensate
-from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.experiment import tables
 from flowviz.experiment.document import Document
 from flowviz.experiment.edits.gate_import import import_gates
+from flowviz.experiment.flags import flags_of
 from flowviz.experiment.history import Step, Store
 from flowviz.experiment.resolver import resolver_of
+from flowviz.experiment.roster import Roster
 from flowviz.experiment.sheets import SheetReport, conditions_from_sheet, markers_from_sheet
+from flowviz.experiment.survey import OpenSample, Survey
 from flowviz.experiment.tube import ChannelKey, Tube
 from flowviz.io.gatingml import read_gates
 from flowviz.io.sheet import content_of
@@ -25,7 +27,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Edit = Callable[[Document], Document]
-OpenSample = Callable[[str, int], Sample]
 
 
 class Experiment:
@@ -40,6 +41,7 @@ class Experiment:
     def __init__(self, store: Store, open_sample: OpenSample) -> None:
         self._store = store
         self._open_sample = open_sample
+        self._roster: Roster | None = None
 
     def __repr__(self) -> str:
         document = self.document
@@ -66,6 +68,16 @@ class Experiment:
         for entry in document.samples:
             with suppress(FlowvizError):
                 yield self._tube(document, entry.id)
+
+    @property
+    def roster(self) -> Roster:
+        """The latest revision's samples, side by side."""
+        return self._roster_of(self.document)
+
+    def flags(self) -> dict[str, list[str]]:
+        """What deserves a second look, such as swapped labels or one file given twice, by sample id."""
+        roster = self.roster
+        return {entry.id: found for entry in roster.document.samples if (found := flags_of(roster, entry))}
 
     def annotate(self, sheet: "str | os.PathLike[str] | bytes | DataFrame") -> SheetReport:
         """Give the samples conditions, as one change, and report the rows and samples that did not match.
@@ -104,7 +116,8 @@ class Experiment:
         """A row for each population of each sample, with the sample's conditions in the last columns.
 
         The others are sample, population (a path, or "All events"), count, percent_of_parent,
-        percent_of_total, compensation, pinned, adjusted, and a note that says why a count is missing.
+        percent_of_total, compensation, pinned, adjusted, and a note, which says why a count is missing
+        or how the sample's labels or detectors differ from the rest.
         """
         rows = ((tube, row) for tube in self.tubes() for row in tables.count_rows(tube).values())
         return tables.data_frame(rows, tables.COUNT_COLUMNS, self.document.condition_columns)
@@ -168,8 +181,12 @@ class Experiment:
 
     def _tube(self, document: Document, sample_id: str) -> Tube:
         resolver = resolver_of(document)
-        entry = resolver.entry(sample_id)
-        return resolver.tube(entry, self._open_sample(entry.file, entry.dataset))
+        return resolver.tube(resolver.entry(sample_id), self._roster_of(document))
+
+    def _roster_of(self, document: Document) -> Roster:
+        if (roster := self._roster) is None or roster.document is not document:
+            roster = self._roster = Roster(document, Survey(self._store, self._open_sample))
+        return roster
 
 
 def _lacked_by_all(tubes: Iterator[Tube], channel: ChannelKey) -> FlowvizError | None:

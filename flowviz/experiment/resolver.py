@@ -8,7 +8,6 @@ import cachetools
 
 from flowviz.cytometry.gates import Boolean, Gate, GateSet, Shape
 from flowviz.cytometry.matrix_choice import Compensation
-from flowviz.cytometry.sample import Sample
 from flowviz.experiment.document import (
     CACHED_PARTS,
     CompensationRef,
@@ -18,6 +17,7 @@ from flowviz.experiment.document import (
     SampleEntry,
     Scope,
 )
+from flowviz.experiment.roster import Roster
 from flowviz.experiment.tube import Tube
 
 
@@ -47,14 +47,14 @@ class Resolver:
     def entry(self, sample_id: str) -> SampleEntry:
         return self._entries.get(sample_id) or self.document.sample(sample_id)
 
-    def tube(self, entry: SampleEntry, sample: Sample) -> Tube:
+    def tube(self, entry: SampleEntry, roster: Roster) -> Tube:
         document, own, overrides = self.document, entry.compensation, self._overrides(entry)
         key = own, frozenset(overrides.values())
         if key not in self._trees:
             self._trees[key] = GateSet(tuple(self._gate(g, own, overrides.get(g)) for g in self._shared))
         pinned = [gate for gate, pins in document.pins.items() if not {own, None}.issuperset(pins)]
         return Tube(
-            sample,
+            roster.sample(entry),
             name=entry.name,
             id=entry.id,
             conditions=entry.conditions,
@@ -65,6 +65,9 @@ class Resolver:
             adjusted=self._populations(list(overrides)),
             scopes={gate: document.overrides[position].scope for gate, position in overrides.items()},
             axes=self._axes,
+            short=roster.short_names[entry.id],
+            standing=roster.standing(entry),
+            peers=roster.peers(entry),
         )
 
     def _overrides(self, entry: SampleEntry) -> dict[str, int]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from flowviz.analysis.gating import selected
 from flowviz.analysis.populations import path_name, pin_notes
-from flowviz.analysis.settings import Selection
+from flowviz.analysis.settings import AxisSettings, Plane, Selection
 from flowviz.analysis.tables import statistics
 from flowviz.cytometry.gates import GateSet
 from flowviz.cytometry.matrix_choice import compensate, compensation_state
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Row = dict[str, object]
 Columns = dict[str, str]  # each one's pandas type
 
+_NO_AXES = Plane(x=AxisSettings(channel=0), y=AxisSettings(channel=0))  # statistics read neither axis
 _STATE = {"compensation": "str", "pinned": "bool", "adjusted": "bool", "note": "str"}
 _SHARES = {"percent_of_parent": "float64", "percent_of_total": "float64"}
 _MEASURES = {"median": "float64", "mean": "float64", "robust_cv": "float64"}
@@ -55,7 +56,7 @@ def count_rows(tube: Tube) -> dict[str | None, Row]:
             "compensation": "; ".join([state, *pinned]),
             "pinned": bool(pinned),
             "adjusted": bool(tube.adjusted_above(key)),
-            "note": count.reason,
+            "note": count.reason or tube.standing.differences,
         }
         rows[key] = row
     return rows
@@ -91,7 +92,7 @@ def statistics_csv(tubes: Iterable[Tube]) -> bytes:
 
 def _spreadsheet_rows(tube: Tube) -> Iterator[Row]:
     try:
-        table, refusals = statistics(tube.sample, tube.plane(0, 0))  # which reads neither axis
+        table, refusals = statistics(tube.sample, tube.own(_NO_AXES))
     except FlowvizError as refusal:  # a matrix that does not fit one tube must not cost the others' rows
         yield {"Sample": tube.name, "Note": str(refusal)}
         return
@@ -112,6 +113,9 @@ def _spreadsheet_rows(tube: Tube) -> Iterator[Row]:
         return named | cells | {"Compensation": " ".join([state, *notes])}
 
     for row in table.rows:
+        if tube.swapped_above(row.id):
+            yield record(row.id, {"Note": tube.count(row.id).reason})
+            continue
         cells: Row = {
             "Count": row.count,
             "% of parent": row.percent_of_parent,
@@ -119,7 +123,7 @@ def _spreadsheet_rows(tube: Tube) -> Iterator[Row]:
         }
         for title, summary in zip(titles, row.summaries, strict=True):
             cells |= {f"Median {title}": summary.median, f"Robust CV % {title}": summary.robust_cv}
-        yield record(row.id, cells)
+        yield record(row.id, cells | ({"Note": note} if (note := tube.standing.differences) else {}))
     yield from (record(key, {"Note": reason}) for key, reason in refusals.items())
 
 

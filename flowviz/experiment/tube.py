@@ -1,15 +1,19 @@
 """One sample with everything that the experiment says about it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from flowviz.analysis import gating
+from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.settings import AxisSettings, Plane, Selection
 from flowviz.cytometry.gates import Dimension, GateSet
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.experiment.document import Scope
+from flowviz.experiment.panels import Standing
+from flowviz.experiment.peers import Peers
 
 ChannelKey = str | int  # a name, or a position where names repeat
 
@@ -26,7 +30,7 @@ class Count:
 class Tube:
     """Made by `Experiment.tube`. The analysis and the figures take its `sample` and one of its planes."""
 
-    sample: Sample  # as read from its file
+    sample: Sample  # as read from its file, with the panel's markers as labels
     name: str
     id: str = ""
     conditions: Mapping[str, str] = field(default_factory=dict)
@@ -37,6 +41,26 @@ class Tube:
     adjusted: frozenset[str] = frozenset()  # populations whose gate has an override here
     scopes: Mapping[str, Scope] = field(default_factory=dict)  # whose override that is, by gate id
     axes: Mapping[ChannelKey, AxisSettings] = field(default_factory=dict)
+    short: str = ""
+    standing: Standing = Standing()  # noqa: RUF009 (it is frozen)
+    peers: Peers | None = None  # None for the only tube of its panel
+
+    @property
+    def short_name(self) -> str:
+        """The part of its name that differs from the other samples', for lists, tiles and figures."""
+        return self.short or self.name
+
+    @property
+    def default_channels(self) -> tuple[ChannelKey, ChannelKey]:
+        """The X and Y to show first, which are the same for all tubes of its panel."""
+        if self.peers and (pair := self.peers.pair()):
+            return pair
+        plane = default_plane(self.sample)
+        return plane.x.channel, plane.y.channel
+
+    def shared(self, axis: AxisSettings) -> AxisSettings:
+        """`axis`, with what it leaves automatic as it is decided for all tubes of this panel."""
+        return self.peers.axis(axis, self.sample, self.compensation) if self.peers else axis
 
     def axis(self, channel: ChannelKey) -> AxisSettings:
         """The panel's scale and range for a channel, given by name or, where names repeat, by position."""
@@ -44,7 +68,8 @@ class Tube:
 
     def plane(self, x: ChannelKey, y: ChannelKey, population: str | None = None) -> Plane:
         """Two channels of one population (an id, or None for all events), as this tube shows them."""
-        return self.own(Plane(x=self.axis(x), y=self.axis(y), selection=Selection(population=population)))
+        along_x, along_y = self.shared(self.axis(x)), self.shared(self.axis(y))
+        return self.own(Plane(x=along_x, y=along_y, selection=Selection(population=population)))
 
     def on(self, plane: Plane) -> Plane:
         """Another tube's plane, with this tube's gates and compensation. Refused if it lacks a channel."""
@@ -58,9 +83,22 @@ class Tube:
         """The events in one population, given by its id, or None for all events."""
         selection = Selection(gates=self.gates, population=population)
         try:
+            if swapped := self.swapped_above(population):
+                return Count(
+                    None, f"Not counted, since it is gated on {swapped[0]}. {self.standing.differences}"
+                )
             return Count(gating.count(self.sample, selection))
         except FlowvizError as refusal:
             return Count(None, self._lacking(selection) or str(refusal))
+
+    def swapped_above(self, population: str | None) -> list[str]:
+        """The channels that this population is gated on, and that hold another marker here than elsewhere."""
+        gates = self.gates.leading_to(population).gates if self.standing.swapped else ()
+        names = []
+        for key in (key for gate in gates for each in gate.shape.dimensions for key in each.channels):
+            with suppress(FlowvizError):
+                names.append(self.sample.channel(key).name)
+        return [name for name in names if name in self.standing.swapped]
 
     def adjusted_above(self, population: str | None) -> list[str]:
         """The `adjusted` populations that this one depends on, itself included."""

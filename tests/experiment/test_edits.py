@@ -105,7 +105,7 @@ def test_a_tube_keeps_its_settings_while_another_panel_is_worked_on(experiment):
     assert experiment.tube("yeast").plane("FSC-A", "GFP").y.scale == "log"
     assert experiment.tube("a").plane("FITC-A", "PE-A") == before
     assert (before.y.cofactor, before.y.high, before.compensation) == (150, 50_000, "none")
-    assert experiment.tube("b").axis("PE-A") == before.y
+    assert experiment.tube("b").plane("FITC-A", "PE-A").y == before.y
     assert counts(experiment)[0] == pe_positive("a", RAW)
     do(experiment, compensation.switch_compensation, ["a"], True)
     assert counts(experiment)[0] == pe_positive("a", WRONG)

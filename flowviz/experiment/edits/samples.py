@@ -50,6 +50,11 @@ def rename_sample(document: Document, sample_id: str, name: str) -> Document:
     return change_samples(document, [sample_id], lambda entry: entry.but(name=checked_name(name, "A sample")))
 
 
+def accept_differences(document: Document, sample_ids: Iterable[str], accepted: bool = True) -> Document:
+    """With these samples unflagged and counted as the rest are, although their labels or detectors differ."""
+    return change_samples(document, sample_ids, lambda entry: entry.but(differences_accepted=accepted))
+
+
 def set_dataset(document: Document, sample_id: str, dataset: int) -> Document:
     """With another dataset of the sample's file, counted from 0. Each dataset keeps its own matrix."""
     return change_samples(document, [sample_id], lambda entry: entry.but(dataset=dataset))
