@@ -79,11 +79,11 @@ def _stop_on_signal() -> None:
         signal.signal(name, stop)
 
 
-def _work(listener: socket.socket, data: DataDir, config: Config) -> None:
+def _work(*arguments: Any) -> None:
     gc.disable()  # importing makes many objects and no garbage; `work` turns it on again
     from flowviz.web.worker import work  # late, so that a supervisor never loads Dash
 
-    work(listener, data, config)
+    work(*arguments)
 
 
 def _work_for_supervisor(*arguments: Any) -> None:
@@ -101,16 +101,18 @@ def _work_for_supervisor(*arguments: Any) -> None:
 def _supervise(listener: socket.socket, data: DataDir, config: Config) -> None:
     """Keep the workers running, all accepting from one socket."""
     os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc keeps each thread's freed arrays for it alone
+    # With no password there is one user, and a relayed request would pass for that user's own.
+    inboxes = [socket.create_server(("127.0.0.1", 0)) for _ in range(config.processes) if config.shared]
     workers: list[BaseProcess] = []
 
-    def start() -> BaseProcess:
+    def start(number: int) -> BaseProcess:
         context = multiprocessing.get_context("spawn")
-        worker = context.Process(target=_work_for_supervisor, args=(listener, data, config))
+        worker = context.Process(target=_work_for_supervisor, args=(listener, data, config, inboxes, number))
         worker.start()
         return worker
 
     try:
-        workers.extend(start() for _ in range(config.processes))
+        workers.extend(map(start, range(config.processes)))
         while True:
             wait([worker.sentinel for worker in workers], timeout=1)
             for number, worker in enumerate(workers):
@@ -120,7 +122,7 @@ def _supervise(listener: socket.socket, data: DataDir, config: Config) -> None:
                     print(
                         f"A worker stopped with status {worker.exitcode}. Starting another.", file=sys.stderr
                     )
-                    workers[number] = start()
+                    workers[number] = start(number)
     finally:
         deadline = time.monotonic() + _STOP_SECONDS
         for worker in workers:

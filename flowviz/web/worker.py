@@ -7,8 +7,10 @@ import tempfile
 import threading
 import time
 import traceback
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
+from wsgiref.types import WSGIApplication
 
 from threadpoolctl import threadpool_limits
 from waitress.server import create_server
@@ -17,6 +19,7 @@ from flowviz.analysis import cache
 from flowviz.io.mapping import release_pages
 from flowviz.web.app import create_app
 from flowviz.web.config import LARGEST_BODY, Config, DataDir
+from flowviz.web.relay import relaying
 from flowviz.web.storage.housekeeping import tidy
 
 _THREADS = 16
@@ -42,8 +45,14 @@ class DiscreetFormatter(logging.Formatter):
         return f"{''.join(traceback.format_tb(trace))}{kind.__name__}{code}"
 
 
-def work(listener: socket.socket, data: DataDir, config: Config) -> None:
-    """Serve until interrupted."""
+def work(
+    listener: socket.socket,
+    data: DataDir,
+    config: Config,
+    inboxes: Sequence[socket.socket] = (),
+    number: int = 0,
+) -> None:
+    """Serve until interrupted. Worker `number` also answers at its own of the `inboxes` (see relay.py)."""
     handler = logging.StreamHandler()
     handler.setFormatter(DiscreetFormatter("%(asctime)s %(levelname)s %(message)s"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
@@ -51,8 +60,23 @@ def work(listener: socket.socket, data: DataDir, config: Config) -> None:
     tempfile.tempdir = str(data.spool)  # parsed tables and large answers belong on the data volume
     cache.set_budget((config.cache_mb << 20) // config.processes)
     threadpool_limits(1)  # the requests already use every core
-    server = create_server(
-        create_app(data.root, config).server,
+    app: WSGIApplication = create_app(data.root, config).server
+    if inboxes:
+        # With threads of its own, or two workers could each use all theirs in waiting for the other.
+        threading.Thread(target=_waitress(app, inboxes[number], config).run, daemon=True).start()
+        ports = [inbox.getsockname()[1] for inbox in inboxes]
+        app = relaying(app, ports, ports[number])
+    server = _waitress(app, listener, config)
+    threading.Thread(target=_keep_releasing_pages, daemon=True).start()
+    threading.Thread(target=_do_chores, args=(data, config), daemon=True).start()
+    gc.freeze()
+    gc.enable()
+    server.run()
+
+
+def _waitress(app: WSGIApplication, listener: socket.socket, config: Config) -> Any:
+    return create_server(
+        app,
         sockets=[listener],
         threads=_THREADS,
         connection_limit=_CONNECTIONS,
@@ -65,11 +89,6 @@ def work(listener: socket.socket, data: DataDir, config: Config) -> None:
         clear_untrusted_proxy_headers=False,  # the guard reads them, to notice a proxy
         ident="flowviz",
     )
-    threading.Thread(target=_keep_releasing_pages, daemon=True).start()
-    threading.Thread(target=_do_chores, args=(data, config), daemon=True).start()
-    gc.freeze()
-    gc.enable()
-    server.run()
 
 
 def _keep_releasing_pages() -> None:

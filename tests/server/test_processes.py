@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
+from io import BytesIO
 from pathlib import Path
 
 import psutil
@@ -12,6 +13,7 @@ import pytest
 from flowviz.cli import main
 from flowviz.cli.serve import SETTINGS
 from flowviz.web.config import LARGEST_BODY, USUAL_PORT
+from flowviz.web.workspace import Workspace
 from tests.server.lab import PASSWORD, ROOT, Server, User, free_port, half_sent, tube, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
@@ -127,19 +129,34 @@ def test_samples_views_and_sign_ins_survive_kill_9_of_two_workers(tmp_path):
         assert "Traceback" not in server.log
 
 
-def test_a_worker_lets_go_of_what_it_has_read_and_is_replaced_if_killed(tmp_path):
+def test_one_worker_draws_for_each_browser_and_is_replaced_if_killed(tmp_path):
     def maps_of(process):
-        return [each for each in process.memory_maps() if sample_id in each.path]
+        return [each for each in process.memory_maps() if file_id in each.path]
 
     with Server(tmp_path / "data", password=PASSWORD, workers=2) as server:
         user = User(server.url, PASSWORD).begin()
-        sample_id = user.open(tube(200_000))
-        worker = next(filter(maps_of, psutil.Process(server.process.pid).children()))
+        [entry], _ = Workspace(server.data_dir / "workspaces" / user.workspace_id).add(
+            "tube.fcs", BytesIO(tube(200_000))
+        )
+        file_id = user.show(entry.id)
+        for _ in range(12):
+            user.session.close()  # so that either worker may accept the next request
+            assert user.paint("name-sample")["text"]
+        [worker] = filter(maps_of, psutil.Process(server.process.pid).children())
         wait_until(lambda: not any(each.rss for each in maps_of(worker)))
         worker.kill()
         wait_until(lambda: "Starting another" in server.log)
         user.session.close()
         assert user.paint("draw-maps")["plots"]
+
+        for _ in range(6):  # each new session falls to either worker, with its cookies and its Origin
+            user.session.headers["Origin"] = "https://example.org"
+            assert "another site" in user.beat()["refusal"]
+            del user.session.headers["Origin"]
+            user.run("sign-out")
+            assert "not signed in" in user.beat()["refusal"]
+            user.post("sign-in", data={"password": PASSWORD})
+            user.begin()
     assert server.process.returncode == 0
 
 
