@@ -180,8 +180,12 @@ class Workspace:
     @saving()
     def _keep(self, name: str, path: Path) -> Entry:
         sample = io.read(path, name=name)
-        counts = [sample.n_events, *(dataset.n_events for dataset in io.datasets(path, name)[1:])]
         table = sample if opened.is_table(sample) else None  # slow to parse again
+        counts = (
+            [sample.n_events]
+            if table is not None
+            else [dataset.n_events for dataset in io.datasets(path, name)]
+        )
         del sample  # Windows renames no mapped file
         entry = Entry(secrets.token_hex(8), name, counts, time.time())
         staged, folder = path.with_name(entry.id), self.folder / "samples" / entry.id

@@ -35,6 +35,8 @@ class StoredFile(Protocol):
     @property
     def name(self) -> str: ...
     @property
+    def event_counts(self) -> list[int]: ...
+    @property
     def simulated(self) -> bool: ...
 
 
@@ -50,7 +52,17 @@ class Files(Protocol):
 
 def sample_entries(stored: Iterable[StoredFile]) -> list[SampleEntry]:
     """Stored files as `add_samples` takes them. Each sample has its file's id."""
-    return [SampleEntry(id=each.id, file=each.id, name=each.name[-MAX_TEXT:] or each.id) for each in stored]
+    return [
+        SampleEntry(
+            id=each.id, file=each.id, dataset=_first_sound(each), name=each.name[-MAX_TEXT:] or each.id
+        )
+        for each in stored
+    ]
+
+
+def _first_sound(stored: StoredFile) -> int:
+    """The first dataset with events. A damaged one is listed with none."""
+    return next((dataset for dataset, count in enumerate(stored.event_counts) if count), 0)
 
 
 def experiments_root(workspace: Files) -> Path:
