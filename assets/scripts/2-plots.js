@@ -23,6 +23,8 @@
     previewed.delete(graph);
     flowviz.endPreview(graph);
     if (graph.clientWidth) Object.assign(layout, { width: graph.clientWidth, height: graph.clientHeight });
+    if (layout.scene) layout.scene = flowviz.sceneFor(graph, layout);
+    if (layout.annotations) layout.annotations = layout.annotations.map((each) => flowviz.fitNote(each, layout));
     return Plotly.react(graph, data, layout, { ...CONFIG, scrollZoom: "gl3d" });
   }
 
@@ -59,7 +61,6 @@
       return flowviz.preview(graph, figure);
     }
     graph.frame = frame;
-    if (figure.layout.scene) flowviz.keepCamera(graph, figure.layout.scene);
     await draw(graph, figure);
     if (!isNew) return;
     graphs.add(graph);

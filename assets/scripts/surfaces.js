@@ -1,27 +1,43 @@
-// Keeps each surface's camera where it was put, and turns it with the arrow keys.
+// Keeps each surface's camera where it was put, turns it with the arrow keys, and turns several together.
 {
   const flowviz = window.flowviz;
+  // The Maps page's surface and the Estimators page's four are all seen from the one stored eye.
+  const SHARING = ":is(#surface, [id^=estimator-surface-]) > div:first-child";
 
-  flowviz.keepCamera = (graph, scene) => {
-    const { projection } = scene.camera;
-    const before = flowviz.plotly.camera(graph);
-    if (before) scene.camera = { ...before, projection };
+  // The scene of a `layout` that is about to be drawn, seen as it was before and sized to its card.
+  flowviz.sceneFor = (graph, layout) => {
+    const { projection } = layout.scene.camera;
+    const camera = { ...(flowviz.plotly.camera(graph) || layout.scene.camera), projection };
+    if (!graph.matches(SHARING)) return { ...layout.scene, camera }; // a lesson's picture is sized by hand
+    const last = graph.fit;
+    const fit = (graph.fit = flowviz.fitSurface(layout, (graph.usualScene ??= structuredClone(layout.scene))));
+    if (fit.lookAt !== last?.lookAt) camera.center = { x: 0, y: 0, z: fit.lookAt };
     const [x, y, z] = flowviz.get("maps", "eye"); // as stored, or as a loaded analysis set it
-    if (graph.parentElement.id === "surface" && String(graph.eye) !== String([x, y, z])) {
+    if (String(graph.eye) !== String([x, y, z])) {
       graph.eye = [x, y, z];
-      scene.camera.eye = { x, y, z };
+      camera.eye = { x, y, z };
     }
-    if (projection.type !== "orthographic") return;
-    const zoom = flowviz.plotly.orthographicZoom(graph);
-    if (zoom) scene.aspectratio = zoom;
-    else for (const axis of "xyz") scene.aspectratio[axis] *= 1.05; // at the same ratio it looks smaller
+    const zoomed = projection.type === "orthographic" && flowviz.plotly.orthographicZoom(graph);
+    const zoom = zoomed ? zoomed.x / last.side : 1;
+    return { ...layout.scene, camera, aspectratio: { x: zoom * fit.side, y: zoom * fit.side, z: zoom * fit.height } };
   };
+
+  let leading = false; // while it is, the others' own events are echoes
+  function turnOthers(graph) {
+    const camera = flowviz.plotly.camera(graph);
+    if (leading || !camera) return;
+    leading = true;
+    const others = [...document.querySelectorAll(SHARING)].filter((other) => other !== graph && flowviz.plotly.camera(other));
+    const turned = others.map((other) => Plotly.relayout(other, { "scene.camera": structuredClone(camera) }));
+    Promise.allSettled(turned).then(() => (leading = false));
+  }
 
   // For exports, and for the next visit.
   function rememberEye(graph) {
-    const { x, y, z } = flowviz.plotly.camera(graph).eye;
-    graph.eye = [x, y, z];
-    flowviz.set("maps", { eye: graph.eye });
+    const camera = flowviz.plotly.camera(graph);
+    if (!camera) return;
+    graph.eye = [camera.eye.x, camera.eye.y, camera.eye.z];
+    if (!leading) flowviz.set("maps", { eye: graph.eye });
   }
 
   function turn(graph, event) {
@@ -40,6 +56,14 @@
 
   flowviz.onPlot((holder, graph) => {
     if (holder.matches(".surface")) holder.addEventListener("keydown", (event) => turn(graph, event));
-    if (holder.id === "surface") graph.on("plotly_relayout", () => rememberEye(graph));
+    if (!graph.matches(SHARING)) return;
+    graph.on("plotly_relayouting", () => turnOthers(graph));
+    graph.on("plotly_relayout", () => {
+      rememberEye(graph);
+      turnOthers(graph);
+    });
   });
+
+  addEventListener("keydown", ({ key }) => key === "Escape" && flowviz.set("surface", { enlarged: false }));
+  addEventListener("hashchange", () => flowviz.set("surface", { enlarged: false }));
 }

@@ -1,6 +1,7 @@
 import threading
 
 import pytest
+from werkzeug.exceptions import NotFound
 from werkzeug.serving import make_server
 
 from flowviz.web.app import create_app
@@ -14,15 +15,22 @@ def app(tmp_path):
     return create_app(tmp_path / "data")
 
 
-@pytest.fixture
-def url(app):
-    """Its address. The system picks the port, so tests that run side by side never share one."""
-    server = make_server("127.0.0.1", 0, app.server, threaded=True)
-    thread = threading.Thread(target=server.serve_forever, args=[0.02])
-    thread.start()
-    yield f"http://127.0.0.1:{server.port}"
+@pytest.fixture(scope="session")
+def page_server():
+    """One address for all tests, so that the browser keeps Plotly and Dash compiled from one to the next.
+
+    The system picks the port, so tests that run side by side never share one.
+    """
+    server = make_server("127.0.0.1", 0, NotFound(), threaded=True)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield server
     server.shutdown()
-    thread.join()
+
+
+@pytest.fixture
+def url(app, page_server):
+    page_server.app = app.server
+    return f"http://127.0.0.1:{page_server.port}"
 
 
 @pytest.fixture

@@ -1,5 +1,8 @@
+from io import BytesIO
+
 import numpy as np
 import pytest
+from PIL import Image
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
@@ -11,7 +14,7 @@ from tests.geometry import inside_rings, rings_by_share
 from tests.samples import view_of, write_t_cells
 
 MAPS = [f"map-{rule}" for rule in RULES]
-CAMERA = "return flowviz.graphOf('surface')._fullLayout.scene._scene.getCamera()"
+CAMERA = "return flowviz.plotly.camera(flowviz.graphOf(arguments[0] ?? 'surface'))"
 
 
 def drawn_rings(page, plot_id):
@@ -70,7 +73,7 @@ def test_an_upload_opens_on_true_contours_and_bad_files_leave_it_usable(page, tm
     assert drawn_rings(page, "map-probability").keys() == rings.keys()
 
 
-def test_a_channel_is_found_and_the_bandwidth_moved_by_keyboard(page):
+def test_a_channel_is_found_and_the_bandwidth_moved_by_keyboard_and_a_dropped_file_opens(page):
     page.press("#x-channel", Keys.ENTER)
     page.until(lambda: page.js("return document.activeElement.closest('.dash-dropdown-content')"))
     ActionChains(page.driver).send_keys("b22").perform()
@@ -79,10 +82,8 @@ def test_a_channel_is_found_and_the_bandwidth_moved_by_keyboard(page):
     page.settle()
     assert page.texts("#map-area .xtitle") == ["B220 APC-A"]
     page.press("#bandwidth [role=slider]", Keys.END)
-    assert page.state("view.smoothing.factor") == 8
+    assert page.state("smoothing.factor") == 8
 
-
-def test_a_dropped_file_opens(page):
     page.js(
         """const dataTransfer = new DataTransfer();
         dataTransfer.items.add(new File(["CD3;CD19\\n1,5;2\\n30;4\\n500;60\\n"], "table.csv"));
@@ -119,6 +120,23 @@ def test_the_controls_redraw_the_maps_and_leave_the_camera(page):
     assert eye["x"] != pytest.approx(-1.05)
 
 
+def inked_span(page):
+    """The shares of the surface's width and height that lie between its outermost marks."""
+    pixels = np.asarray(Image.open(BytesIO(page.find("#surface").screenshot_as_png)).convert("L"))[3:-3, 3:-3]
+    return [np.ptp(np.flatnonzero((pixels < 245).any(axis=axis))) / pixels.shape[1 - axis] for axis in (0, 1)]
+
+
+@pytest.mark.surface
+def test_the_surface_fills_its_card_and_then_the_window(page):
+    assert min(inked_span(page)) > 0.75
+    page.click("#enlarge-surface")
+    card = page.find("#surface-card").rect
+    assert (card["width"], card["height"]) == (1440, 900)
+    page.until(lambda: inked_span(page)[1] > 0.9)
+    page.press("#surface", Keys.ESCAPE)
+    assert page.find("#surface-card").rect["width"] < 500
+
+
 def test_zoom_is_shared_and_the_chosen_map_enlarges_with_marginals(page):
     whole = page.layout("map-area")["xaxis"]["range"]
     page.drag(page.pixel("map-log", 0.5, 0.4), page.pixel("map-log", 0.9, 0.9))
@@ -139,8 +157,9 @@ def test_a_drag_shows_frames_throughout_and_never_queues(page):
         """window.seen = { flying: 0, most: 0, maps: 0, surfaces: 0, painted: 0 };
         const send = fetch, paint = flowviz.paint;
         window.fetch = async (address, request) => {
-          seen.surfaces += address === "live/surface";
-          if (address !== "live/maps") return send(address, request);
+          const answers = (name) => String(request?.body).includes(`draw-${name}-painting`);
+          seen.surfaces += answers("surface");
+          if (!answers("maps")) return send(address, request);
           seen.maps += 1;
           seen.most = Math.max(seen.most, ++seen.flying);
           await new Promise((go) => setTimeout(go, 150));  // a slow server
@@ -161,7 +180,7 @@ def test_a_drag_shows_frames_throughout_and_never_queues(page):
     page.settle()
     seen = page.js("return seen")
     assert (seen["most"], seen["surfaces"]) == (1, 1)
-    assert page.state("view.smoothing.factor") > 3
+    assert page.state("smoothing.factor") > 3
     assert not np.array_equal(before, page.trace("map-area", "contours")["x"])
     assert page.texts(".preview") == []
 
@@ -172,7 +191,7 @@ def test_a_preview_is_the_picture_that_plotly_then_draws(page):
           .flatMap((path) => path.getAttribute("d").match(/-?[\\d.]+/g).map(Number));
         return [numbers(arguments[0]), graph.querySelector("image").href.baseVal];"""
     page.js("window.finish = flowviz.finishOnePreview; flowviz.finishOnePreview = () => {}")
-    page.js("flowviz.set({'view.smoothing.factor': 1.2})")
+    page.js("flowviz.set('smoothing', { factor: 1.2 })")
     page.until(lambda: page.texts("#map-log .preview"))
     preview, dots = page.js(paths, ".preview path")
     page.js("flowviz.finishOnePreview = finish")
@@ -191,6 +210,18 @@ def test_four_estimators_are_compared_on_a_thinned_sample(page):
     assert page.texts("#estimator-map-0 .annotation-text") == ["1,000 events · compensated"]
     page.click("#shown-as label", "Surfaces")
     assert page.js("return flowviz.graphOf('estimator-surface-3').data[0].type") == "surface"
+
+    def eyes():
+        return np.array([list(page.js(CAMERA, f"estimator-surface-{i}")["eye"].values()) for i in range(4)])
+
+    box, first = page.find("#estimator-surface-1").rect, eyes()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.drag((x, y), (x + 60, y))
+    page.until(lambda: np.ptp(eyes(), axis=0).max() < 0.01)
+    dragged = eyes()
+    page.press("#estimator-surface-2", Keys.ARROW_UP)
+    page.until(lambda: np.ptp(eyes(), axis=0).max() < 0.01)
+    assert min(abs(dragged - first)[0].max(), abs(eyes() - dragged)[0].max()) > 0.1
 
 
 @pytest.mark.surface

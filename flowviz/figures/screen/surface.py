@@ -42,15 +42,18 @@ def surface_figure(figure: SurfaceFigure, projection: str = "perspective") -> Js
     scene = {
         "xaxis": _axis(figure.x),
         "yaxis": _axis(figure.y),
-        "zaxis": {**_axis(figure.z), "range": (-LIFT, 1 + 3 * LIFT)},
+        "zaxis": {**_axis(figure.z), "range": (-LIFT, 1 + 3 * LIFT), "title": {"text": ""}},
         "aspectmode": "manual",
         "aspectratio": {"x": 1, "y": 1, "z": RELATIVE_HEIGHT},
         "camera": {"eye": EYE, "center": {"x": 0, "y": 0, "z": -0.14}, "projection": {"type": projection}},
         "dragmode": "turntable",
     }
+    # Height is upright however it is turned, so its title can stand in a corner and leave the box more room.
+    corner = {"xref": "paper", "yref": "paper", "x": 0.01, "y": 1, "xanchor": "left", "yanchor": "top"}
+    title = {"text": f"↑ {plain(figure.z.title)}", "font": {"size": 12}, "showarrow": False, **corner}
     return {
         "data": [surface, rings],
-        "layout": {**LAYOUT, "margin": dict.fromkeys("lrtb", 0), "scene": scene},
+        "layout": {**LAYOUT, "margin": dict.fromkeys("lrtb", 0), "scene": scene, "annotations": [title]},
     }
 
 

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from flowviz.analysis.maps import smooth
 from flowviz.analysis.missed import peaks_on
+from flowviz.analysis.settings import Settings
 from flowviz.density.contours.rules import RULES
 from flowviz.figures.captions import remarks, smoothing_note
 from flowviz.figures.missed import point_out_missed
@@ -25,7 +26,15 @@ from flowviz.web.widgets import button, field, plot, region, segments, unzoom_bu
 from flowviz.web.wiring.controls import Control, bind
 from flowviz.web.wiring.painters import Painting, painter
 from flowviz.web.wiring.registry import Ids
+from flowviz.web.wiring.sections import Section
 
+
+class SurfaceShown(Settings):
+    enlarged: bool = False  # to fill the window
+
+
+_SURFACE = Section("surface", SurfaceShown, stored=False)
+_FILLS_WINDOW = _SURFACE["enlarged"].equals(True)
 _ENLARGED = DISPLAY["enlarged"].equals(True)
 _ON_CURVES = DISPLAY["lower"].equals("curves")
 
@@ -87,7 +96,14 @@ def _card(rule: str) -> html.Section:
 def _surface_card() -> html.Section:
     height = segments(Id.HEIGHT, {name: height.title for name, height in HEIGHTS.items()})
     projection = segments(Id.PROJECTION, {"perspective": "Perspective", "orthographic": "Orthographic"})
-    header = [html.H3("Surface"), field("Height", height)]
+    enlarge = _SURFACE.set(enlarged=True).on_click() | _SURFACE["enlarged"].equals(False).shows()
+    shrink = _SURFACE.set(enlarged=False).on_click() | _FILLS_WINDOW.shows()
+    header = [
+        html.H3("Surface"),
+        field("Height", height),
+        button("⤢", "Enlarge the surface to fill the window", "quiet", id="enlarge-surface", **enlarge),
+        button("Back to the maps (Esc)", id="shrink-surface", **shrink),
+    ]
     footer = [
         html.P("Drag to turn", className="note"),
         field("Projection", projection, hidden=True),
@@ -99,7 +115,9 @@ def _surface_card() -> html.Section:
             plot(Id.SURFACE, "Density surface", "surface"),
             html.Footer(footer),
         ],
+        id="surface-card",
         className="card pictured",
+        **_FILLS_WINDOW.marks(),
     )
 
 
