@@ -82,6 +82,20 @@ class Page:
         """
         return self.js(Path(__file__).with_name("clipped.js").read_text(encoding="utf-8"), sideways)
 
+    def covered(self, selector):
+        """The controls that this element, or anything in it, lies on top of."""
+        return self.js(
+            """const cover = document.querySelector(arguments[0]);
+            return [...document.querySelectorAll("a, button, input, label")].filter((control) => {
+              const { left, right, top, bottom } = control.getBoundingClientRect();
+              const stacks = [left + 1, right - 1].flatMap((x) =>
+                [top + 1, bottom - 1].map((y) => document.elementsFromPoint(x, y)));
+              const isUnder = (stack) => stack.includes(control) && cover.contains(stack[0]);
+              return !cover.contains(control) && stacks.some(isUnder);
+            }).map((control) => control.id || control.textContent)""",
+            selector,
+        )
+
     def clipped_on_small_screens(self, **options):
         """`clipped` at each of the `SMALL_SCREENS`. The window keeps the last size."""
         found = []

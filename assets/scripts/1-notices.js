@@ -1,7 +1,6 @@
-// Notices leave by themselves, and a refusal also leaves with the next success.
+// Notices leave by themselves unless they are pointed at, and a refusal also leaves with the next success.
 {
   const flowviz = window.flowviz;
-  const MOST = 4;
 
   flowviz.notify = (message, isRefusal = false) => {
     const close = flowviz.element("button", { className: "quiet", ariaLabel: "Dismiss" }, "✕");
@@ -11,10 +10,11 @@
     // A modal dialog covers everything else, so a notice goes inside it.
     const dialog = document.querySelector("dialog[open]");
     const holder = dialog?.querySelector(".notices") ?? document.getElementById("notices");
-    [...holder.children].filter((other) => other.textContent === notice.textContent).forEach((other) => other.remove());
-    holder.append(notice);
-    [...holder.children].slice(0, dialog ? -1 : -MOST).forEach((other) => other.remove());
-    setTimeout(() => notice.remove(), (isRefusal ? 8000 : 3000) + 60 * message.length);
+    // Only the files of one upload have a notice each.
+    const kept = flowviz.isUploading() ? [...holder.querySelectorAll(".refused")] : [];
+    holder.replaceChildren(notice, ...kept.filter((other) => other.textContent !== notice.textContent));
+    const leave = () => (holder.matches(":hover") && notice.isConnected ? setTimeout(leave, 1000) : notice.remove());
+    setTimeout(leave, (isRefusal ? 8000 : 3000) + 60 * holder.textContent.length);
   };
 
   flowviz.clearOldRefusals = () => {

@@ -58,6 +58,8 @@
 
   addEventListener("click", ({ target }) => {
     const changes = target.closest?.("[data-set]")?.dataset.set;
-    if (changes) flowviz.change(JSON.parse(changes));
+    if (!changes) return;
+    flowviz.change(JSON.parse(changes));
+    flowviz.clearOldRefusals();
   });
 }

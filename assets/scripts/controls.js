@@ -65,6 +65,15 @@
     for (const [{ id }, value] of changed(controls, shown)) flowviz.run(action, { about: id, value });
   };
 
+  // Escape takes back what was typed in a number box. Dash's own box would keep it, and apply it when left.
+  addEventListener("keydown", (event) => {
+    const box = event.target;
+    if (event.key !== "Escape" || box.type !== "text" || !agreed.has(box.id) || box.value === agreed.get(box.id)) return;
+    event.preventDefault(); // which keeps a dialog open
+    box.setRangeText(agreed.get(box.id), 0, box.value.length);
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+  }, true);
+
   // A control is left alone unless its value has changed elsewhere: the user may be moving it, or typing.
   flowviz.showControls = (controls, source, ...shown) => {
     const values = controls.map((control, i) => {

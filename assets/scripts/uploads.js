@@ -9,6 +9,7 @@
   function upload(files) {
     const [workspace, experiment] = [flowviz.get("session", "workspace"), flowviz.get("focus", "experiment")];
     let opened = false;
+    flowviz.clearOldRefusals();
     for (const file of files) {
       const bar = flowviz.element("progress", { value: 0 });
       const line = flowviz.element("label", {}, flowviz.element("span", {}, file.name), bar);

@@ -55,10 +55,13 @@ def frame() -> html.Div:
     header = [
         html.H1("flowviz"),
         html.Nav(links),
-        on_show.banner_layout(),
-        html.Div(id=Id.CONNECTION, role="status"),
         undo.layout(),
         workspace.bar_layout(),
+    ]
+    status = [
+        on_show.banner_layout(),
+        html.Div(id=Id.CONNECTION, role="status"),
+        html.Div(id=Id.NOTICES, className="notices", role="status"),
     ]
     with_sidebar = PLACE["page"].equals(*(name for name, page in PAGES.items() if page.sidebar))
     sidebar = [samples.layout(), axes.layout(), smoothing.layout(), contours.layout()]
@@ -66,8 +69,8 @@ def frame() -> html.Div:
         html.Header(header, id="top"),
         html.Aside(sidebar, id="sidebar", **with_sidebar.shows()),
         html.Main(id=Id.PAGE),
+        html.Footer(status, id="status-line"),
         html.Div(id=Id.DIALOG),
-        html.Div(id=Id.NOTICES, className="notices", role="status"),
         dcc.Location(Id.ADDRESS),
         dcc.Store(Id.PAGE_NAME),
         dcc.Store(Id.DIALOG_NAME),

@@ -25,11 +25,11 @@ def numbers(text):
 
 
 def remark(shown, panel):
-    return shown.update.text[f"learn-{panel}-remark"]
+    return shown.painting.text[f"learn-{panel}-remark"]
 
 
 def trace(shown, panel, name):
-    (found,) = (t for t in shown.update.plots[f"learn-{panel}"]["data"] if t.get("name") == name)
+    (found,) = (t for t in shown.painting.plots[f"learn-{panel}"]["data"] if t.get("name") == name)
     return [np.frombuffer(base64.b64decode(found[axis]["bdata"]), found[axis]["dtype"]) for axis in "xy"]
 
 
@@ -60,7 +60,7 @@ def test_the_pool_is_far_lower_and_holds_as_many_cells_but_only_a_guess_reveals_
     before, after = scene(2), scene(2, guess=10)
     assert numbers(before.lesson)[0] > 10
     assert numbers(before.finding) == []
-    assert "learn-by-cells" not in before.update.plots
+    assert "learn-by-cells" not in before.painting.plots
     truth = 100 * true_populations(EXPERIMENTS["monument"]).mean()
     assert numbers(after.finding) == pytest.approx([10, truth], abs=0.7)
     assert "right" in scene(2, guess=50).finding
@@ -146,7 +146,7 @@ def test_the_waist_of_the_equal_area_map_is_where_a_sort_makes_fewest_mistakes()
 
 def test_every_pair_shows_one_population_fewer_than_there_are():
     assert numbers(scene(7).finding) == [3, 3, 3]
-    assert "learn-cloud" not in scene(7).update.plots
+    assert "learn-cloud" not in scene(7).painting.plots
     revealed = scene(7, channels=3)
     hidden = 100 * np.mean(true_populations(EXPERIMENTS["lineages"]) == 3)
     assert numbers(revealed.finding) == pytest.approx([4, hidden], abs=0.6)

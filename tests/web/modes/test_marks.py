@@ -1,87 +1,94 @@
 import numpy as np
 import pytest
-from flowviz.web.live import Request
-from flowviz.web.pages.modes.searches import fetch_mode_on_show, job_for, search_of
 
 from flowviz.analysis import cache, modes
+from flowviz.analysis.gate_sketches import Sketch
 from flowviz.analysis.mode_records import record_findings
 from flowviz.analysis.projection import project
-from flowviz.analysis.settings import AxisSettings, Selection
-from flowviz.cytometry.gates import Dimension, Gate, GateSet, Rectangle
 from flowviz.web.pages.modes.marks import mode_marks
+from flowviz.web.pages.modes.on_show import name_mode
 from flowviz.web.pages.modes.progress import follow_search
 from flowviz.web.pages.modes.results import choose_mode
-from flowviz.web.workspace import Workspace
-from tests.samples import view_of, write_t_cells
-
-
-def add(workspace, path, **options):
-    with write_t_cells(path, **options).open("rb") as file:
-        return workspace.add(path.name, file)[0][0].id
+from flowviz.web.panels.axes import change_axis
+from flowviz.web.panels.compensation import switch_compensation
+from flowviz.web.panels.gates import draw_gate
+from flowviz.web.panels.undo import undo
+from flowviz.web.sections import FOCUS, MODES
+from flowviz.web.view import panel_key
+from flowviz.web.wiring.actions import Typed
+from tests.samples import write_t_cells
 
 
 @pytest.fixture
-def searched(tmp_path, monkeypatch):
-    """Makes requests about a tube that another process has searched. A search here fails the test."""
-    workspace = Workspace(tmp_path / "workspace")
-    tube = add(workspace, tmp_path / "tube.fcs")
-    view = view_of(workspace.sample(tube))
-
-    def request(sample=tube, argument=None, **plane):
-        shown = view.but(plane=view.plane.but(**plane)).model_dump(mode="json")
-        return Request(
-            workspace, {"sample": {"id": sample}, "view": shown, "modes": {"found": "x"}}, argument
-        )
-
-    job = job_for(request(), search := search_of(request()))
+def searched(visit, tmp_path, monkeypatch):
+    """On a tube that another process has searched. A search here fails the test."""
+    visit.upload(write_t_cells(tmp_path / "tube.fcs"))
+    search = visit.tab.search
+    job = search.job()
     job.folder.mkdir()
-    (job.folder / f"{job.key}.result").write_bytes(record_findings(lambda: request().sample, search, abs))
+    (job.folder / f"{job.key}.result").write_bytes(
+        record_findings(lambda: search.sample, search.settings, abs)
+    )
     monkeypatch.setattr(modes, "search_modes", lambda *_: pytest.fail("It searched again."))
-    return request
+    return visit
 
 
-def marks(request):
-    return mode_marks(request, project(request.sample, request.view.plane))
+def marks(visit):
+    tab = visit.tab
+    return mode_marks(tab, project(tab.sample, tab.plane))
 
 
-def values_at(request):
-    x, y = project(request.sample, request.view.plane).axes
-    return np.array([(x.scale.inverse(mark.x), y.scale.inverse(mark.y)) for mark in marks(request)])
+def values_at(visit):
+    x, y = project(visit.tab.sample, visit.tab.plane).axes
+    return np.array([(x.scale.inverse(mark.x), y.scale.inverse(mark.y)) for mark in marks(visit)])
+
+
+def set_axes(visit, **values):
+    for control, value in values.items():
+        visit.run(change_axis, Typed(about=control.replace("_", "-"), value=value))
 
 
 def test_modes_are_marked_where_their_cells_are_on_any_pair_and_scale(searched):
     bright, size = np.exp(9.2), np.exp(11.3)
-    np.testing.assert_allclose(values_at(searched()), [(bright, 0), (0, bright), (0, 0)], rtol=0.1, atol=40)
-    other = searched(x=AxisSettings(channel="FSC-A"), y=AxisSettings(channel="CD8", scale="arcsinh"))
-    np.testing.assert_allclose(values_at(other), [(size, 0), (size, bright), (size, 0)], rtol=0.1, atol=40)
+    np.testing.assert_allclose(values_at(searched), [(bright, 0), (0, bright), (0, 0)], rtol=0.1, atol=40)
+    set_axes(searched, x_channel="FSC-A", y_scale="arcsinh")
+    np.testing.assert_allclose(values_at(searched), [(size, 0), (size, bright), (size, 0)], rtol=0.1, atol=40)
 
 
 def test_a_zoom_drops_marks_but_the_end_of_an_axis_holds_them(searched):
-    assert [mark.label for mark in marks(searched(zoom=((0, 0.4), (0.4, 1))))] == ["2"]
-    cut_short = searched(x=AxisSettings(channel="CD4", scale="linear", low=-500, high=1000))
-    assert marks(cut_short)[0].x == 1000
+    searched.change(FOCUS.set(zoom=((0, 0.4), (0.4, 1))))
+    assert [mark.label for mark in marks(searched)] == ["2"]
+    set_axes(searched, x_scale="linear", x_low=-500, x_high=1000)
+    assert marks(searched)[0].x == 1000
 
 
 def test_results_of_another_sample_population_or_compensation_mark_nothing(searched, tmp_path):
-    gate = Gate("g", "Large", None, Rectangle((Dimension("FSC-A"),), ((8e4, 1e9),)))
-    gates = GateSet((gate,))
-    assert len(marks(searched(selection=Selection(gates=gates)))) == 3
-    assert marks(searched(selection=Selection(gates=gates, population="g"))) == ()
-    assert marks(searched(compensated=False)) == ()
-    assert marks(searched(add(searched().workspace, tmp_path / "other.fcs", seed=1))) == ()
-    assert len(list(searched().workspace.folder.glob("jobs/*"))) == 1
+    searched.run(draw_gate, Sketch(tool="range", points=((0.5, 0), (0.9, 0))))
+    assert len(marks(searched)) == 3
+    searched.change(FOCUS.set(population=searched.tab.document.gates.gates[0].id))
+    assert marks(searched) == ()
+    searched.change(FOCUS.set(population=None))
+    searched.run(switch_compensation, Typed(about="", value=False))
+    assert marks(searched) == ()
+    searched.run(undo)
+    assert len(marks(searched)) == 3
+    searched.upload(write_t_cells(tmp_path / "other.fcs", seed=1))
+    assert marks(searched) == ()
+    assert len(list(searched.tab.workspace.folder.glob("jobs/*"))) == 1
 
 
-def test_a_mistyped_option_is_told_on_the_modes_page_and_spares_the_maps(searched):
-    request = searched()
-    request.state["modes"]["options"] = {"bins": 2.5}
-    assert marks(request) == ()
-    assert "“bins” is not usable" in follow_search(request).html["modes-status"][0].children
+def test_an_unusable_option_is_told_on_the_modes_page_and_spares_the_maps(searched):
+    searched.change(MODES["channels"][panel_key(searched.tab.sample)].set(["CD99"]))
+    assert marks(searched) == ()
+    assert "CD99" in searched.texts(follow_search, "modes-status")[0]
 
 
-def test_a_process_that_never_searched_shows_a_chosen_mode_from_the_record(searched):
-    request = searched(mode=choose_mode(searched(argument=1)).state["view.plane.mode"])
-    cache.forget(request.sample)
-    fetch_mode_on_show(request)
-    assert project(request.sample, request.view.plane).n_events == pytest.approx(1800, abs=100)
-    assert [mark.label for mark in marks(request)] == ["2"]
+def test_a_chosen_mode_is_shown_from_the_record_and_lapses_with_its_search(searched):
+    searched.run(choose_mode, 1)
+    cache.forget(searched.tab.sample)
+    assert project(searched.tab.sample, searched.tab.plane).n_events == pytest.approx(1800, abs=100)
+    assert [mark.label for mark in marks(searched)] == ["2"]
+    searched.change(MODES["options"]["bins"].set(5))
+    assert project(searched.tab.sample, searched.tab.plane).n_events == 6000
+    searched.change(searched.paint(name_mode).changes)
+    assert searched.tab.focus.mode is None
