@@ -77,6 +77,23 @@ class Override(Settings):
     shape: Shape
 
 
+class FileIdentity(Settings):
+    """What a file is known by where it is not at hand."""
+
+    name: Name
+    size: int = 0  # bytes; this and the next are empty for a sample that never had a file
+    sha256: Text = ""
+    events: Text = ""  # a digest of its events alone
+
+
+class AwaitedSample(Settings):
+    """A sample whose file has not been found yet. It joins the others, with its overrides, when it is."""
+
+    entry: SampleEntry
+    file: FileIdentity
+    overrides: tuple[Override, ...] = ()
+
+
 class Document(Settings):
     """Never change one in place: an edit makes a new one, which shares what did not change.
 
@@ -87,6 +104,7 @@ class Document(Settings):
     name: Name = "Experiment"
     revision: int = 0
     samples: tuple[SampleEntry, ...] = ()
+    awaited: tuple[AwaitedSample, ...] = ()
     condition_columns: tuple[Name, ...] = ()
     panel: tuple[PanelChannel, ...] = ()
     matrices: dict[Name, MatrixEntry] = Field(default_factory=dict)  # by id
@@ -120,13 +138,15 @@ class Document(Settings):
     @property
     def matrices_in_use(self) -> set[str]:
         """The ids of those that a sample was given or a gate is pinned to."""
-        given = {key for entry in self.samples for key in entry.matrices.values()}
+        entries = (*self.samples, *(each.entry for each in self.awaited))
+        given = {key for entry in entries for key in entry.matrices.values()}
         return given | {pin for pins in self.pins.values() for pin in pins if pin and pin in self.matrices}
 
     @model_validator(mode="after")
     def _check_samples(self) -> Self:
-        check_count(len(self.samples), 0, MAX_SAMPLES, "samples in an experiment")
-        _check_distinct([entry.id for entry in self.samples], "sample has the id")
+        entries = (*self.samples, *(each.entry for each in self.awaited))
+        check_count(len(entries), 0, MAX_SAMPLES, "samples in an experiment")
+        _check_distinct([entry.id for entry in entries], "sample has the id")
         _check_distinct(list(self.condition_columns), "condition column is called")
         _check_distinct([repr(channel.axis.channel) for channel in self.panel], "line of the panel is for")
         used = {column for entry in self.samples for column in entry.conditions}

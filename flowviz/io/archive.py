@@ -39,22 +39,23 @@ def expanded_bytes(file: IO[bytes]) -> int:
         return sum(entry.file_size for entry in entries)
 
 
-def members(file: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
+def members(file: IO[bytes], everything: bool = False) -> Iterator[tuple[str, IO[bytes]]]:
     """The name and content of each FCS file and table. Each stream is closed when the next is asked for.
 
+    With `everything`, files of any kind are given, each with its folders.
     The sizes checked are the declared ones, and zipfile never reads past those.
     """
     with _open(file) as archive:
         entries = [entry for entry in archive.infolist() if not _is_clutter(entry)]
         _check(entries, file.seek(0, os.SEEK_END))
-        wanted = [entry for entry in entries if _is_sample(archive, entry)]
+        wanted = [entry for entry in entries if everything or _is_sample(archive, entry)]
         if not wanted:
             raise FlowvizError("The zip holds no FCS, LMD, CSV or TSV file.")
         uses = Counter(_path(entry).name for entry in wanted)
         for entry in wanted:
             path = _path(entry)
             with archive.open(entry) as stream:
-                yield path.name if uses[path.name] == 1 else str(path), stream
+                yield path.name if uses[path.name] == 1 and not everything else str(path), stream
 
 
 def _open(file: IO[bytes]) -> zipfile.ZipFile:

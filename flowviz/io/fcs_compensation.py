@@ -1,15 +1,23 @@
 """What an FCS file says about compensation: the matrix to apply, or why there is none."""
 
 import re
+import zlib
 from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
 
 from flowviz.cytometry import stored_values
 from flowviz.cytometry.compensation import CompensationState, Spillover, is_placeholder
-from flowviz.cytometry.sample import IDENTITY_MATRIX, NO_COMPENSATION, Sample
+from flowviz.cytometry.sample import COMPENSATED_IN_FILE, IDENTITY_MATRIX, NO_COMPENSATION, Sample
 from flowviz.errors import FlowvizError
 from flowviz.io.fcs_spillover import has_entries, has_spill, parse_matrix
 from flowviz.io.fcs_text import number
 
+# Our own files say how they stand, since one population's values are too few to judge by.
+AWAITS_MATRIX = "FLOWVIZ_UNCOMPENSATED"  # holds `seal_of` the values, so it lapses if a program changes them
+NEEDS_NO_MATRIX = "FLOWVIZ_COMPENSATED"
+_SEALED_EVENTS = 100
 _MATRIX_KEYWORDS = ("$SPILLOVER", "SPILL", "SPILLOVER", "$SPILL")
 _REJECTED = "uncompensated, matrix rejected"
 
@@ -21,6 +29,11 @@ def with_file_compensation(sample: Sample, version: str) -> Sample:
     if any(kind.startswith("unmixed") for kind in types):
         # A matrix in such a file is a correction made after unmixing, which the values do not yet include.
         sample = sample.saved_compensated("The values are already unmixed.", "unmixed in the file")
+    if stated := keywords.get(NEEDS_NO_MATRIX):
+        label = (
+            stated if stated in ("unmixed in the file", "transformed in the file") else COMPENSATED_IN_FILE
+        )
+        sample = sample.saved_compensated(f"The values were exported as already {label.split()[0]}.", label)
     held = [name for name in _MATRIX_KEYWORDS if keywords.get(name) and has_entries(keywords[name])]
     sample = _with_stored_matrix(sample, held)
     if version == "2.0" and _exported_compensated(sample):
@@ -28,7 +41,9 @@ def with_file_compensation(sample: Sample, version: str) -> Sample:
             "The values were already compensated when this FCS 2.0 dataset was saved."
         )
     if sample.spillover is not None:
-        return _judged_by_values(sample, sample.spillover)
+        first = np.arange(min(sample.n_events, _SEALED_EVENTS))
+        is_sealed = AWAITS_MATRIX in keywords and keywords[AWAITS_MATRIX] == seal_of(sample, first)
+        return sample if is_sealed else _judged_by_values(sample, sample.spillover)
     if has_spill(keywords.get("ANALOG_COMP", "")):
         return sample.saved_compensated("The cytometer already compensated the values in hardware.")
     if sample.already_compensated:
@@ -41,6 +56,12 @@ def with_file_compensation(sample: Sample, version: str) -> Sample:
         note = f"The values are raw spectral detector signals, not yet unmixed. {sample.as_stored.reason}"
         sample = replace(sample, as_stored=replace(sample.as_stored, reason=note))
     return sample.judged_by_names()
+
+
+def seal_of(sample: Sample, rows: NDArray[np.intp]) -> str:
+    """A checksum of the stored values of the first of these events."""
+    values = sample.columns(range(len(sample.channels)), compensated=False, rows=rows[:_SEALED_EVENTS])
+    return f"{zlib.crc32(np.nan_to_num(values).astype('<f8').tobytes()):08x}"
 
 
 def _judged_by_values(sample: Sample, spillover: Spillover) -> Sample:

@@ -110,15 +110,18 @@ def unpacked_bytes(path: StrPath, name: str | None = None) -> int:
         return archive.expanded_bytes(file)
 
 
-def unpack(path: StrPath, directory: StrPath, name: str | None = None) -> list[tuple[str, Path]]:
+def unpack(
+    path: StrPath, directory: StrPath, name: str | None = None, everything: bool = False
+) -> list[tuple[str, Path]]:
     """Copy a zip's samples into `directory` under generated names, as (name to show, file) pairs.
 
+    With `everything`, its other files come too, and each name has its folders.
     After a refusal, none of them is left behind.
     """
     unpacked = []
     with _opened(path, name or Path(path).name) as file, ExitStack() as undo:
         Path(directory).mkdir(parents=True, exist_ok=True)
-        for member, stream in archive.members(file):
+        for member, stream in archive.members(file, everything):
             target = Path(directory) / uuid.uuid4().hex
             undo.callback(target.unlink, missing_ok=True)
             with target.open("xb") as copy:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flowviz.cytometry.compensation import Spillover, name_before_compensation, quoted
+from flowviz.cytometry.matrix_choice import NamedMatrix
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.io import cells, limits
@@ -22,6 +23,12 @@ def read_spillover(content: str | bytes, sample: Sample) -> Spillover:
         content: The file's text or bytes, in fractions or percent.
         sample: The sample to whose channels the detectors are matched by name.
     """
+    matrix = read_matrix(content)
+    return Spillover.from_names(matrix.detectors, matrix.rows, sample.recorded_channels, matrix.dyes)
+
+
+def read_matrix(content: str | bytes) -> NamedMatrix:
+    """As `read_spillover`, with the detectors named as in the file and matched to no sample."""
     if len(content) > limits.MAX_MATRIX_BYTES:
         raise FlowvizError(f"A file of {len(content):,} bytes is too large to be a matrix. {_EXPECTED}")
     text = content if isinstance(content, str) else content.decode(cells.encoding_of(content), "replace")
@@ -31,7 +38,7 @@ def read_spillover(content: str | bytes, sample: Sample) -> Spillover:
     # FlowJo may name a matrix's detectors as it will name their results.
     names = [name_before_compensation(name) or name for name in names]
     fractions = _spectra_as_fractions(matrix, dyes) if dyes else _as_fractions(matrix, names)
-    return Spillover.from_names(names, fractions, sample.recorded_channels, dyes)
+    return NamedMatrix(tuple(names), tuple(map(tuple, fractions.tolist())), tuple(dyes))
 
 
 def _number(cell: str, line: int) -> float:
