@@ -15,13 +15,14 @@ if TYPE_CHECKING:
     from flowviz.density.contours.lines import contour_map as contour_map
     from flowviz.density.estimate import Density as Density
     from flowviz.density.estimate import estimate as estimate
-    from flowviz.density.modes import find_modes as find_modes
     from flowviz.experiment import Experiment as Experiment
     from flowviz.experiment.opening import open_experiment as open_experiment
     from flowviz.io import read as read
     from flowviz.io import read_all as read_all
     from flowviz.io import read_spillover as read_spillover
     from flowviz.io.gatingml import read_gates as read_gates
+    from flowviz.notebook.modes import find_modes as find_modes
+    from flowviz.notebook.plots import plot as plot
 
 # Each is imported when it is first used, so that a program pays only for the parts that it needs.
 _HOMES = {
@@ -34,7 +35,8 @@ _HOMES = {
     "contour_map": "density.contours.lines",
     "Density": "density.estimate",
     "estimate": "density.estimate",
-    "find_modes": "density.modes",
+    "find_modes": "notebook.modes",
+    "plot": "notebook.plots",
     "Experiment": "experiment",
     "open_experiment": "experiment.opening",
     "read": "io",

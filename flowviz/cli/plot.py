@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> None:
             analysis = analysis.but(figure=figure)
             for state, names in states_of(tubes if compares else [tube], analysis.view.plane).items():
                 states.setdefault(state, []).extend(names)
-            sheet = describe_sheet(Subject(tube.sample, analysis, tubes, axes=tube.axes))
+            sheet = describe_sheet(Subject(tube.sample, analysis, tubes, tube=tube))
             printed = print_sheet(sheet, figure, analysis.display)
             write_output(output, printed.content)
             advice |= dict.fromkeys(printed.warnings)

@@ -9,12 +9,11 @@ from flowviz.cytometry.scales import AXIS_SCALES, settable_parameters
 from flowviz.density.contours.rules import RULES
 from flowviz.density.estimate import WIDTH_RULES
 from flowviz.density.estimators import ESTIMATORS
-from flowviz.errors import FlowvizError
 from flowviz.experiment import Tube
+from flowviz.experiment.lookup import population_named
+from flowviz.figures.description import format_of
 from flowviz.figures.sheets import CONTENTS
 from flowviz.figures.surfaces import HEIGHTS
-
-_FORMATS = get_args(FigureChoice.model_fields["file_format"].annotation)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,9 +61,7 @@ def figure_choice(arguments: argparse.Namespace, saved: Analysis | None) -> Figu
     given = {name: vars(arguments)[name] for name in ("width", "black_and_white", "legend")}
     given["content"] = arguments.figure or vars(arguments)["view.rule"]
     if arguments.output is not None:
-        given["file_format"] = arguments.output.suffix.lower().removeprefix(".")
-        if given["file_format"] not in _FORMATS:
-            raise FlowvizError(f"The output must end in .svg, .pdf or .png, and {arguments.output} does not.")
+        given["file_format"] = format_of(arguments.output)
     start = saved.figure if saved else FigureChoice()
     return FigureChoice.parse(start.model_dump() | {name: v for name, v in given.items() if v is not None})
 
@@ -81,7 +78,10 @@ def analysis_for(tube: Tube, arguments: argparse.Namespace, saved: Analysis | No
         if given[f"view.plane.{axis}.scale"] is not None:
             plane["zoom"] = None
     if arguments.population is not None:
-        plane["selection"]["population"], plane["mode"] = _population_id(saved, arguments.population), None
+        plane["selection"]["population"], plane["mode"] = (
+            population_named(tube.gates, arguments.population),
+            None,
+        )
     for path, value in given.items():
         if "." in path and value is not None:
             *parents, name = path.split(".")
@@ -91,14 +91,3 @@ def analysis_for(tube: Tube, arguments: argparse.Namespace, saved: Analysis | No
             part[name] = value
     analysis = Analysis.parse(fields)
     return analysis.but(view=analysis.view.but(plane=tube.own(analysis.view.plane)))
-
-
-def _population_id(saved: Analysis | None, name: str) -> str:
-    populations = saved.view.plane.selection.gates.populations if saved else ()
-    found = [population.id for population in populations if name in (population.name, population.id)]
-    if len(found) != 1:
-        known = (
-            ", ".join(f"{p.name!r} ({p.id})" for p in populations) or "none: give an --analysis with gates"
-        )
-        raise FlowvizError(f"--population {name!r} must name one population. There are {known}.")
-    return found[0]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from textwrap import shorten
 from types import MappingProxyType
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,7 +20,11 @@ from flowviz.cytometry.compensation import (
     name_before_compensation,
     only_compensated,
 )
+from flowviz.cytometry.inline import inline_table
 from flowviz.errors import FlowvizError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Rows = slice | NDArray[np.integer[Any]] | NDArray[np.bool_]
 ALL_ROWS = slice(None)
@@ -108,6 +113,34 @@ class Sample:
             raise FlowvizError(f"The data has {array.shape[1]} columns: give a channel for each, in order.")
         sample = cls(ArrayEvents(array), described, name, simulated=simulated).judged_by_names()
         return sample if spillover is None else sample.with_file_matrix(spillover)
+
+    def __repr__(self) -> str:
+        channels = ", ".join(" ".join(dict.fromkeys(filter(None, [c.label, c.name]))) for c in self.channels)
+        return f"Sample({self.name!r}, {self._size}: {shorten(channels, 400, placeholder=' …')!r})"
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        rows = [(channel.index, channel.name, channel.label) for channel in self.channels]
+        state = "compensated" if self.spillover else self.as_stored.label
+        caption = f"{self.name}: {self._size}, {state}"
+        return inline_table(caption, pd.DataFrame(rows, columns=["position", "name", "label"]))
+
+    @property
+    def _size(self) -> str:
+        return f"{self.n_events:,} {'simulated ' * self.simulated}events in {len(self.channels)} channels"
+
+    def to_frame(self, compensated: bool = True, labels: bool = False) -> DataFrame:
+        """The scale values, with a row for each event and a column for each channel.
+
+        Args:
+            compensated: False gives the stored values.
+            labels: Head the columns with their labels, where they have one, in place of their names.
+        """
+        import pandas as pd  # late, since reading a file needs none of it
+
+        headings = [(labels and channel.label) or channel.name for channel in self.channels]
+        return pd.DataFrame(self.columns(self.channels, compensated), columns=headings, copy=False)
 
     @property
     def n_events(self) -> int:

@@ -45,6 +45,10 @@ class Tube:
     standing: Standing = Standing()  # noqa: RUF009 (it is frozen)
     peers: Peers | None = None  # None for the only tube of its panel
 
+    def __repr__(self) -> str:
+        sizes = f"events={self.sample.n_events}, populations={len(self.gates.populations)}"
+        return f"Tube({self.name!r}, {sizes}, conditions={dict(self.conditions)})"
+
     @property
     def short_name(self) -> str:
         """The part of its name that differs from the other samples', for lists, tiles and figures."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +13,7 @@ from flowviz.analysis.axes import Axis
 from flowviz.analysis.settings import Interval
 from flowviz.cytometry.ticks import Ticks
 from flowviz.density.contours.lines import Contour
+from flowviz.errors import FlowvizError
 
 LONGEST_TITLE = 46
 
@@ -31,6 +33,13 @@ class DrawnAxis:
 @lru_cache(maxsize=256)
 def drawn(axis: Axis) -> DrawnAxis:
     return DrawnAxis(shortened(axis.title, LONGEST_TITLE), axis.bounds, axis.scale.ticks(*axis.bounds))
+
+
+def format_of(output: Path) -> str:
+    """The format of a figure with this file name."""
+    if (ending := output.suffix.lower()) not in (".svg", ".pdf", ".png"):
+        raise FlowvizError(f"The output must end in .svg, .pdf or .png, and {output} does not.")
+    return ending.removeprefix(".")
 
 
 def file_stem(sample_name: str) -> str:

@@ -1,6 +1,6 @@
 """The plots of each page. The screen and the exports both take them from here, so they agree."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
 from flowviz.analysis.gate_sketches import plane_of
@@ -13,7 +13,6 @@ from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.density.estimate import estimator_named
 from flowviz.errors import FlowvizError
 from flowviz.experiment import Tube
-from flowviz.experiment.tube import ChannelKey
 from flowviz.figures.captions import brief_remark, smoothing_note
 from flowviz.figures.description import (
     Blank,
@@ -51,19 +50,19 @@ def gated_map(sample: Sample, view: View, title: str, small: bool = False) -> Ma
     return replace(figure, title=title, caption=caption, gates=describe_gates(sample, view.plane))
 
 
-def path_planes(plane: Plane, axes: Mapping[ChannelKey, AxisSettings]) -> list[tuple[str, Plane | None]]:
+def path_planes(plane: Plane, tube: Tube | None) -> list[tuple[str, Plane | None]]:
     """Each population down to the one on show, by name, with the plane on which its gate is drawn.
 
     Args:
         plane: The last plot of the path.
-        axes: The scales and ranges that the user set, by channel.
+        tube: Has the scales and ranges of the other channels.
     """
-    axes = {**axes, plane.x.channel: plane.x, plane.y.channel: plane.y}
+    shown = {plane.x.channel: plane.x, plane.y.channel: plane.y}
     steps: list[tuple[str, Plane | None]] = []
     for population in plane.selection.gates.path(plane.selection.population):
         dimensions = population.gate.shape.dimensions
         if step := plane_of(population.gate, plane):
-            x, y = (_as_set(axis, axes.get(axis.channel)) for axis in (step.x, step.y))
+            x, y = (shown.get(axis.channel) or _as_set(axis, tube) for axis in (step.x, step.y))
             if len(dimensions) == 1 and x.channel == plane.y.channel != plane.x.channel:
                 x, y = plane.x, x  # a range on the upright axis stays upright
             counted_under = dimensions[0].compensation  # a pinned gate has its own
@@ -73,23 +72,23 @@ def path_planes(plane: Plane, axes: Mapping[ChannelKey, AxisSettings]) -> list[t
     return steps
 
 
-def _as_set(drawn_on: AxisSettings, chosen: AxisSettings | None) -> AxisSettings:
+def _as_set(drawn_on: AxisSettings, tube: Tube | None) -> AxisSettings:
     """The axis as the user set it. Where its scale is left automatic, the gate's own keeps edges straight."""
-    if chosen is None:
+    if tube is None:
         return drawn_on
-    untouched = AxisSettings(channel=chosen.channel).but(low=chosen.low, high=chosen.high)
-    return drawn_on.but(low=chosen.low, high=chosen.high) if chosen == untouched else chosen
+    chosen = tube.axis(drawn_on.channel)
+    limits = {"low": chosen.low, "high": chosen.high}
+    is_automatic = chosen == AxisSettings(channel=chosen.channel).but(**limits)
+    return tube.shared(drawn_on.but(**limits) if is_automatic else chosen)
 
 
-def gating_path(
-    sample: Sample, view: View, axes: Mapping[ChannelKey, AxisSettings]
-) -> list[MapFigure | Blank]:
+def gating_path(sample: Sample, view: View, tube: Tube | None) -> list[MapFigure | Blank]:
     """Each gate above the population on show, over its parent, and then that population itself."""
     return [
         gated_map(sample, view.but(plane=plane), own_name(plane) or ALL_EVENTS)
         if plane
         else Blank(name, "This gate does not lie on two channels.")
-        for name, plane in [*path_planes(view.plane, axes), ("", view.plane)]
+        for name, plane in [*path_planes(view.plane, tube), ("", view.plane)]
     ]
 
 

@@ -1,19 +1,18 @@
 """The figures that can be exported, each described as a sheet with its legend."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 from flowviz.analysis.comparison import locked
 from flowviz.analysis.maps import smooth
 from flowviz.analysis.populations import population_name
-from flowviz.analysis.settings import Analysis, AxisSettings, View
+from flowviz.analysis.settings import Analysis, View
 from flowviz.cytometry.sample import Sample
 from flowviz.density.contours.rules import RULES
 from flowviz.errors import FlowvizError
 from flowviz.experiment import Tube
-from flowviz.experiment.tube import ChannelKey
 from flowviz.figures import panels
 from flowviz.figures.description import Block, Mark, Sheet
 from flowviz.figures.gates import describe_gates
@@ -30,7 +29,7 @@ class Subject:
     analysis: Analysis
     tubes: Sequence[Tube] = ()  # what a comparison compares
     marks: tuple[Mark, ...] = ()
-    axes: Mapping[ChannelKey, AxisSettings] = field(default_factory=dict)  # as set, for a gating path
+    tube: Tube | None = None  # the sample's, whose axes a gating path keeps
 
     @property
     def view(self) -> View:
@@ -104,7 +103,7 @@ def _curves(subject: Subject) -> Sheet:
 
 def _path(subject: Subject) -> Sheet:
     sample, view = subject.sample, subject.view
-    steps = panels.gating_path(sample, view, subject.axes)
+    steps = panels.gating_path(sample, view, subject.tube)
     legend = _sentences(
         "Each plot shows the events of a gate in the plot before it.",
         _GATE_NUMBERS,

@@ -41,7 +41,7 @@ def sheet_of(experiment, content, population=None, **view):
     tubes = list(experiment.tubes())
     view = View(plane=tubes[0].plane("FITC-A", "PE-A", population), **view)
     analysis = Analysis(view=view, figure=FigureChoice(content=content))
-    return describe_sheet(Subject(tubes[0].sample, analysis, tubes, axes=tubes[0].axes))
+    return describe_sheet(Subject(tubes[0].sample, analysis, tubes, tube=tubes[0]))
 
 
 def pixels(sheet):
@@ -88,7 +88,7 @@ def test_a_gating_path_keeps_set_ranges_and_a_range_on_y_stays_there(experiment)
     view = View(plane=tube.plane("FITC-A", "PE-A", cd8.id))
     axes = {"FSC-A": AxisSettings(channel="FSC-A", low=20_000, high=500_000)}
     analysis = Analysis(view=view, figure=FigureChoice(content="path"))
-    first, second, _ = describe_sheet(Subject(tube.sample, analysis, axes=axes)).panels
+    first, second, _ = describe_sheet(Subject(tube.sample, analysis, tube=replace(tube, axes=axes))).panels
     assert first.x.bounds == (20_000, 500_000)
     assert (second.x.title, second.y.title) == ("CD4 FITC-A", "CD8 PE-A")
     assert [(gate.id, gate.along) for gate in second.gates] == [(cd8.id, 1)]
