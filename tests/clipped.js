@@ -25,8 +25,8 @@ const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
 while (texts.nextNode()) {
   const { currentNode: text } = texts;
   const holder = text.parentElement;
-  // A long name may end in an ellipsis. Plotly measures text in an element off the screen.
-  if (holder.closest(".name, .unseen, #js-plotly-tester") || !isShown(holder)) continue;
+  // A long name of a sample or a channel may end in an ellipsis. Plotly measures text in an element off the screen.
+  if (holder.closest(".name, .axis .dash-dropdown, .unseen, #js-plotly-tester") || !isShown(holder)) continue;
   for (const { index, 0: number } of text.data.matchAll(NUMBER)) {
     const range = new Range();
     range.setStart(text, index);

@@ -34,11 +34,13 @@ def describe_gates(sample: Sample, plane: Plane) -> tuple[DrawnGate, ...]:
             continue
         lines, handles = _geometry(gate, places, window)
         labels = []
+        pinned = any(each.compensation != plane.compensation for each in gate.shape.dimensions)
         for key, name in gate.population_names.items():
             share = count(sample, selection.but(population=key)) / total
             box, quadrant = _extent(gate, key, places, lines, window), isinstance(gate.shape, gates.Quadrants)
             if box is not None:
-                labels.append(placer.label(key, shortened(name, 22), gate_percent(share), box, quadrant))
+                title = shortened(name, 22) + " (pinned)" * pinned
+                labels.append(placer.label(key, title, gate_percent(share), box, quadrant))
         found.append(DrawnGate(gate.id, tool_of(gate.shape), places[0].along, lines, handles, tuple(labels)))
     return tuple(found)
 
