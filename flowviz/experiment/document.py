@@ -13,6 +13,7 @@ from flowviz.cytometry.gates.checks import MAX_TEXT, check_count
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
 from flowviz.errors import FlowvizError
 from flowviz.experiment.definitions import ConditionPlot, HistogramPlot, TableDefinition
+from flowviz.experiment.figure import FigureSheet
 
 MAX_SAMPLES = 20_000
 CACHED_PARTS = 20_000  # samples, gates and overrides in a cache of documents, at a few kilobytes each
@@ -115,6 +116,7 @@ class Document(Settings):
     tables: tuple[TableDefinition, ...] = ()
     histograms: tuple[HistogramPlot, ...] = ()
     condition_plots: tuple[ConditionPlot, ...] = ()
+    figure: FigureSheet = FigureSheet()
 
     def sample(self, sample_id: str) -> SampleEntry:
         for entry in self.samples:
