@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import betaincinv, gammaincinv
 
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.gates import GateSet
@@ -13,6 +14,7 @@ from flowviz.cytometry.sample import Sample
 
 ALL_EVENTS = "All events"
 QUANTILES = np.array([0.1587, 0.5, 0.8413])  # a normal's median, and one standard deviation either side
+TAIL = 0.025  # on each side of a 95 % interval
 VALUES_AT_ONCE = 1 << 25
 
 
@@ -52,6 +54,24 @@ def summarise(values: ArrayLike) -> Summary:
     low, median, high = (below + (above - below) * (ranks % 1)).tolist()
     spread = _percent((high - low) / 2, abs(median)) if len(finite) > 1 else None
     return Summary(len(finite), median, spread)
+
+
+def geometric_mean(values: NDArray[np.float64]) -> float | None:
+    """Of those `values` that are above zero, since the others have no logarithm. None if there are none."""
+    positive = values[values > 0]
+    return float(np.exp(np.log(positive).mean())) if len(positive) else None
+
+
+def count_interval(count: int) -> tuple[float, float]:
+    """The exact Poisson 95 % interval of a `count` of events (Garwood, 1936)."""
+    return float(gammaincinv(count, TAIL)) if count else 0.0, float(gammaincinv(count + 1, 1 - TAIL))
+
+
+def percent_interval(part: int, whole: int) -> tuple[float, float]:
+    """Clopper and Pearson's (1934) exact 95 % interval of `part` events in `whole`, in percent."""
+    low = betaincinv(part, whole - part + 1, TAIL) if part else 0
+    high = betaincinv(part + 1, whole - part, 1 - TAIL) if part < whole else 1
+    return 100 * float(low), 100 * float(high)
 
 
 def population_statistics(

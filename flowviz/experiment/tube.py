@@ -44,6 +44,7 @@ class Tube:
     short: str = ""
     standing: Standing = Standing()  # noqa: RUF009 (it is frozen)
     peers: Peers | None = None  # None for the only tube of its panel
+    origin: object = field(default_factory=object)  # stands for its events, even once the file is closed
 
     def __repr__(self) -> str:
         sizes = f"events={self.sample.n_events}, populations={len(self.gates.populations)}"

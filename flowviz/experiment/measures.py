@@ -1,0 +1,203 @@
+"""One number from one tube. The page's tables and plots, and the library's, all get theirs here."""
+
+import threading
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import cachetools
+import numpy as np
+from numpy.typing import NDArray
+
+from flowviz.analysis.gating import selected
+from flowviz.analysis.populations import pin_notes
+from flowviz.analysis.settings import Selection
+from flowviz.cytometry import statistics
+from flowviz.cytometry.channel import Channel
+from flowviz.cytometry.gates import GateSet
+from flowviz.cytometry.matrix_choice import compensate, compensation_state
+from flowviz.cytometry.roles import title_of
+from flowviz.errors import FlowvizError
+from flowviz.experiment.definitions import Measure
+from flowviz.experiment.tube import ChannelKey, Tube
+
+STATISTIC_TITLES = {
+    "count": "Count",
+    "percent": "Percent",
+    "median": "Median",
+    "mean": "Mean",
+    "geometric_mean": "Geometric mean",
+    "robust_cv": "Robust CV",
+    "percentile": "Percentile",
+}
+GEOMETRIC_RULE = "A geometric mean leaves out values of zero or less, so it reads high where there are many."
+DELETED_GATE = "Its gate was deleted. Choose another population, or undo."
+KEPT_NUMBERS = 100_000  # at a few hundred bytes each
+
+
+@dataclass(frozen=True)
+class Reading:
+    value: float | None
+    interval: tuple[float, float] | None = None  # 95 %, from counting alone
+    not_positive: float | None = None  # the percent of values that a geometric mean left out
+    channel: str = ""  # as this tube titles it
+    note: str = ""  # why there is no value
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What a tube's numbers rest on, beyond the shared gates."""
+
+    compensation: str
+    pins: tuple[str, ...]
+    adjusted: tuple[str, ...]  # the names of gates that were moved for this tube or its group
+    differences: str  # of its labels or detectors from the other tubes'
+
+
+def read(tube: Tube, measure: Measure) -> Reading:
+    """The `measure` of a `tube`, from all its finite values, compensated and in original units."""
+    try:
+        check(tube.gates, measure)
+        count = count_of(tube, measure.population)
+        if measure.statistic == "count":
+            return Reading(count, statistics.count_interval(count))
+        if measure.statistic == "percent":
+            if not (whole := count_of(tube, base_of(tube.gates, measure))):
+                return Reading(None, note="There are no events to take a percent of.")
+            return Reading(100 * count / whole, statistics.percent_interval(count, whole))
+        return _read_channel(tube, measure)
+    except FlowvizError as refusal:
+        return Reading(None, note=str(refusal))
+
+
+def check(gates: GateSet, measure: Measure) -> None:
+    """Refuse a `measure` that no tube under these `gates` could give."""
+    named = [measure.population, measure.of if measure.statistic == "percent" else None]
+    if any(key not in gates for key in named if key):
+        raise FlowvizError(DELETED_GATE)
+    if named[1] and named[1] not in [each.id for each in gates.path(measure.population)]:
+        inner, outer = (population_title(gates, key) for key in named)
+        raise FlowvizError(f"{inner} does not lie within {outer}. Choose what it is a percent of.")
+    if measure.reads_channel and measure.channel is None:
+        raise FlowvizError("Choose a channel.")
+
+
+def base_of(gates: GateSet, measure: Measure) -> str | None:
+    """The population that a percent is of."""
+    if measure.of is None and measure.population is not None:
+        return gates.population(measure.population).parent
+    return measure.of or None
+
+
+def provenance(tube: Tube, populations: Iterable[str | None]) -> Provenance:
+    """Of those of the `populations` that still exist."""
+    keys = [key for key in dict.fromkeys(populations) if key in tube.gates]
+    state = "the matrix does not fit"
+    with suppress(FlowvizError):  # each reading's note says why
+        state = compensation_state(tube.sample, tube.compensation).label
+    pins = [note for key in keys if tube.pinned for note in pin_notes(tube.gates, key, tube.compensation)]
+    moved = [each for key in keys if tube.adjusted for each in tube.adjusted_above(key)]
+    names = [population_title(tube.gates, key) for key in dict.fromkeys(moved)]
+    return Provenance(state, tuple(dict.fromkeys(pins)), tuple(names), tube.standing.differences)
+
+
+def population_title(gates: GateSet, key: str | None) -> str:
+    """Its name, after as many of its ancestors' as it takes to tell it from others of that name."""
+    if key is None:
+        return statistics.ALL_EVENTS
+    if key not in gates:
+        return "Deleted gate"
+    own = [each.name for each in gates.path(key)]
+    namesakes = [each.id for each in gates.populations if each.name == own[-1] and each.id != key]
+    others = [[each.name for each in gates.path(other)] for other in namesakes]
+    depth = next((n for n in range(1, len(own)) if all(o[-n:] != own[-n:] for o in others)), len(own))
+    return "/".join(own[-depth:])
+
+
+def measure_title(gates: GateSet, measure: Measure, readings: Iterable[Reading] = ()) -> tuple[str, str]:
+    """The population and what is measured, such as ("CD69+", "% of CD4 T"). `readings` title the channel."""
+    population, what = population_title(gates, measure.population), STATISTIC_TITLES[measure.statistic]
+    if measure.statistic == "percent":
+        if measure.population not in gates:
+            return population, "%"
+        base = base_of(gates, measure)
+        return population, f"% of {population_title(gates, base) if base else 'all events'}"
+    if not measure.reads_channel:
+        return population, what
+    what = {"percentile": f"Percentile {measure.percentile:g} of", "robust_cv": "Robust CV % of"}.get(
+        measure.statistic, what
+    )
+    return population, f"{what} {shared_title(measure.channel, (each.channel for each in readings))}"
+
+
+def shared_title(channel: ChannelKey | None, titles: Iterable[str]) -> str:
+    """The title that tubes give a `channel`. Where they differ, one's marker would misname the others."""
+    distinct = set(filter(None, titles))
+    return distinct.pop() if len(distinct) == 1 else str(channel)
+
+
+def decided_by(tube: Tube, population: str | None) -> Hashable:
+    """A cache key for a population's events, which holds no events and so outlasts the open file."""
+    return tube.origin, tube.standing.swapped, tube.gates.leading_to(population)
+
+
+_numbers: cachetools.LRUCache[Hashable, object] = cachetools.LRUCache(KEPT_NUMBERS)
+_turn = threading.Lock()
+
+
+def channel_of(tube: Tube, key: ChannelKey) -> Channel:
+    """It is refused where it holds another marker than in the other tubes."""
+    channel = compensate(tube.sample, tube.compensation).channel(key)
+    if channel.name in tube.standing.swapped:
+        raise FlowvizError(f"{channel.name} is not measured here. {tube.standing.differences}")
+    return channel
+
+
+@cachetools.cached(_numbers, key=decided_by, lock=_turn)
+def count_of(tube: Tube, population: str | None) -> int:
+    count = tube.count(population)
+    if count.events is None:
+        raise FlowvizError(count.reason)
+    return count.events
+
+
+def _read_channel(tube: Tube, measure: Measure) -> Reading:
+    channel = channel_of(tube, measure.channel)  # type: ignore[arg-type]
+    percentile = measure.percentile if measure.statistic == "percentile" else None
+    found = _summarise(tube, measure.population, channel.index, percentile)
+    value, note = found.get(measure.statistic), ""
+    if value is None:
+        note = "There are too few values for this statistic." if found else "This population has no events."
+    left_out = found.get("not_positive") if measure.statistic == "geometric_mean" else None
+    return Reading(value, not_positive=left_out, channel=title_of(channel), note=note)
+
+
+def _summary_key(tube: Tube, population: str | None, channel: int, percentile: float | None) -> Hashable:
+    return decided_by(tube, population), tube.compensation, channel, percentile
+
+
+@cachetools.cached(_numbers, key=_summary_key, lock=_turn)
+def _summarise(
+    tube: Tube, population: str | None, channel: int, percentile: float | None
+) -> dict[str, float | None]:
+    """One percentile or, with None, all the other statistics: reading the events is most of their cost."""
+    values = _finite_values(tube, population, channel)
+    if not len(values):
+        return {}
+    if percentile is not None:
+        return {"percentile": float(np.percentile(values, percentile))}
+    summary = statistics.summarise(values)
+    return {
+        "median": summary.median,
+        "robust_cv": summary.robust_cv,
+        "mean": float(values.mean()),
+        "geometric_mean": statistics.geometric_mean(values),
+        "not_positive": 100 * float(np.mean(values <= 0)),
+    }
+
+
+def _finite_values(tube: Tube, population: str | None, channel: int) -> NDArray[np.float64]:
+    mask = selected(tube.sample, Selection(gates=tube.gates, population=population))
+    values = compensate(tube.sample, tube.compensation).values(channel)
+    values = values if mask is None else values[mask]
+    return values[np.isfinite(values)]
