@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -85,6 +86,18 @@ def test_another_users_connection_is_known_by_both_methods(listener):
             assert not local_user.is_from_this_user({"REMOTE_PORT": client_port, "SERVER_PORT": port})
 
 
+@contextmanager
+def read_only(folder):
+    """Root can write anywhere, so the block runs as another user."""
+    for path in (folder, *folder.rglob("*")):
+        path.chmod(0o555)
+    os.seteuid(NOBODY)
+    try:
+        yield
+    finally:
+        os.seteuid(0)
+
+
 @needs_root
 def test_a_read_only_data_folder_can_be_looked_at_and_says_that_nothing_was_saved():
     with tempfile.TemporaryDirectory() as folder:
@@ -93,10 +106,7 @@ def test_a_read_only_data_folder_can_be_looked_at_and_says_that_nothing_was_save
         user.beat()
         picture = user.paint("draw-maps")
         workspace = Workspace(DataDir(Path(folder)).own_workspace)
-        for path in (Path(folder), *Path(folder).rglob("*")):
-            path.chmod(0o555)
-        os.seteuid(NOBODY)
-        try:
+        with read_only(Path(folder)):
             assert user.begin().paint("draw-maps") == picture
             assert user.ask("remove-sample")["refusal"].startswith("Nothing was saved")
             user.change({"smoothing.factor": 2})
@@ -109,9 +119,15 @@ def test_a_read_only_data_folder_can_be_looked_at_and_says_that_nothing_was_save
             ):
                 with pytest.raises(FlowvizError, match=r"Nothing was saved.*read-only"):
                     change()
-        finally:
-            os.seteuid(0)
         assert workspace.stored_ids() == [sample_id]
+
+
+@needs_root
+def test_a_read_only_folder_with_nothing_to_show_says_so_in_place_of_the_page():
+    with tempfile.TemporaryDirectory() as folder:
+        user = User(create_app(Path(folder)).server)
+        with read_only(Path(folder)):
+            assert user.get("", headers={"Accept": "text/html"}).text.startswith("Nothing was saved")
 
 
 def test_scripts_and_styles_keep_their_types_whatever_the_system_calls_them(tmp_path):

@@ -8,12 +8,13 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, InternalServerError, Unauthorized
 
 from flowviz.errors import FlowvizError
-from flowviz.web.access.browser import signed_in_session
+from flowviz.web.access.browser import signed_in_session, workspace_on_load
 from flowviz.web.access.guard import Guard, install
 from flowviz.web.access.owner import admit_owner
 from flowviz.web.access.sessions import renew_session
 from flowviz.web.access.sign_in import sign_in
 from flowviz.web.config import LARGEST_BODY
+from flowviz.web.storage.experiments import Experiments
 from flowviz.web.storage.failures import NotSavedError, refusal_to_save
 
 _PUBLIC_PATHS = ("/health", "/sign-in", "/open")
@@ -50,6 +51,8 @@ def protect(server: flask.Flask, guard: Guard) -> None:
             if request.path == "/":
                 return flask.redirect(f"{guard.config.prefix}sign-in", 303)
             raise
+        if request.path == "/":
+            _check_page_can_start()
         return None
 
     def finish(response: Response) -> Response:
@@ -69,6 +72,16 @@ def protect(server: flask.Flask, guard: Guard) -> None:
     server.register_error_handler(FlowvizError, refusal_for)
     if guard.config.shared:
         server.register_blueprint(sign_in)
+
+
+def _check_page_can_start() -> None:
+    """A workspace's first visit writes to it. Failing in the first callback would leave the page blank."""
+    try:
+        Experiments(workspace_on_load()).ids()
+    except NotSavedError:
+        raise
+    except FlowvizError:  # the tab may belong to another workspace
+        return
 
 
 def _use_standard_media_types() -> None:
