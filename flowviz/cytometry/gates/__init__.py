@@ -1,5 +1,6 @@
 """Gates: what they are, and which events they hold."""
 
+from flowviz.cytometry.gates.bins import Bins
 from flowviz.cytometry.gates.dimensions import Dimension, Ratio
 from flowviz.cytometry.gates.gate_set import GateSet, Population
 from flowviz.cytometry.gates.shapes import (
@@ -27,6 +28,7 @@ from flowviz.cytometry.gates.transforms import (
 
 __all__ = [
     "ArcsinhTransform",
+    "Bins",
     "Boolean",
     "Dimension",
     "Ellipsoid",

@@ -5,6 +5,7 @@ from functools import reduce
 
 import numpy as np
 
+from flowviz.cytometry.gates.bins import inside_bins
 from flowviz.cytometry.gates.dimensions import CHUNK, OPEN, Dimension, Limits
 from flowviz.cytometry.gates.polygons import Mask, inside_rings
 from flowviz.cytometry.gates.shapes import Boolean, Ellipsoid, Polygon, Rectangle, Rings
@@ -32,6 +33,8 @@ def inside(shape: Rectangle | Polygon | Rings | Ellipsoid, values: Values) -> Ma
     columns = [values(dimension) for dimension in shape.dimensions]
     if isinstance(shape, Ellipsoid):
         return _in_ellipsoid(shape, columns)
+    if isinstance(shape, Polygon) and shape.bins:
+        return inside_bins(shape.vertices, shape.bins, columns)
     return inside_rings(shape.rings, columns[0], columns[1], [d.clamp[1] for d in shape.dimensions])
 
 
@@ -51,6 +54,8 @@ def inside_among(shape: Polygon | Rings | Ellipsoid, plain: Values, among: Mask 
 
 
 def _box_around(shape: Polygon | Rings | Ellipsoid) -> tuple[Limits, ...]:
+    if isinstance(shape, Polygon) and shape.bins:  # its bins reach past its vertices
+        return OPEN, OPEN
     if isinstance(shape, Ellipsoid):
         precision = np.linalg.inv(shape.covariance)
         scales, axes = np.linalg.eigh((precision + precision.T) / 2)

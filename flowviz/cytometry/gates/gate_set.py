@@ -147,7 +147,7 @@ class GateSet:
         while waiting:
             if (key := waiting.pop()) not in kept:
                 gate = self._maker(key)
-                kept[key] = Gate(key, "", gate.parent, gate.region(key))
+                kept[key] = Gate(key, "", gate.parent, gate.region(key), gate.outside, gate.absent)
                 waiting += gate.needs
         return GateSet(tuple(reversed(kept.values())))
 
@@ -160,8 +160,12 @@ class GateSet:
             mask_of: Gives the mask of the parent or of a Boolean operand, by its id.
         """
         gate = self._maker(key)
+        if gate.absent:
+            raise FlowvizError(gate.absent)
         shape = gate.region(key)
         held = combined(shape, mask_of) if isinstance(shape, Boolean) else inside(shape, values)
+        if gate.outside:
+            held = ~held
         if gate.parent is not None:
             held &= mask_of(gate.parent)
         return held
@@ -178,9 +182,10 @@ class GateSet:
         plain = read_plain(sample, (d for gate in self.gates for d in gate.shape.dimensions), rows)
         for key in self._order:
             gate = self._makers[key]
-            if isinstance(gate.shape, Polygon | Rings | Ellipsoid):
+            if isinstance(gate.shape, Polygon | Rings | Ellipsoid) and not gate.absent:
                 parent = None if gate.parent is None else masks[gate.parent]
-                masks[key][:] = inside_among(gate.shape, plain.__getitem__, parent)
+                held = inside_among(gate.shape, plain.__getitem__, parent)
+                masks[key][:] = held ^ (True if parent is None else parent) if gate.outside else held
             else:
                 masks[key][:] = self.mask(key, plain.__getitem__, masks.__getitem__)
 

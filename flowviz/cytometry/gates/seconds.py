@@ -22,7 +22,8 @@ def in_seconds(shape: Shape, step: float) -> Shape:
         case Quadrants():
             return Quadrants(dimensions, tuple(map(_times, shape.dividers, factors)), shape.quadrants)
         case Polygon():
-            return Polygon(dimensions, _times(shape.vertices, factors))
+            bins = tuple(each.stretched(factor) for each, factor in zip(shape.bins, factors, strict=False))
+            return Polygon(dimensions, _times(shape.vertices, factors), bins=bins)
         case Rings():
             return Rings(dimensions, tuple(_times(ring, factors) for ring in shape.rings))
         case Ellipsoid():

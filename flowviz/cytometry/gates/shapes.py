@@ -1,13 +1,16 @@
 """Gates and their shapes: frozen records, in the coordinates of their dimensions."""
 
 import math
+import operator
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
+from pydantic import Field
 
 from flowviz.cytometry.compensation import quoted
+from flowviz.cytometry.gates.bins import Bins
 from flowviz.cytometry.gates.checks import (
     MAX_COORDINATE,
     MAX_DIMENSIONS,
@@ -52,14 +55,21 @@ def _check_rings(dimensions: tuple[Dimension, ...], rings: tuple[Ring, ...]) -> 
 
 @dataclass(frozen=True)
 class Polygon:
-    """Inside by the even-odd rule. The last vertex is joined to the first."""
+    """Inside by the even-odd rule. The last vertex is joined to the first.
+
+    With `bins` for its two dimensions it counts as FlowJo does: events and vertices move to their bins, and
+    an event on the outline is inside.
+    """
 
     dimensions: tuple[Dimension, Dimension]
     vertices: Ring
     kind: Literal["polygon"] = "polygon"
+    bins: Annotated[tuple[Bins, ...], Field(exclude_if=operator.not_)] = ()
 
     def __post_init__(self) -> None:
         _check_rings(self.dimensions, self.rings)
+        if self.bins:
+            check_count(len(self.bins), 2, 2, "a polygon's rows of bins")
 
     @property
     def rings(self) -> tuple[Ring, ...]:
@@ -213,8 +223,12 @@ class Gate:
     name: str
     parent: str | None  # a population's id, or None for all events
     shape: Shape
+    outside: Annotated[bool, Field(exclude_if=operator.not_)] = False  # it holds what its shape does not
+    absent: Annotated[str, Field(exclude=True)] = ""  # in one tube's tree: why that tube has no such gate
 
     def __post_init__(self) -> None:
+        if self.outside and isinstance(self.shape, Quadrants | Boolean):
+            raise FlowvizError("Only a rectangle, a polygon or an ellipse can hold the events outside it.")
         check_text(self.id, "A gate's id", least=1)
         check_text(self.name, "A gate's name")
 

@@ -17,10 +17,14 @@ from flowviz.cytometry.scales.elementary import Arcsinh, Fasinh, Flin, Linear, L
 from flowviz.cytometry.scales.logicle import Hyperlog, Logicle, logicle_width, negative_reach
 from flowviz.cytometry.scales.quick import quick_forward
 
+# isort: split
+from flowviz.cytometry.scales.biexponential import Biexponential  # last in the menu
+
 __all__ = [
     "AXIS_SCALES",
     "SCALES",
     "Arcsinh",
+    "Biexponential",
     "Fasinh",
     "Flin",
     "Floats",

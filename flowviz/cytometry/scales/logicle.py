@@ -1,6 +1,7 @@
 """Logicle and hyperlog: scales that are linear about zero, and defined by their inverses."""
 
 import math
+from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -17,9 +18,75 @@ TABLE_STEPS_PER_UNIT = 128
 TABLE_UNITS = 40  # arcsinh units, about 17 decades
 
 
+@dataclass(frozen=True)
+class TwoExponentials(Scale):
+    """The inverse of `a·(exp(b·y) − 1) − c·(exp(−d·y) − 1)`, with y from `zero`, and mirrored there."""
+
+    @property
+    @abstractmethod
+    def zero(self) -> float:
+        """The position of the value 0, about which the scale is symmetric."""
+
+    @cached_property
+    @abstractmethod
+    def terms(self) -> tuple[float, float, float, float]:
+        """`a, b, c, d`."""
+
+    def inverse(self, positions: ArrayLike) -> Floats:
+        offsets = np.asarray(positions, np.float64) - self.zero
+        return floats(np.copysign(self._value(np.abs(offsets)), offsets))
+
+    def forward(self, values: ArrayLike) -> Floats:
+        """It is nearly linear in an arcsinh, so a small table and one Newton step give all digits."""
+        values = floats(values)
+        size = np.abs(values)
+        starts, slopes = self._table()
+        steps = np.arcsinh(size / self._knee) * TABLE_STEPS_PER_UNIT
+        whole = np.floor(np.fmin(steps, len(slopes) - 1))
+        index = whole.astype(np.intp)
+        offsets = starts.take(index) + slopes.take(index) * (steps - whole)
+        with np.errstate(invalid="ignore", over="ignore"):
+            exact = offsets - (self._value(offsets) - size) / self._slope(offsets)
+        offsets = np.where(np.isfinite(exact), exact, offsets)
+        return floats(np.copysign(offsets, values) + self.zero)
+
+    def _value(self, offsets: Floats) -> Floats:
+        a, b, c, d = self.terms
+        return floats(a * np.expm1(b * offsets) - c * np.expm1(-d * offsets))
+
+    def _slope(self, offsets: Floats) -> Floats:
+        a, b, c, d = self.terms
+        return floats(a * b * np.exp(b * offsets) + c * d * np.exp(-d * offsets))
+
+    @property
+    def _knee(self) -> float:
+        a, b, c, d = self.terms
+        return (a * b + c * d) / b
+
+    @lru_cache(maxsize=64)  # noqa: B019 (equal scales are meant to share it)
+    def _table(self) -> tuple[Floats, Floats]:
+        a, b, _, _ = self.terms
+        sizes = self._knee * np.sinh(np.arange(TABLE_UNITS * TABLE_STEPS_PER_UNIT + 1) / TABLE_STEPS_PER_UNIT)
+        offsets = np.log1p(sizes / a) / b  # too high, and the curve is convex, so Newton cannot overshoot
+        for _ in range(20):
+            step = (self._value(offsets) - sizes) / self._slope(offsets)
+            offsets -= step
+            if np.abs(step).max() < 1e-12:
+                break
+        return offsets[:-1], np.diff(offsets)
+
+
+def falling_rate(b: float, w: float) -> float:
+    """The d that solves `2·log(d / b) + w·(d + b) = 0`, by Newton's method in log d."""
+    d = b
+    for _ in range(50):
+        d *= math.exp(-(2 * math.log(d / b) + w * (d + b)) / (2 + w * d))
+    return d
+
+
 @register
 @dataclass(frozen=True)
-class Logicle(Scale):
+class Logicle(TwoExponentials):
     """Gating-ML 2.0's logicle.
 
     Args:
@@ -48,26 +115,7 @@ class Logicle(Scale):
 
     @property
     def zero(self) -> float:
-        """The position of the value 0, about which the scale is symmetric."""
         return (self.width + self.extra_negative) / (self.decades + self.extra_negative)
-
-    def inverse(self, positions: ArrayLike) -> Floats:
-        offsets = np.asarray(positions, np.float64) - self.zero
-        return floats(np.copysign(self._value(np.abs(offsets)), offsets))
-
-    def forward(self, values: ArrayLike) -> Floats:
-        """Logicle is nearly linear in an arcsinh, so a small table and one Newton step give all digits."""
-        values = floats(values)
-        size = np.abs(values)
-        starts, slopes = self._table()
-        steps = np.arcsinh(size / self._knee) * TABLE_STEPS_PER_UNIT
-        whole = np.floor(np.fmin(steps, len(slopes) - 1))
-        index = whole.astype(np.intp)
-        offsets = starts.take(index) + slopes.take(index) * (steps - whole)
-        with np.errstate(invalid="ignore", over="ignore"):
-            exact = offsets - (self._value(offsets) - size) / self._slope(offsets)
-        offsets = np.where(np.isfinite(exact), exact, offsets)
-        return floats(np.copysign(offsets, values) + self.zero)
 
     @classmethod
     def axis_parameters(cls) -> tuple[str, ...]:
@@ -85,41 +133,13 @@ class Logicle(Scale):
         return f"logicle (T = {self.top:.10g}, W = {self.width:.2f}, M = {self.decades:.3g})"
 
     @cached_property
-    def _terms(self) -> tuple[float, float, float, float]:
-        """`a, b, c, d` of `a·(exp(b·y) − 1) − c·(exp(−d·y) − 1)`, with y measured from zero."""
+    def terms(self) -> tuple[float, float, float, float]:
         span = self.decades + self.extra_negative
         b, w = span * LN10, self.width / span
-        d = b
-        for _ in range(50):  # Newton's method in log d, on 2·log(d / b) + w·(d + b) = 0
-            d *= math.exp(-(2 * math.log(d / b) + w * (d + b)) / (2 + w * d))
+        d = falling_rate(b, w)
         ratio, y = (b / d) ** 2, 1 - self.zero  # that ratio leaves no curvature at zero
         a = self.top / (math.expm1(b * y) - ratio * math.expm1(-d * y))
         return a, b, a * ratio, d
-
-    def _value(self, offsets: Floats) -> Floats:
-        a, b, c, d = self._terms
-        return floats(a * np.expm1(b * offsets) - c * np.expm1(-d * offsets))
-
-    def _slope(self, offsets: Floats) -> Floats:
-        a, b, c, d = self._terms
-        return floats(a * b * np.exp(b * offsets) + c * d * np.exp(-d * offsets))
-
-    @property
-    def _knee(self) -> float:
-        a, b, c, d = self._terms
-        return (a * b + c * d) / b
-
-    @lru_cache(maxsize=64)  # noqa: B019 (equal scales are meant to share it)
-    def _table(self) -> tuple[Floats, Floats]:
-        a, b, _, _ = self._terms
-        sizes = self._knee * np.sinh(np.arange(TABLE_UNITS * TABLE_STEPS_PER_UNIT + 1) / TABLE_STEPS_PER_UNIT)
-        offsets = np.log1p(sizes / a) / b  # too high, and the curve is convex, so Newton cannot overshoot
-        for _ in range(20):
-            step = (self._value(offsets) - sizes) / self._slope(offsets)
-            offsets -= step
-            if np.abs(step).max() < 1e-12:
-                break
-        return offsets[:-1], np.diff(offsets)
 
 
 @register

@@ -9,6 +9,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, get_args
 
 from flowviz.cytometry.gates import (
+    Bins,
     Boolean,
     Dimension,
     Gate,
@@ -24,7 +25,7 @@ from flowviz.cytometry.scales import SCALES, Scale
 Labels = Mapping[str, tuple[str, str]]  # from an id to the id and the name that take its place
 
 _RECORDS: dict[str, Callable[..., object]] = {
-    record.__name__: record for record in (*get_args(Shape), Dimension, Operand, Quadrant, Ratio)
+    record.__name__: record for record in (*get_args(Shape), Bins, Dimension, Operand, Quadrant, Ratio)
 }
 _RECORDS["Scale"] = lambda **stored: Scale.from_stored(stored)
 # Notes from before the scales had one registry name each one's class.
@@ -43,6 +44,7 @@ class Note:
     labels: Labels
     drawn: Shape | None = None  # None where the file's own shape is the one drawn
     own: Compensation = "file"  # what was written for the sample's own compensation
+    outside: bool = False  # whether the gate holds the events outside `drawn`
 
 
 def labels_of(gate: Gate) -> dict[str, str]:
@@ -61,7 +63,7 @@ def relabelled(gate: Gate, labels: Labels) -> Gate:
         shape = replace(shape, quadrants=tuple(Quadrant(*label(q.id), q.sides) for q in shape.quadrants))
     elif isinstance(shape, Boolean):
         shape = replace(shape, operands=tuple(replace(o, id=label(o.id)[0]) for o in shape.operands))
-    return Gate(*label(gate.id), None if gate.parent is None else label(gate.parent)[0], shape)
+    return Gate(*label(gate.id), None if gate.parent is None else label(gate.parent)[0], shape, gate.outside)
 
 
 def encode(note: Note, matrix_id: Callable[[NamedMatrix], str]) -> str:
@@ -75,10 +77,13 @@ def encode(note: Note, matrix_id: Callable[[NamedMatrix], str]) -> str:
         if type(value).__name__ not in _RECORDS:
             return value.item()  # a NumPy number
         entries = {field.name: getattr(value, field.name) for field in fields(value) if field.name != "kind"}
+        if entries.get("bins") == ():  # the first release does not know this field
+            del entries["bins"]
         return {"record": type(value).__name__, **entries}
 
     labels = [{"ref": ref, "id": key, "name": name} for ref, (key, name) in note.labels.items()]
-    return json.dumps({"labels": labels, "drawn": note.drawn, "own": note.own}, default=record)
+    entries = {"labels": labels, "drawn": note.drawn, "own": note.own}
+    return json.dumps(entries | ({"outside": True} if note.outside else {}), default=record)
 
 
 def decode(text: str, matrix: Callable[[str], NamedMatrix]) -> Note:
@@ -102,7 +107,7 @@ def decode(text: str, matrix: Callable[[str], NamedMatrix]) -> Note:
         labels = {label["ref"]: (str(label["id"]), str(label["name"])) for label in note["labels"]}
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError):
         return Note({})
-    return Note(labels, drawn if isinstance(drawn, Shape) else None, own)
+    return Note(labels, drawn if isinstance(drawn, Shape) else None, own, note.get("outside") is True)
 
 
 def _tuples(value: object) -> object:

@@ -25,9 +25,10 @@ from flowviz.cytometry.gates import (
 )
 from flowviz.cytometry.gates.dimensions import OPEN, Limits
 from flowviz.cytometry.gates.evaluation import inside
-from flowviz.cytometry.gates.polygons import edges_of, inside_rings
+from flowviz.cytometry.gates.outlines import joined, outline
+from flowviz.cytometry.gates.polygons import edges_of
 from flowviz.cytometry.matrix_choice import Compensation
-from flowviz.cytometry.scales import Floats, Linear, Scale
+from flowviz.cytometry.scales import Biexponential, Floats, Linear, Scale
 
 FAR = 1e38  # beyond any event, yet within the single precision of a divider
 
@@ -46,6 +47,8 @@ def portable(gate: Gate, own: Compensation = "file") -> tuple[Gate, ...]:
         )
         shape = replace(shape, dimensions=pinned)
     shapes = _restated(shape, gate.id)
+    if gate.outside:
+        shapes.append(Boolean("not", (Operand(_part(gate.id, len(shapes) - 1)),)))
     ids = [*(_part(gate.id, index) for index in range(len(shapes) - 1)), gate.id]
     return tuple(Gate(key, "", gate.parent, shape) for key, shape in zip(ids, shapes, strict=True))
 
@@ -63,9 +66,18 @@ def _restated(shape: Shape, key: str) -> list[Shape]:
         return [_quadrants(shape)]
     if len(shape.dimensions) > 2:  # its piles lie on faces, which no rectangles cover, so the clamps stay
         return [replace(shape, dimensions=tuple(map(_standard, shape.dimensions)))]  # type: ignore[arg-type]
+    if isinstance(shape, Polygon) and shape.bins:  # level and upright edges are the same on any scale
+        x, y = (dimension.plain for dimension in shape.dimensions)
+        return [Polygon((x, y), _points(outline(shape, (Linear(), Linear()), FAR)))]
+    if any(dimension.transform != _drawable(dimension.transform) for dimension in shape.dimensions):
+        x, y = (_unclamped(replace(d, transform=_drawable(d.transform))) for d in shape.dimensions)
+        values = outline(shape, (x.transform, y.transform), FAR)
+        return [Polygon((x, y), _points(np.column_stack([x.place(values[:, 0]), y.place(values[:, 1])])))]
     x, y = map(_unclamped, shape.dimensions)
     free = (
-        replace(shape, dimensions=(x, y)) if isinstance(shape, Ellipsoid) else Polygon((x, y), _joined(shape))
+        replace(shape, dimensions=(x, y))
+        if isinstance(shape, Ellipsoid)
+        else Polygon((x, y), joined(shape.rings))
     )
     clamps = tuple(dimension.clamp for dimension in shape.dimensions)
     strips = [_rectangle(Rectangle((x, y), limits)) for limits in _strips(shape)]
@@ -78,6 +90,15 @@ def _restated(shape: Shape, key: str) -> list[Shape]:
     if strips:
         shapes.append(Boolean("or", tuple(Operand(_part(key, index)) for index in range(2, len(shapes)))))
     return shapes
+
+
+def _drawable(scale: Scale) -> Scale:
+    """The scale itself, or the nearest in the standard for the one that has no equal there."""
+    return scale.nearest_logicle if isinstance(scale, Biexponential) else scale
+
+
+def _points(array: Floats) -> tuple[tuple[float, float], ...]:
+    return tuple((x, y) for x, y in array.tolist())
 
 
 def _standard(dimension: Dimension) -> Dimension:
@@ -98,6 +119,8 @@ def _cuts(dimension: Dimension, limits: list[float], open_below: bool) -> tuple[
     """An unclamped dimension, and limits on it that part the events as `limits` do."""
     bottom, top = dimension.place([-np.inf, np.inf])
     cuts = [-FAR if limit <= bottom else FAR if limit > top else limit for limit in limits]
+    if isinstance(scale := dimension.transform, Biexponential):
+        return dimension.plain, [cut if abs(cut) == FAR else float(scale.inverse(cut)) for cut in cuts]
     if dimension.transform.spacing == "log" and (open_below or -FAR in cuts):
         return dimension.plain, [
             cut if abs(cut) == FAR else _antilog(dimension.transform, cut) for cut in cuts
@@ -132,26 +155,6 @@ def _quadrants(shape: Quadrants) -> Quadrants:
         dividers.append(tuple(cut + (FAR * 1e-4 * i if abs(cut) == FAR else 0) for i, cut in enumerate(cuts)))
     unnamed = tuple(replace(quadrant, name="") for quadrant in shape.quadrants)
     return Quadrants(tuple(dimensions), tuple(dividers), unnamed)
-
-
-def _joined(shape: Polygon | Rings) -> tuple[tuple[float, float], ...]:
-    """One polygon that walks to each ring and back along the same level and upright lines, which cancel.
-
-    Holes turn the other way from islands, so the winding rule gives what the even-odd rule gives.
-    """
-    if len(shape.rings) == 1:
-        return shape.rings[0]
-    x, y = np.array([ring[0] for ring in shape.rings], np.float64).T
-    in_all = inside_rings(shape.rings, x, y)
-    home = shape.rings[0][0]
-    vertices: list[tuple[float, float]] = []
-    for index, ring in enumerate(shape.rings):
-        is_hole = in_all[index] != inside_rings([ring], x[[index]], y[[index]])[0]
-        clockwise = np.linalg.det(edges_of([ring]) - ring[0]).sum() < 0
-        turned = ring if clockwise == is_hole else (ring[0], *ring[:0:-1])
-        bend = (ring[0][0], home[1])
-        vertices += [home, bend, *turned, ring[0], bend] if index else turned
-    return tuple(vertices)
 
 
 def _strips(shape: Outline) -> Iterator[tuple[Limits, ...]]:

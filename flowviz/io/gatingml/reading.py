@@ -101,7 +101,7 @@ def _restore_drawn(gates: dict[str, Gate], notes: dict[str, Note]) -> None:
     uses = Counter(needed for gate in gates.values() for needed in gate.needs)
     for key, note in notes.items():
         if note.drawn is not None and key in gates:
-            drawn = replace(gates[key], shape=note.drawn)
+            drawn = replace(gates[key], shape=note.drawn, outside=note.outside)
             *parts, whole = portable(drawn, note.own)
             if gates[key] == whole and all(
                 gates.get(part.id) == part and uses[part.id] == 1 for part in parts

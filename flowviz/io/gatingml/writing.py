@@ -58,7 +58,8 @@ def write_gates(gates: GateSet, sample: Sample | None = None) -> bytes:
         labels = {in_file[key][0]: (key, name) for key, name in labels_of(gate).items()}
         for part in parts:
             document.add_gate(part, None)
-        document.add_gate(whole, Note(labels, None if whole.shape == drawn.shape else drawn.shape, own))
+        restated = None if whole.shape == drawn.shape else drawn.shape
+        document.add_gate(whole, Note(labels, restated, own, gate.outside))
     content = document.finished()
     if len(content) > MAX_BYTES:
         raise FlowvizError(
