@@ -1,4 +1,4 @@
-// Keys for the selected population, and the offer to name a new gate.
+// Keys for the selected population and for stepping through tubes, and the offer to name a new gate.
 {
   const flowviz = window.flowviz;
   let toName = null;
@@ -13,6 +13,17 @@
     toName = null;
     document.getElementById("gate-name").focus();
     document.getElementById("gate-name").select();
+  });
+
+  const STEPS = { PageUp: "previous-tube", "[": "previous-tube", PageDown: "next-tube", "]": "next-tube" };
+
+  addEventListener("keydown", (event) => {
+    const button = document.getElementById(STEPS[event.key]);
+    const isTaken = event.target.closest?.("input[type=text], textarea, [role=slider], .dash-dropdown-content, dialog");
+    // AltGr, which many keyboards need for a bracket, counts as Ctrl and Alt together.
+    if (!button || isTaken || event.metaKey || (event.ctrlKey && !event.altKey)) return;
+    event.preventDefault();
+    if (!event.repeat || !flowviz.isActing()) button.click(); // a held key stops when it is let go
   });
 
   addEventListener("keydown", ({ key, target }) => {

@@ -1,4 +1,4 @@
-// Fills the comparison's grid a few tiles at a time, and only where it is in view.
+// Fills a grid of tubes a few tiles at a time, and only where it is in view. See flowviz/web/tiles.py.
 {
   const flowviz = window.flowviz;
   const TILES_AT_ONCE = 6;
@@ -7,7 +7,7 @@
   let asking = false;
 
   function askForMore() {
-    const stale = [...document.querySelectorAll("#tiles > .stale")].filter((tile) => inView.has(tile));
+    const stale = [...document.querySelectorAll(".tiles > .stale")].filter((tile) => inView.has(tile));
     if (asking || !stale.length) return;
     asking = true;
     flowviz.set("tiles", { ...current, ids: stale.slice(0, TILES_AT_ONCE).map(({ dataset }) => dataset.sample) });
@@ -26,14 +26,19 @@
     return tile;
   }
 
-  flowviz.onData("grid", (grid) => {
-    const holder = document.getElementById("tiles");
+  flowviz.onData("grid", ({ tiles, holder: holderId, headings, width }) => {
+    const holder = document.getElementById(holderId);
     if (!holder) return;
-    [current, asking] = [grid, false];
+    [current, asking] = [tiles, false];
     watcher.disconnect();
     inView.clear();
-    holder.replaceChildren(...grid.ids.map(tileFor));
-    holder.style.setProperty("--tile", grid.ids.length > 12 ? "190px" : grid.ids.length > 4 ? "250px" : "330px");
+    const heading = (id) => (Object.hasOwn(headings, id) ? [flowviz.element("h3", {}, headings[id])] : []);
+    const children = tiles.ids.flatMap((id) => [...heading(id), tileFor(id)]);
+    const order = JSON.stringify([tiles.ids, headings]);
+    // Putting a tile back where it was would end a drag on it.
+    if (holder.order !== order) holder.replaceChildren(...children);
+    holder.order = order;
+    holder.style.setProperty("--tile", `${width}px`);
   });
 
   flowviz.onData("tiles", ({ grid, ids }) => {

@@ -19,6 +19,7 @@ from flowviz.cytometry.gates import Dimension, Gate, Ratio, Shape
 from flowviz.cytometry.gates.dimensions import time_step
 from flowviz.cytometry.gates.seconds import in_seconds
 from flowviz.cytometry.markers import short_name
+from flowviz.cytometry.matrix_choice import NamedMatrix
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 
@@ -31,7 +32,7 @@ class Sketch(Settings):
     """Points in positions along the plot's scales.
 
     A rectangle or a range is two opposite corners, a quadrant its crossing, and an ellipse its centre
-    and the ends of two radii.
+    and the ends of two radii. A contour gate is a polygon with the points of one ring after another.
     """
 
     tool: Tool
@@ -107,35 +108,47 @@ def reshaped(sample: Sample, plane: Plane, gate: Gate, sketch: Sketch) -> Gate:
             p.moved_limits(old, points[:, p.along]) for p, old in zip(places, shape.limits, strict=True)
         )
         return replace(gate, shape=replace(shape, limits=tuple(limits)))
+    if isinstance(shape, gates.Quadrants):
+        dividers = (_carried(p, old, points[0]) for p, old in zip(places, shape.dividers, strict=True))
+        return replace(gate, shape=replace(shape, dividers=tuple(dividers)))
     own = control_points(shape, places)
+    if isinstance(shape, gates.Rings) and len(points) != len(own):
+        raise FlowvizError("This gate has changed since it was drawn here. Try again.")
     before = on_plot(places, own)
     origins = _origins(before, points, places)
     moved = np.column_stack(
         [p.moved(column, points[:, p.along]) for p, column in zip(places, own[origins].T, strict=True)]
     )
-    if isinstance(shape, gates.Quadrants):
-        return replace(gate, shape=replace(shape, dividers=tuple((at,) for at in moved[0].tolist())))
     old, new = _extent(sketch.tool, before), _extent(sketch.tool, points)
     dimensions = [place.clamped(new[:, place.along], old[:, place.along]) for place in places]
+    if isinstance(shape, gates.Rings):
+        parts = np.split(moved, np.cumsum([len(ring) for ring in shape.rings])[:-1])
+        rings = tuple(tuple(map(tuple, part.tolist())) for part in parts)
+        return replace(gate, shape=gates.Rings((dimensions[0], dimensions[1]), rings))
     return replace(gate, shape=_outline(sketch.tool, dimensions, moved))
 
 
+def _carried(place: Placement, dividers: tuple[float, ...], crossing: Points) -> tuple[float, ...]:
+    """The last divider is the handle, and any others keep their distance from it."""
+    before = place.to_plot(dividers)
+    return tuple(place.moved(np.array(dividers), before - before[-1] + crossing[place.along]).tolist())
+
+
 def control_points(shape: Shape, places: list[Placement]) -> Points:
-    """The points of the sketch of a polygon, ellipse or quadrant gate, in the gate's own coordinates.
+    """The points of the sketch of a polygon, a contour or an ellipse, in the gate's own coordinates.
 
     Args:
         shape: The gate's shape.
         places: Where its dimensions lie. An ellipse's radii are those at right angles on a square plot.
     """
-    if isinstance(shape, gates.Quadrants):
-        return np.array([[dividers[0] for dividers in shape.dividers]])
     if isinstance(shape, gates.Ellipsoid):
         spans = np.array([np.ptp(place.to_gate(place.axis.bounds)) for place in places])
         precision = np.linalg.inv(np.divide(shape.covariance, np.outer(spans, spans)))
         curvatures, directions = np.linalg.eigh((precision + precision.T) / 2)
         radii = (directions * np.sqrt(shape.distance_square / np.abs(curvatures))).T * spans
         return np.asarray(shape.mean + np.vstack([[0, 0], radii]))
-    return np.array(shape.rings[0] if isinstance(shape, gates.Polygon | gates.Rings) else (), np.float64)
+    rings = shape.rings if isinstance(shape, gates.Polygon | gates.Rings) else ()
+    return np.array([vertex for ring in rings for vertex in ring], np.float64)
 
 
 def _origins(before: Points, after: Points, places: list[Placement]) -> NDArray[np.intp]:
@@ -153,11 +166,11 @@ def tool_of(shape: Shape) -> Tool | None:
     match shape, len(shape.dimensions):
         case gates.Rectangle(), size:
             return "range" if size == 1 else "rectangle"
-        case gates.Polygon(), _:
+        case gates.Polygon() | gates.Rings(), _:
             return "polygon"
         case gates.Ellipsoid(), 2:
             return "ellipse"
-        case gates.Quadrants(dividers=((_,), (_,))), 2:
+        case gates.Quadrants(), _:
             return "quadrant"
     return None
 
@@ -200,6 +213,16 @@ def plane_of(gate: Gate, plane: Plane) -> Plane | None:
         compensated=plane.compensated,
         matrix=plane.matrix,
         selection=plane.selection.but(population=gate.parent),
+    )
+
+
+def counted_as(gate: Gate, plane: Plane) -> Plane:
+    """The `plane` under the compensation that `gate` is counted under: its own, if it is pinned."""
+    others = [each.compensation for each in gate.shape.dimensions if each.compensation != plane.compensation]
+    if not others:
+        return plane
+    return plane.but(
+        compensated=others[0] != "none", matrix=others[0] if isinstance(others[0], NamedMatrix) else None
     )
 
 

@@ -7,12 +7,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from flowviz.analysis.settings import Settings
-from flowviz.cytometry.gates import GateSet
+from flowviz.cytometry.gates import GateSet, Shape
 from flowviz.cytometry.matrix_choice import compensate
 from flowviz.errors import FlowvizError
 from flowviz.experiment import tables
 from flowviz.experiment.document import Document
+from flowviz.experiment.edits.gate_adjustment import NewLimits, adjust_gate, gate_at, scope_named
 from flowviz.experiment.edits.gate_import import import_gates
+from flowviz.experiment.edits.gates import reset_override
 from flowviz.experiment.flags import flags_of
 from flowviz.experiment.history import Step, Store
 from flowviz.experiment.resolver import resolver_of
@@ -111,6 +113,48 @@ class Experiment:
         """
         gates = source if isinstance(source, GateSet) else read_gates(source)
         self.edit(lambda document: import_gates(document, gates, list(self.tubes())), "Load gates")
+
+    def adjust_gate(
+        self,
+        population: str,
+        to: NewLimits | Shape,
+        *,
+        sample: str | None = None,
+        group: tuple[str, object] | None = None,
+    ) -> None:
+        """Change a gate for one sample or one group or, with neither, for all that have no adjustment.
+
+        Args:
+            population: Its path, as in `counts`, or its name if no other has that.
+            to: New ends by channel, in original units, such as `{"CD4": (1500, None)}`. None leaves a
+                rectangle's side open, and a polygon or an ellipse is stretched to the ends. A quadrant
+                takes one number for a channel. It can also be a whole new shape.
+            sample: A sample's name.
+            group: A condition column and a value, such as `("Treatment", "Stim-A")`.
+        """
+
+        def adjusted(document: Document) -> Document:
+            gate, scope = gate_at(document.gates, population), scope_named(document, sample, group)
+            return adjust_gate(document, self.tube, gate, to, scope)
+
+        self.edit(adjusted, f"Move {population}")
+
+    def reset_gate(
+        self, population: str, *, sample: str | None = None, group: tuple[str, object] | None = None
+    ) -> None:
+        """Remove a gate's adjustment for one sample or one group or, with neither, all its adjustments.
+
+        Args:
+            population: As for `adjust_gate`.
+            sample: A sample's name.
+            group: A condition column and a value.
+        """
+
+        def reset(document: Document) -> Document:
+            gate = gate_at(document.gates, population)
+            return reset_override(document, gate.id, scope_named(document, sample, group))
+
+        self.edit(reset, f"Reset {population}")
 
     def counts(self) -> "DataFrame":
         """A row for each population of each sample, with the sample's conditions in the last columns.

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import cachetools
 
@@ -69,6 +70,15 @@ class Resolver:
             standing=roster.standing(entry),
             peers=roster.peers(entry),
         )
+
+    @cached_property
+    def scopes_in_force(self) -> dict[str, dict[str, Scope]]:
+        """Whose override each sample has, by gate id and then by sample id."""
+        found: dict[str, dict[str, Scope]] = {}
+        for entry in self.document.samples if self.document.overrides else ():
+            for gate, position in self._overrides(entry).items():
+                found.setdefault(gate, {})[entry.id] = self.document.overrides[position].scope
+        return found
 
     def _overrides(self, entry: SampleEntry) -> dict[str, int]:
         """The position of the override in force, by gate id."""

@@ -73,7 +73,8 @@ def _geometry(gate: Gate, places: list[Placement], window: Points) -> tuple[list
         case gates.Polygon() | gates.Rings():
             steps = 1 if all(place.same_scale for place in places) else BEND_STEPS
             rings = [np.array(ring) for ring in shape.rings]
-            return [on_plot(places, _closed(ring, steps)) for ring in rings], on_plot(places, rings[0])
+            outlines = [on_plot(places, _closed(ring, steps)) for ring in rings]
+            return outlines, on_plot(places, control_points(shape, places))
         case gates.Ellipsoid() if len(places) == 2:
             own = control_points(shape, places)
             outline = own[0] + np.column_stack([_CIRCLE.real, _CIRCLE.imag]) @ (own[1:] - own[0])

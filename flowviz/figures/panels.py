@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from flowviz.analysis.gate_sketches import plane_of
+from flowviz.analysis.gate_sketches import counted_as, plane_of
 from flowviz.analysis.maps import Smoothed, map_under, smooth
 from flowviz.analysis.populations import population_name
 from flowviz.analysis.settings import AxisSettings, EstimatorComparison, Plane, View
-from flowviz.cytometry.matrix_choice import NamedMatrix
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.density.estimate import estimator_named
@@ -65,9 +64,7 @@ def path_planes(plane: Plane, tube: Tube | None) -> list[tuple[str, Plane | None
             x, y = (shown.get(axis.channel) or _as_set(axis, tube) for axis in (step.x, step.y))
             if len(dimensions) == 1 and x.channel == plane.y.channel != plane.x.channel:
                 x, y = plane.x, x  # a range on the upright axis stays upright
-            counted_under = dimensions[0].compensation  # a pinned gate has its own
-            matrix = counted_under if isinstance(counted_under, NamedMatrix) else None
-            step = step.but(x=x, y=y, compensated=counted_under != "none", matrix=matrix)
+            step = counted_as(population.gate, step.but(x=x, y=y))
         steps.append((population.name, step))
     return steps
 

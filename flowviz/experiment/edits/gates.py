@@ -43,7 +43,7 @@ def reshape_gate(document: Document, key: str, shape: Shape, scope: Scope | None
     `scope` is one sample or a group. None changes the shape that all samples without an override use.
     """
     gate = document.gates.gate(key)
-    shape = _named_like(following(shape), gate)
+    shape = named_like(following(shape), gate)
     if scope is None:
         return document.but(gates=document.gates.replace(replace(gate, shape=shape)))
     override = Override(gate=gate.id, scope=scope, shape=shape)
@@ -57,12 +57,21 @@ def reset_override(document: Document, key: str, scope: Scope | None = None) -> 
     return document.but(overrides=tuple(kept))
 
 
+def share_override(document: Document, key: str, scope: Scope) -> Document:
+    """With the gate's shape for `scope` as the one that all samples without an override use."""
+    gate_id = document.gates.gate(key).id
+    for each in document.overrides:
+        if (each.gate, each.scope) == (gate_id, scope):
+            return reshape_gate(reset_override(document, key, scope), key, each.shape)
+    return document
+
+
 def rename_gate(document: Document, key: str, name: str) -> Document:
     """With another name for the gate or quadrant with the id `key`, in every sample."""
     gates = document.gates.rename(key, checked_name(name, "A population"))
     gate = gates.gate(key)
     overrides = (
-        each.but(shape=_named_like(each.shape, gate)) if each.gate == gate.id else each
+        each.but(shape=named_like(each.shape, gate)) if each.gate == gate.id else each
         for each in document.overrides
     )
     return document.but(gates=gates, overrides=tuple(overrides))
@@ -85,7 +94,7 @@ def release_gate(document: Document, key: str) -> Document:
     return document.but(pins={gate: pins for gate, pins in document.pins.items() if gate != gate_id})
 
 
-def _named_like(shape: Shape, gate: Gate) -> Shape:
+def named_like(shape: Shape, gate: Gate) -> Shape:
     """Quadrants' names lie in their shape, and must be the tree's."""
     if not isinstance(shape, Quadrants):
         return shape

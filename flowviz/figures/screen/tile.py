@@ -50,7 +50,15 @@ def tile(figure: MapFigure) -> Json:
     return _node(
         "svg",
         _node("svg", *content, width=SIDE, height=SIDE, viewBox=f"0 0 {SIDE * FINE} {SIDE * FINE}"),
-        _node("rect", fill="none", stroke=palette.INK, stroke_width=10, width=SIDE, height=SIDE),
+        _node(
+            "rect",
+            className="plot-frame",
+            fill="none",
+            stroke=palette.INK,
+            stroke_width=10,
+            width=SIDE,
+            height=SIDE,
+        ),
         *_axis(figure.x, upright=False),
         *_axis(figure.y, upright=True),
         *(text for gate in figure.gates for label in gate.labels for text in _label(label)),

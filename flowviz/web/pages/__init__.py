@@ -6,9 +6,18 @@ from dataclasses import dataclass
 from dash import html
 from dash.development.base_component import Component
 
-from flowviz.web.pages import compare, estimators, learn, maps, modes, results
+from flowviz.web.pages import compare, estimators, learn, maps, modes, results, review
 from flowviz.web.pages.modes import options as mode_options
-from flowviz.web.panels import compensation, details, export, statistics, workspace
+from flowviz.web.panels import (
+    backgating,
+    compensation,
+    details,
+    export,
+    gate_building,
+    gate_numbers,
+    statistics,
+    workspace,
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,7 @@ class Page:
 
 PAGES = {
     "maps": Page("Maps", maps.layout),
+    "review": Page("Review", review.layout, sidebar=False),
     "compare": Page("Compare", compare.layout),
     "estimators": Page("Estimators", estimators.layout),
     "modes": Page("Modes", modes.layout),
@@ -29,9 +39,13 @@ PAGES = {
 }
 
 DIALOGS: dict[str, Callable[[], html.Dialog]] = {
+    backgating.Id.BACKGATING: backgating.dialog_layout,
     compensation.Id.MATRIX: compensation.dialog_layout,
     details.Id.DETAILS: details.dialog_layout,
     export.Id.EXPORT: export.dialog_layout,
+    gate_building.Id.COMBINING: gate_building.combining_layout,
+    gate_building.Id.COPYING: gate_building.copying_layout,
+    gate_numbers.Id.GATE_NUMBERS: gate_numbers.dialog_layout,
     mode_options.Id.MODE_OPTIONS: mode_options.dialog_layout,
     statistics.Id.STATISTICS: statistics.dialog_layout,
     workspace.Id.WORKSPACE: workspace.dialog_layout,

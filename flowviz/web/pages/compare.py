@@ -1,6 +1,5 @@
 """Several samples under the same gates and on locked axes, as a grid or overlaid."""
 
-import secrets
 from enum import auto
 
 from dash import html
@@ -8,7 +7,7 @@ from dash.development.base_component import Component
 
 from flowviz.analysis.comparison import locked
 from flowviz.analysis.populations import population_name
-from flowviz.analysis.settings import AxisSettings, Settings
+from flowviz.analysis.settings import AxisSettings
 from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.errors import FlowvizError
 from flowviz.figures.description import Blank
@@ -19,23 +18,14 @@ from flowviz.figures.screen.tile import tile
 from flowviz.web.panels.export import export_button
 from flowviz.web.sections import COMPARE, MAP, PLANE
 from flowviz.web.tab import Tab
+from flowviz.web.tiles import TILES, blank_tile, grid_data, paint_tiles
 from flowviz.web.widgets import button, field, plot, region, segments, unzoom_button
 from flowviz.web.wiring.actions import Action
 from flowviz.web.wiring.controls import Control, bind
 from flowviz.web.wiring.painters import Markup, Painting, painter
 from flowviz.web.wiring.registry import Ids
-from flowviz.web.wiring.sections import Changes, Section
+from flowviz.web.wiring.sections import Changes
 
-
-class Tiles(Settings):
-    """The tiles that grid.js wants next, and the grid that they are for."""
-
-    grid: str = ""
-    axes: tuple[AxisSettings, ...] = ()
-    ids: tuple[str, ...] = ()
-
-
-TILES = Section("tiles", Tiles, stored=False)
 _AS_GRID, _AS_OVERLAY = (COMPARE["shown_as"].equals(name) for name in ("grid", "overlay"))
 
 
@@ -73,7 +63,7 @@ def layout() -> list[Component]:
     return [
         html.Div(strip, className="strip"),
         html.Div(chooser, className="row", id="compare-chooser"),
-        region(Id.GRID, [html.Div(id="tiles")], **_AS_GRID.shows()),
+        region(Id.GRID, [html.Div(id="tiles", className="tiles")], **_AS_GRID.shows()),
         region(
             Id.OVERLAY,
             [html.Section(each, className="card") for each in (overlay, curves)],
@@ -104,29 +94,24 @@ def lay_out_grid(tab: Tab) -> Painting:
     if not tab.compared_ids:
         raise FlowvizError("Tick the samples to compare.")
     plane = locked(tab.plane, tab.sample, tab.compared_tubes())
-    return Painting(
-        data={"grid": Tiles(grid=secrets.token_hex(4), axes=(plane.x, plane.y), ids=tab.compared_ids)}
-    )
+    return Painting(data=grid_data("tiles", plane, tab.compared_ids))
 
 
 @painter([TILES], _AS_GRID)
 def draw_tiles(tab: Tab) -> Painting:
-    wanted = tab.read(TILES)
-    painting = Painting(data={"tiles": wanted})
-    for sample_id in wanted.ids:
-        plane = tab.plane.but(x=wanted.axes[0], y=wanted.axes[1], mode=None)
+    def draw(sample_id: str, x: AxisSettings, y: AxisSettings) -> list[Markup]:
+        plane = tab.plane.but(x=x, y=y, mode=None)
         figure = tube_map(tab.experiment.tube(sample_id), tab.view.but(plane=plane), small=True)
-        parts: list[Markup] = [html.H3(figure.title, title=figure.title)]
         if isinstance(figure, Blank):
-            parts.append(html.P(figure.reason, className="note reason"))
-        else:
-            parts += [
-                html.P(figure.note, className="caption"),
-                tile(figure),
-                html.P(figure.caption, className="note"),
-            ]
-        painting.html[f"tile-{sample_id}"] = parts
-    return painting
+            return blank_tile(figure.title, figure.reason)
+        return [
+            html.H3(figure.title, title=figure.title),
+            html.P(figure.note, className="caption"),
+            tile(figure),
+            html.P(figure.caption, className="note"),
+        ]
+
+    return paint_tiles(tab, draw)
 
 
 @painter([*MAP, COMPARE], _AS_OVERLAY, Id.OVERLAY)

@@ -18,7 +18,7 @@ from flowviz.figures.screen.surface import surface_figure
 from flowviz.figures.surfaces import HEIGHTS
 from flowviz.web.band_bar import band_bar
 from flowviz.web.pages.modes.marks import mode_marks
-from flowviz.web.panels import gates, populations, smoothing
+from flowviz.web.panels import gates, gating_path, populations, smoothing
 from flowviz.web.panels.export import export_button
 from flowviz.web.sections import CONTOURS, DISPLAY, GATING, MAP, MODES, PLANE, SMOOTHING
 from flowviz.web.tab import Tab
@@ -36,6 +36,7 @@ class SurfaceShown(Settings):
 _SURFACE = Section("surface", SurfaceShown, stored=False)
 _FILLS_WINDOW = _SURFACE["enlarged"].equals(True)
 _ENLARGED = DISPLAY["enlarged"].equals(True)
+_TALL_TREE = populations.TREE["tall"]
 _ON_CURVES = DISPLAY["lower"].equals("curves")
 
 
@@ -54,6 +55,7 @@ class Id(Ids):
 
 def layout() -> list[Component]:
     strip = [
+        gating_path.stepper_layout(),
         html.H2(id=Id.SAMPLE_TITLE),
         html.P(id=Id.REMARKS, className="note", **GATING["tool"].equals(None).shows()),
         *gates.hints_layout(),
@@ -62,9 +64,10 @@ def layout() -> list[Component]:
         export_button("export-maps"),
     ]
     cards = html.Div([_card(rule) for rule in RULES], className="four", **_ENLARGED.marks())
-    side = html.Div([_surface_card(), _lower_card()], className="side")
+    side = html.Div([_surface_card(), _lower_card()], className="side", **_TALL_TREE.equals(True).marks())
+    beside = html.Div([gates.bar_layout(), side], className="beside")
     painters = [each.stores() for each in (draw_maps, name_sample, draw_surface, draw_curves)]
-    return [html.Div(strip, className="strip"), region(Id.MAPS, [cards, side]), *painters]
+    return [html.Div(strip, className="strip"), region(Id.MAPS, [cards, beside]), *painters]
 
 
 def _card(rule: str) -> html.Section:
@@ -128,6 +131,7 @@ def _lower_card() -> html.Section:
     header = [
         field("Show", tabs, hidden=True),
         html.P("Equal area under each", className="note", **on_curves),
+        *populations.room_buttons(),
     ]
     return html.Section(
         [
@@ -167,6 +171,7 @@ def name_sample(tab: Tab) -> Painting:
 
 @painter(
     [*PLANE, SMOOTHING, CONTOURS["rule"], CONTOURS["parameters"], DISPLAY["height"], DISPLAY["projection"]],
+    _TALL_TREE.equals(False),
     settled=True,
 )
 def draw_surface(tab: Tab) -> Painting:

@@ -1,6 +1,8 @@
 """Gating on the maps: the drawing tools, the outlines, and the edits that they make."""
 
+from contextlib import suppress
 from dataclasses import asdict
+from enum import auto
 from typing import Any, get_args
 
 import numpy as np
@@ -9,15 +11,22 @@ from dash import html
 from flowviz.analysis.gate_sketches import Points, Sketch, Tool, reshaped
 from flowviz.analysis.maps import map_under, smooth
 from flowviz.analysis.settings import Settings
+from flowviz.cytometry.gates import Rings
 from flowviz.errors import FlowvizError
+from flowviz.experiment.document import Scope
 from flowviz.experiment.edits import gates as edits
+from flowviz.experiment.tube import Tube
+from flowviz.figures.description import DrawnGate
 from flowviz.figures.gates import describe_gates
 from flowviz.figures.thinning import strokes
-from flowviz.web.sections import GATING, PLANE
+from flowviz.web.panels.gate_scope import ADJUSTED, MOVES, announcement, move_gate, scope_buttons, scope_on
+from flowviz.web.panels.gating_path import breadcrumb
+from flowviz.web.sections import FOCUS, GATING, PLANE
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import button
 from flowviz.web.wiring.actions import Action
-from flowviz.web.wiring.painters import Painting, painter
+from flowviz.web.wiring.painters import Markup, Painting, painter
+from flowviz.web.wiring.registry import Ids, Json
 from flowviz.web.wiring.sections import Changes
 
 HINTS = {
@@ -30,6 +39,10 @@ HINTS = {
 }
 
 
+class Id(Ids):
+    GATING_BAR = auto()
+
+
 class ContourClick(Settings):
     rule: str
     point: tuple[float, float]
@@ -39,6 +52,8 @@ class ContourClick(Settings):
 class Reshaping(Settings):
     id: str
     sketch: Sketch
+    sample: str = ""  # the tube that it was dragged on; by default, the one on show
+    scope: Scope | None = None  # as the page announced it before the drag
 
 
 def tools_layout() -> html.Div:
@@ -61,17 +76,39 @@ def hints_layout() -> list[html.P]:
     ]
 
 
-@painter(PLANE)
+def bar_layout() -> html.Div:
+    """The gating path and the scope of a move. It stays empty until there is a gate."""
+    return html.Div(id=Id.GATING_BAR, className="gating-bar")
+
+
+@painter([*PLANE, GATING["selected"], MOVES])
 def outline_gates(tab: Tab) -> Painting:
-    try:
-        drawn = describe_gates(tab.sample, tab.plane)
-    except FlowvizError:  # the maps say why
-        drawn = ()
-    outlines = [
-        {**asdict(gate), "lines": [line.tolist() for line in gate.lines], "handles": gate.handles.tolist()}
-        for gate in drawn
-    ]
-    return Painting(data={"gates": outlines})
+    bar: list[Markup] = []
+    outlines = []
+    with suppress(FlowvizError):  # the maps say why
+        tube, selected = tab.tube, tab.read(GATING).selected
+        if tube.gates.gates:
+            bar.append(breadcrumb(tab))
+        if tube.gates.gates and len(tab.document.samples) > 1:
+            gate_id = tube.gates.gate(selected).id if selected and selected in tube.gates else None
+            bar.append(html.Div(scope_buttons(tab, tube, gate_id), className="scope"))
+        outlines = [outline(tab, tube, drawn) for drawn in describe_gates(tab.sample, tab.plane)]
+    return Painting(html={Id.GATING_BAR: bar}, data={"gates": outlines})
+
+
+def outline(tab: Tab, tube: Tube, drawn: DrawnGate) -> Json:
+    """What gate-layer.js needs to draw one of a `tube`'s gates, and to say what a drag of it would move."""
+    shape, scope = tube.gates.gate(drawn.id).shape, scope_on(tab, tube, drawn.id)
+    return {
+        **asdict(drawn),
+        "lines": [line.tolist() for line in drawn.lines],
+        "handles": drawn.handles.tolist(),
+        "rings": [len(ring) for ring in shape.rings] if isinstance(shape, Rings) else None,
+        "mark": ADJUSTED if drawn.id in tube.scopes else "",
+        "sample": tube.id,
+        "scope": scope,
+        "announcement": announcement(tab, drawn.id, scope) if len(tab.document.samples) > 1 else "",
+    }
 
 
 @Action
@@ -112,6 +149,6 @@ def _drawn(tab: Tab, sketch: Sketch, islands: tuple[Points, ...] = ()) -> Change
 
 @Action
 def reshape_gate(tab: Tab, edit: Reshaping) -> None:
+    tab = tab.after(FOCUS.set(sample=edit.sample or tab.focus.sample))
     gate = reshaped(tab.sample, tab.plane, tab.tube.gates.gate(edit.id), edit.sketch)
-    scope = tab.tube.scopes.get(gate.id)
-    tab.edit(lambda document: edits.reshape_gate(document, gate.id, gate.shape, scope), f"Move {gate.name}")
+    move_gate(tab, tab.tube, gate.id, gate.shape, edit.scope)
