@@ -71,7 +71,8 @@ class Page:
 
     def counts(self):
         """The events of each population in the list, by name. None where the sample cannot have it."""
-        names, counts = (self.texts(f"#populations .line > :nth-child({n})") for n in (1, 2))
+        cells = self.texts("#populations .line > :nth-child(-n + 2)")
+        names, counts = cells[::2], cells[1::2]
         numbers = [int(count.replace(",", "")) if count[0].isdigit() else None for count in counts]
         return dict(zip(names, numbers, strict=True))
 
