@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from flowviz.analysis.axes import Axis
-from flowviz.analysis.settings import Interval
+from flowviz.analysis.settings import Display, Interval
 from flowviz.cytometry.ticks import Ticks
 from flowviz.density.contours.lines import Contour
 from flowviz.errors import FlowvizError
@@ -154,7 +155,14 @@ class Blank:
     reason: str
 
 
-Panel = MapFigure | SurfaceFigure | tuple[CurveFigure, ...] | Blank
+class OfManyTubes(Protocol):
+    """A `result_description.ResultFigure`, which is built on this module."""
+
+    @property
+    def title(self) -> str: ...
+
+
+Panel = MapFigure | SurfaceFigure | tuple[CurveFigure, ...] | Blank | OfManyTubes
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,6 +174,7 @@ class Block:
     down: int = 1  # its rows
     letter: str = ""
     heading: str = ""
+    display: Display | None = None  # where its surfaces are seen from, if not as the sheet's are
 
 
 @dataclass(frozen=True, eq=False)

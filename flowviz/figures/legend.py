@@ -35,7 +35,7 @@ def write_legend(
     """Without `one_estimate`, the figure has many: then no one count, width or level is quoted."""
     selection = view.plane.selection
     tubes = tubes or [Tube(sample, sample.name, compensation=view.plane.compensation, gates=selection.gates)]
-    parts = [_population(view), _compensation(tubes, view.plane)]
+    parts = [_population(view), compensation_sentence(states_of(tubes, view.plane))]
     for tube in tubes:
         notes = pin_notes(tube.gates, selection.population, tube.compensation)
         parts += [sentence for note in notes if (sentence := f"{note}.") not in parts]
@@ -50,7 +50,7 @@ def write_legend(
     axes = window_of(sample, view.plane)
     scales = "; ".join(f"{axis.title}, {axis.scale.wording()}" for axis in axes)
     parts.append(f"Scales: {scales}.")
-    parts.append(_smoothing(view.smoothing, one_estimator) + (f" {note}." if one_estimate else ""))
+    parts.append(smoothing_sentence(view.smoothing, one_estimator) + (f" {note}." if one_estimate else ""))
     for rule in rules:
         chosen = rule_named(rule)
         caption = chosen.caption(**chosen.complete(view.parameters.get(rule, {})))
@@ -87,15 +87,14 @@ def states_of(tubes: Sequence[Tube], plane: Plane) -> dict[CompensationState, li
     return states
 
 
-def _compensation(tubes: Sequence[Tube], plane: Plane) -> str:
-    states = states_of(tubes, plane)
+def compensation_sentence(states: dict[CompensationState, list[str]]) -> str:
     if len(states) < 2:
         return "".join(map(str, states))
     groups = (f"{quoted(names, most=3)}: {state}" for state, names in states.items())
     return " ".join(["Compensation differs between the samples.", *groups])
 
 
-def _smoothing(smoothing: Smoothing, one_estimator: bool) -> str:
+def smoothing_sentence(smoothing: Smoothing, one_estimator: bool) -> str:
     estimator = estimator_named(smoothing.estimator)
     tuning = ""
     if estimator.adaptive:

@@ -19,7 +19,7 @@ from flowviz.figures.gates import describe_gates
 from flowviz.figures.legend import rule_sentence, style_sentence, write_legend
 from flowviz.figures.overlay import overlaid
 
-_GATE_NUMBERS = "Numbers at gates are percentages of their parent population."
+GATE_NUMBERS = "Numbers at gates are percentages of their parent population."
 _LOCKED = "All samples share the same axes and gates, and each is normalised to its own events."
 
 
@@ -78,7 +78,7 @@ def _maps(rules: Sequence[str], subject: Subject) -> Sheet:
         subject.heading,
         [replace(figure, gates=gates, marks=subject.marks, marginals=marginals) for figure in maps],
         min(len(rules), 2),
-        _sentences(write_legend(sample, view, rules), style_sentence(view), _GATE_NUMBERS if gates else ""),
+        _sentences(write_legend(sample, view, rules), style_sentence(view), GATE_NUMBERS if gates else ""),
     )
 
 
@@ -106,7 +106,7 @@ def _path(subject: Subject) -> Sheet:
     steps = panels.gating_path(sample, view, subject.tube)
     legend = _sentences(
         "Each plot shows the events of a gate in the plot before it.",
-        _GATE_NUMBERS,
+        GATE_NUMBERS,
         style_sentence(view),
         "Last plot:",
         write_legend(sample, view, [view.rule]),
@@ -131,7 +131,7 @@ def _grid(subject: Subject) -> Sheet:
     subject = subject.locked()
     view = subject.view
     legend = write_legend(subject.sample, view, [view.rule], one_estimate=False, tubes=subject.tubes)
-    gated = _GATE_NUMBERS if view.plane.selection.gates.gates else ""
+    gated = GATE_NUMBERS if view.plane.selection.gates.gates else ""
     return Sheet(
         population_name(view.plane),
         (panels.tube_map(tube, view) for tube in subject.tubes),

@@ -14,7 +14,9 @@ from flowviz.figures.paper.flat import draw_curve, draw_curves, draw_map
 from flowviz.figures.paper.layout import Box
 from flowviz.figures.paper.lettering import POINTS_PER_INCH, fitted, wrapped
 from flowviz.figures.paper.pen import Pen
+from flowviz.figures.paper.results import draw_result
 from flowviz.figures.paper.surface import draw_surface
+from flowviz.figures.result_description import ResultFigure
 
 # Around each plot, in multiples of the type size.
 LEFT, RIGHT, BELOW = 5.0, 1.3, 4.0
@@ -47,7 +49,7 @@ class Canvas:
 
 def notes_of(panel: Panel, room: float, em: float) -> list[str]:
     """The lines under a plot's title. They wrap, so that no number in them is cut."""
-    notes = [] if isinstance(panel, Blank | tuple) else [panel.caption, getattr(panel, "note", "")]
+    notes = [getattr(panel, name, "") for name in ("caption", "note")]
     return [line for note in notes for line in wrapped(note, 0.85 * em, room - (LEFT + 0.3) * em)]
 
 
@@ -71,7 +73,9 @@ def draw_panel(canvas: Canvas, panel: Panel, box: Box, above: float) -> Axes | N
         around = (x - 3 * em, y - 2 * em, side + 4 * em, side + 5 * em)
         axes = canvas.axes(*around, projection="3d", computed_zorder=False, facecolor="none")
         draw_surface(axes, panel, canvas.display, pen)
-    else:
+    elif isinstance(panel, ResultFigure):
+        draw_result(canvas.axes(x, y, width, height), panel, pen)
+    elif isinstance(panel, Blank):
         canvas.write(x, y, "\n".join(wrapped(shortened(panel.reason, 200), em, width)), 1, color=muted)
     return None
 

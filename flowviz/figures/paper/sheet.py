@@ -102,7 +102,7 @@ def print_sheet(sheet: Sheet, choice: FigureChoice, display: Display, dpi: float
         canvas.write(em, 0.7 * em, sheet.heading, 1.05, width - 2 * em)
         labels = []
         for number, (block, place) in enumerate(zip(blocks, places, strict=True)):
-            for index, axes in _draw_block(canvas, block, place):
+            for index, axes in _draw_block(replace(canvas, display=block.display or display), block, place):
                 labels += [
                     PrintedLabel(number, index, name.removeprefix(GATE_LABEL), _on_page(text), _on_page(axes))
                     for text in axes.texts
