@@ -38,6 +38,10 @@ class Roster:
         standing = self._standings.get(entry.id, Standing())
         return Standing(standing.peers) if entry.differences_accepted else standing
 
+    def found_differences(self, entry: SampleEntry) -> str:
+        """How its labels or detectors differ from the rest, whether or not that was accepted."""
+        return self._standings.get(entry.id, Standing()).differences
+
     def sample(self, entry: SampleEntry) -> Sample:
         """Under the panel's markers, except where its own label names another marker than the rest's do."""
         kept = self.standing(entry).labelled_otherwise

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from flowviz.analysis import gating
+from flowviz.analysis.axes import Axis, resolve_axis
 from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.settings import AxisSettings, Plane, Selection
 from flowviz.cytometry.gates import Dimension, GateSet
@@ -66,6 +67,10 @@ class Tube:
     def shared(self, axis: AxisSettings) -> AxisSettings:
         """`axis`, with what it leaves automatic as it is decided for all tubes of this panel."""
         return self.peers.axis(axis, self.sample, self.compensation) if self.peers else axis
+
+    def drawn(self, axis: AxisSettings) -> Axis:
+        """The axis that these settings give this tube. Settings that cannot be drawn are refused."""
+        return resolve_axis(self.sample, self.shared(axis), self.compensation)
 
     def axis(self, channel: ChannelKey) -> AxisSettings:
         """The panel's scale and range for a channel, given by name or, where names repeat, by position."""

@@ -42,7 +42,7 @@ def overlaid(
             notes.append(refusal.naming(tube.name))
             continue
         shares = ", ".join(f"{label.name} {label.percent}" for gate in drawn for label in gate.labels)
-        name = ": ".join(filter(None, [f"{shortened(tube.name, 40)} ({figure.note})", shares]))
+        name = ": ".join(filter(None, [f"{shortened(tube.short_name, 40)} ({figure.note})", shares]))
         maps.append(figure)
         overlays.append(Overlay(name, colour, figure.contours, figure.share_in_view))
         curves.append([replace(curve, colour=colour) for curve in channel_curves(tube.sample, own)])

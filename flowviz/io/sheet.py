@@ -80,7 +80,7 @@ def plain_values(column: Sequence[tuple[int, str]], sheet: Sheet) -> list[str]:
 
     def plain(cell: str) -> str:
         values = _values_of(cell)
-        if not values or cell.isdecimal():  # an identifier keeps its zeros and all its digits
+        if not values or cell.isalnum():  # identifiers, such as "007" and "2E10", stay as they are
             return "" if cell in MISSING else cell
         stored_as_number = not sheet.separator and "," not in cell
         meant = values.pop() if len(values) == 1 else (POINT if stored_as_number else notation).parse(cell)

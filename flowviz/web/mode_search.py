@@ -1,7 +1,8 @@
 """The search for modes that a tab's view describes, and whatever is already known of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from flowviz.analysis.cache import cache_result, cached_result
 from flowviz.analysis.mode_records import FORMAT_VERSION, read_findings
@@ -30,8 +31,13 @@ class Search:
         return ModeSearch(within=within, compensation=self.plane.compensation, **dict(options))
 
     def job(self, kind: str = "findings") -> Job:
-        source = (self.entry.file, self.entry.dataset)
+        source = (self.entry.file, self.entry.dataset, *sorted(self.sample.markers.items()))
         return Job.named(self.workspace.folder, kind, FORMAT_VERSION, source, self.settings.model_dump_json())
+
+    @property
+    def opener(self) -> Callable[[], Sample]:
+        """Opens the sample again, with its markers, in the process that searches it."""
+        return partial(_opened, self.workspace, self.entry, dict(self.sample.markers))
 
     @cached_property
     def found(self) -> Findings | None:
@@ -50,3 +56,7 @@ class Search:
         if chosen.digest != summary.digest or chosen.index >= len(summary.modes):
             return None
         return choose(self.sample, self.settings, summary, chosen.index, population_name(self.plane))
+
+
+def _opened(workspace: Workspace, entry: SampleEntry, markers: dict[str, str]) -> Sample:
+    return workspace.sample(entry.file, entry.dataset).with_markers(markers)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.settings import ModeChoice, ModeOptions, Plane, View
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
@@ -74,10 +73,7 @@ class Tab:
     @cached_property
     def channels(self) -> tuple[ChannelKey, ChannelKey]:
         """X and Y: those last chosen for this kind of tube, or else the pair that suits it."""
-        if chosen := self.focus.channels.get(panel_key(self.sample)):
-            return chosen
-        plane = default_plane(self.sample)
-        return plane.x.channel, plane.y.channel
+        return self.focus.channels.get(panel_key(self.sample)) or self.tube.default_channels
 
     def show_channels(self, x: ChannelKey, y: ChannelKey) -> Changes:
         return FOCUS["channels"][panel_key(self.sample)].set((x, y))

@@ -75,10 +75,14 @@ def layout() -> list[Component]:
 
 @painter([*PLANE, COMPARE["ticked"]])
 def list_compared(tab: Tab) -> Painting:
-    ticked, chips = set(tab.compared_ids), []
-    for entry in tab.document.samples:
+    ticked, roster, chips = set(tab.compared_ids), tab.experiment.roster, []
+    for entry in roster.document.samples:
         toggles = {"aria-pressed": str(entry.id in ticked).lower(), **tick_sample.on_click(entry.id)}
-        chips.append(button(entry.name, look="chip", id=f"tick-{entry.id}", **toggles))
+        chips.append(
+            button(
+                roster.short_names[entry.id], look="chip", title=entry.name, id=f"tick-{entry.id}", **toggles
+            )
+        )
     title = population_name(tab.plane.but(mode=None)) or ALL_EVENTS
     return Painting(html={Id.COMPARE_CHIPS: chips}, text={Id.COMPARE_TITLE: title})
 
@@ -101,11 +105,13 @@ def lay_out_grid(tab: Tab) -> Painting:
 def draw_tiles(tab: Tab) -> Painting:
     def draw(sample_id: str, x: AxisSettings, y: AxisSettings) -> list[Markup]:
         plane = tab.plane.but(x=x, y=y, mode=None)
-        figure = tube_map(tab.experiment.tube(sample_id), tab.view.but(plane=plane), small=True)
+        tube = tab.experiment.tube(sample_id)
+        figure = tube_map(tube, tab.view.but(plane=plane), small=True)
         if isinstance(figure, Blank):
             return blank_tile(figure.title, figure.reason)
+        flag = tube.standing.differences
         return [
-            html.H3(figure.title, title=figure.title),
+            html.H3(figure.title, title=f"{tube.name}\n{flag}".strip(), className="flagged" if flag else ""),
             html.P(figure.note, className="caption"),
             tile(figure),
             html.P(figure.caption, className="note"),

@@ -6,7 +6,6 @@ from typing import Any
 
 from dash import Output, dcc, html, no_update
 
-from flowviz.analysis.axes import resolve_axis
 from flowviz.analysis.channel_choice import key_of
 from flowviz.analysis.settings import AxisSettings
 from flowviz.cytometry.matrix_choice import compensate
@@ -89,7 +88,7 @@ def describe_axes(tab: Tab) -> list[Any]:
 
 def _automatic_values(tab: Tab, settings: AxisSettings) -> dict[str, Any]:
     automatic, axis = (
-        resolve_axis(tab.sample, AxisSettings(channel=settings.channel, scale=scale), tab.tube.compensation)
+        tab.tube.drawn(AxisSettings(channel=settings.channel, scale=scale))
         for scale in (None, settings.scale)
     )
     # The automatic scale is listed under its own name.
@@ -101,9 +100,14 @@ def _automatic_values(tab: Tab, settings: AxisSettings) -> dict[str, Any]:
     values |= {name: getattr(axis.scale, name) for name in axis.scale.settable}
     return {
         "scale": options(scales),
-        **{name: f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}" for name, value in values.items()},
+        **{name: rounded(value) for name, value in values.items()},
         **{f"{name}-field": name not in values for name in _NUMBERS},
     }
+
+
+def rounded(value: float) -> str:
+    """An automatic setting, as an empty box shows it."""
+    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 @Action
@@ -115,7 +119,7 @@ def change_axis(tab: Tab, change: Typed[str]) -> Changes:
         return tab.show_channels(*channels) | _NO_ZOOM
     before = {"channel": channels[along]} if name == "scale" else dict(tab.tube.axis(channels[along]))
     settings = AxisSettings.parse({**before, name: change.value})
-    axis = resolve_axis(tab.sample, settings, tab.tube.compensation)  # refuses what cannot be drawn
+    axis = tab.tube.drawn(settings)  # refuses what cannot be drawn
     tab.edit(lambda document: set_axis(document, settings), f"Change the axis of {axis.title}")
     return _NO_ZOOM
 

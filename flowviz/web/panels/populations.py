@@ -134,7 +134,13 @@ def _row(tab: Tab, population: Population | None) -> html.Div:
     cells: list[Any] = [_name(tab, population) if population else html.Span(name, className="name")]
     held, parents = tube.count(key), tube.count(population.parent).events if population else None
     if held.events is None:
-        cells.append(html.Span("not in this sample", className="count lacking", title=held.reason))
+        cells.append(
+            html.Span(
+                "labels swapped" if tube.swapped_above(key) else "not in this sample",
+                className="count lacking",
+                title=held.reason,
+            )
+        )
     else:
         share = gate_percent(held.events / parents) if parents else ""
         cells += [html.Span(f"{held.events:,}", className="count"), html.Span(share, className="count")]

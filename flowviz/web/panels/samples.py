@@ -59,13 +59,17 @@ def layout() -> html.Section:
 @painter(TUBE)
 def list_samples(tab: Tab) -> Painting:
     counts = {stored.id: stored.event_counts for stored in tab.workspace.entries()}
-    lines = [_line(entry, counts.get(entry.file, []), tab.focus.sample) for entry in tab.document.samples]
+    roster = tab.experiment.roster
+    lines = [
+        _line(entry, roster.short_names[entry.id], counts.get(entry.file, []), tab.focus.sample)
+        for entry in roster.document.samples
+    ]
     return Painting(html={Id.SAMPLE_LIST: lines})
 
 
-def _line(entry: SampleEntry, counts: list[int], chosen: str) -> html.Button:
+def _line(entry: SampleEntry, short_name: str, counts: list[int], chosen: str) -> html.Button:
     count = f"{counts[entry.dataset]:,}" if entry.dataset < len(counts) else "missing"
-    parts = [html.Span(entry.name, className="name"), html.Span(count, className="count")]
+    parts = [html.Span(short_name, className="name"), html.Span(count, className="count")]
     attributes = {"aria-current": str(entry.id == chosen).lower(), **open_sample.on_click(entry.id)}
     return html.Button(parts, id=f"sample-{entry.id}", className="line", title=entry.name, **attributes)
 

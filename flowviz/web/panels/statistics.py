@@ -49,7 +49,7 @@ def show_statistics(tab: Tab) -> Painting:
     tube, measure = tab.tube, tab.read(SHOWN).measure
     found, refusals = statistics(tube.sample, tab.plane)
     rows: list[list[Any]] = []
-    for each in found.rows:
+    for each in (line for line in found.rows if not tube.swapped_above(line.id)):
         indent = {"paddingLeft": f"{12 * len(tube.gates.path(each.id))}px"}
         name = f"{each.name} (pinned)" if each.id in tube.pinned else each.name
         shares = [
@@ -61,6 +61,8 @@ def show_statistics(tab: Tab) -> Painting:
     headings = ["Population", "Events", "Of parent", "Of total", *map(title_of, found.channels)]
     compensation = compensation_state(tube.sample, tube.compensation).reason
     note = f"{tube.name}: from all events, in original units. {compensation}"
+    if differences := tube.standing.differences:
+        note += f" {differences}" + " Gates on those channels are left out." * bool(tube.standing.swapped)
     if refusals:
         note += f" Left out for lack of a channel: {len(refusals)} of the populations."
     return Painting(

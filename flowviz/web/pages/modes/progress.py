@@ -51,11 +51,10 @@ def _advance(tab: Tab, painting: Painting) -> str | None:
     """Returns the key of the job that is under way, if any."""
     search, found = tab.search, tab.search.found
     channels = channels_of(tab.sample, search.settings)
-    open_sample = partial(tab.workspace.sample, search.entry.file, search.entry.dataset)
-    job, task = search.job(), partial(record_findings, open_sample, search.settings)
+    job, task = search.job(), partial(record_findings, search.opener, search.settings)
     place, doing = Id.MODES_STATUS, "Finding modes"
     if found:
-        job, task = search.job("steps"), partial(record_steps, open_sample, search.settings)
+        job, task = search.job("steps"), partial(record_steps, search.opener, search.settings)
         if (record := job.result() if len(channels) > 1 else b"[]") is not None:
             steps = step_rows(found.summary, read_steps(record))
             rows: list[list[Child]] = [[html.Span(added, title=added), *numbers] for added, *numbers in steps]
