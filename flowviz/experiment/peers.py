@@ -10,7 +10,7 @@ from flowviz.analysis.axes import Axis, resolve_axis
 from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.comparison import QUICK_LOOK
 from flowviz.analysis.settings import AxisSettings
-from flowviz.cytometry.channel_kinds import kind_of
+from flowviz.cytometry.channel_kinds import Kind, kind_of
 from flowviz.cytometry.matrix_choice import Compensation, compensate
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
@@ -30,7 +30,7 @@ class Peers:
     def axis(self, settings: AxisSettings, sample: Sample, compensation: Compensation) -> AxisSettings:
         """`settings` with what they leave automatic filled in, for `sample` as for all its peers.
 
-        They stay as they are for time and other bookkeeping, whose range is each tube's own, and where
+        They stay as they are for time, whose range is each tube's own, and where
         they cannot be drawn, which the map then explains.
         """
         with suppress(FlowvizError):
@@ -85,8 +85,8 @@ class Peers:
 
 
 def _units(sample: Sample, compensation: Compensation, settings: AxisSettings) -> Units | None:
-    """A transformed copy of a tube cannot share its axes. None for a channel that measures nothing."""
+    """A transformed copy of a tube cannot share its axes. None for time, which is not shared."""
     source = compensate(sample, compensation)
     channel = source.channel(settings.channel)
     holds = kind_of(sample if channel.index < len(sample.channels) else source, channel)
-    return (holds.on_display_scale, holds.resolution) if holds.kind.is_measurement else None
+    return (holds.on_display_scale, holds.resolution) if holds.kind is not Kind.TIME else None

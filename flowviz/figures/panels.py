@@ -112,6 +112,6 @@ def estimator_panels(
 def tube_map(tube: Tube, view: View, small: bool = False) -> MapFigure | Blank:
     """One tube of a comparison. `view.plane` must be locked."""
     try:
-        return gated_map(tube.sample, view.but(plane=tube.on(view.plane)), tube.name, small)
+        return gated_map(tube.sample, view.but(plane=tube.on(view.plane)), tube.short_name, small)
     except FlowvizError as refusal:
-        return Blank(tube.name, str(refusal))
+        return Blank(tube.short_name, str(refusal))

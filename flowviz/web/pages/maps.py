@@ -44,6 +44,7 @@ class Id(Ids):
     MAPS = auto()
     SAMPLE_TITLE = auto()
     REMARKS = auto()
+    TUBE_FLAG = auto()
     SURFACE = auto()
     CAPTION_SURFACE = auto()
     HEIGHT = auto()
@@ -67,7 +68,12 @@ def layout() -> list[Component]:
     side = html.Div([_surface_card(), _lower_card()], className="side", **_TALL_TREE.equals(True).marks())
     beside = html.Div([gates.bar_layout(), side], className="beside")
     painters = [each.stores() for each in (draw_maps, name_sample, draw_surface, draw_curves)]
-    return [html.Div(strip, className="strip"), region(Id.MAPS, [cards, beside]), *painters]
+    return [
+        html.P(id=Id.TUBE_FLAG, role="status"),
+        html.Div(strip, className="strip"),
+        region(Id.MAPS, [cards, beside]),
+        *painters,
+    ]
 
 
 def _card(rule: str) -> html.Section:
@@ -166,7 +172,11 @@ def draw_maps(tab: Tab) -> Painting:
 @painter(PLANE)
 def name_sample(tab: Tab) -> Painting:
     title = ": ".join(filter(None, [tab.tube.name, own_name(tab.view.plane)]))
-    return Painting(text={Id.SAMPLE_TITLE: title})
+    flag = tab.tube.standing.differences
+    flag += " Gates on those channels give it no count: see Samples, then Panel." * bool(
+        tab.tube.standing.swapped
+    )
+    return Painting(text={Id.TUBE_FLAG: flag, Id.SAMPLE_TITLE: title})
 
 
 @painter(
