@@ -80,7 +80,7 @@ def copy_subtree(document: Document, key: str, parent: str | None, only_beneath:
     ids = {old: f"{stem}_{number}" for number, old in enumerate(sorted({*copied, *within}))}
     copies = {}
     for old, gate in copied.items():
-        copy = Gate(ids[old], gate.name, ids.get(gate.parent or ""), _with_ids(gate.shape, ids))
+        copy = replace(gate, id=ids[old], parent=ids.get(gate.parent or ""), shape=_with_ids(gate.shape, ids))
         copies[old] = _beside(gates, replace(copy, parent=parent)) if gate in tops else copy
     overrides = [
         each.but(gate=ids[each.gate], shape=named_like(_with_ids(each.shape, ids), copies[each.gate]))
