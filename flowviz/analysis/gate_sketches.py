@@ -87,7 +87,10 @@ def new_gate(sample: Sample, plane: Plane, sketch: Sketch, islands: tuple[Points
         shape = _outline(
             sketch.tool, [place.clamped(extent[:, place.along]) for place in places], in_gate(points)
         )
-    return Gate(gate_id, name, plane.selection.population, in_seconds(shape, time_step(sample)))
+    x_key, y_key = (key_of(sample, place.axis.channel) for place in places)
+    drawn_on = (x_key, y_key) if sketch.tool == "range" else None
+    shape = in_seconds(shape, time_step(sample))
+    return Gate(gate_id, name, plane.selection.population, shape, drawn_on=drawn_on)
 
 
 def reshaped(sample: Sample, plane: Plane, gate: Gate, sketch: Sketch) -> Gate:
@@ -206,10 +209,15 @@ def plane_of(gate: Gate, plane: Plane) -> Plane | None:
     axes = [axis for axis in map(_axis_settings, dimensions) if axis is not None]
     if not 1 <= len(axes) == len(dimensions) <= 2:
         return None
-    spare = plane.y if plane.y.channel != axes[0].channel else plane.x
+    if len(axes) == 1:  # a range that was imported keeps the orientation of the plot on show
+        (own,), shown = axes, {axis.channel: axis for axis in (plane.x, plane.y)}
+        x, y = gate.drawn_on or (plane.x.channel, plane.y.channel)
+        upright = own.channel == y != x
+        other = shown.get(key := x if upright else y) or AxisSettings(channel=key)
+        axes = [other, own] if upright else [own, other]
     return Plane(
         x=axes[0],
-        y=axes[1] if len(axes) == 2 else spare,
+        y=axes[1],
         compensated=plane.compensated,
         matrix=plane.matrix,
         selection=plane.selection.but(population=gate.parent),

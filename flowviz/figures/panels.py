@@ -59,11 +59,8 @@ def path_planes(plane: Plane, tube: Tube | None) -> list[tuple[str, Plane | None
     shown = {plane.x.channel: plane.x, plane.y.channel: plane.y}
     steps: list[tuple[str, Plane | None]] = []
     for population in plane.selection.gates.path(plane.selection.population):
-        dimensions = population.gate.shape.dimensions
         if step := plane_of(population.gate, plane):
             x, y = (shown.get(axis.channel) or _as_set(axis, tube) for axis in (step.x, step.y))
-            if len(dimensions) == 1 and x.channel == plane.y.channel != plane.x.channel:
-                x, y = plane.x, x  # a range on the upright axis stays upright
             step = counted_as(population.gate, step.but(x=x, y=y))
         steps.append((population.name, step))
     return steps
@@ -81,12 +78,17 @@ def _as_set(drawn_on: AxisSettings, tube: Tube | None) -> AxisSettings:
 
 def gating_path(sample: Sample, view: View, tube: Tube | None) -> list[MapFigure | Blank]:
     """Each gate above the population on show, over its parent, and then that population itself."""
-    return [
-        gated_map(sample, view.but(plane=plane), own_name(plane) or ALL_EVENTS)
-        if plane
-        else Blank(name, "This gate does not lie on two channels.")
-        for name, plane in [*path_planes(view.plane, tube), ("", view.plane)]
-    ]
+    panels: list[MapFigure | Blank] = []
+    for name, plane in [*path_planes(view.plane, tube), ("", view.plane)]:
+        if plane is None:
+            panels.append(Blank(name, "This gate does not lie on two channels."))
+            continue
+        title = own_name(plane) or ALL_EVENTS
+        try:
+            panels.append(gated_map(sample, view.but(plane=plane), title))
+        except FlowvizError as refusal:  # as when a gate is empty; the steps before it show why
+            panels.append(Blank(title, str(refusal)))
+    return panels
 
 
 def own_name(plane: Plane) -> str:

@@ -35,7 +35,9 @@ GATES = (
 
 @pytest.fixture
 def experiment():
-    made = open_experiment([Sample.from_array(events, ["x", "y"], name=name) for name, events in EVENTS.items()])
+    made = open_experiment(
+        [Sample.from_array(events, ["x", "y"], name=name) for name, events in EVENTS.items()]
+    )
     made.load_gates(GateSet(GATES))
     doses = {entry.id: {"Dose": "0" if entry.name == "A" else "5"} for entry in made.document.samples}
     made.edit(lambda document: set_conditions(document, doses), "Set doses")
@@ -47,7 +49,9 @@ def counts(experiment, population):
 
 
 def expected(rule, *settings):
-    return [int(rule(*events.T, at).sum()) for events, at in zip(EVENTS.values(), settings or "ABC", strict=True)]
+    return [
+        int(rule(*events.T, at).sum()) for events, at in zip(EVENTS.values(), settings or "ABC", strict=True)
+    ]
 
 
 def test_a_tube_beats_its_group_which_beats_the_shared_gate(experiment):

@@ -85,7 +85,7 @@ def test_a_gating_path_keeps_set_ranges_and_a_range_on_y_stays_there(experiment)
     cells = draw(experiment, "rectangle", (5e4, 1e4), (1.5e5, 6e4), channels=("FSC-A", "SSC-A"))
     cd8 = draw(experiment, "range", (0, 0.5), (0, 0.9), along=1, within=cells.id)
     tube = next(experiment.tubes())
-    view = View(plane=tube.plane("FITC-A", "PE-A", cd8.id))
+    view = View(plane=tube.plane("SSC-A", "FITC-A", cd8.id))
     axes = {"FSC-A": AxisSettings(channel="FSC-A", low=20_000, high=500_000)}
     analysis = Analysis(view=view, figure=FigureChoice(content="path"))
     first, second, _ = describe_sheet(Subject(tube.sample, analysis, tube=replace(tube, axes=axes))).panels

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from typing import Annotated, Literal, Self
 
@@ -225,6 +225,10 @@ class Gate:
     shape: Shape
     outside: Annotated[bool, Field(exclude_if=operator.not_)] = False  # it holds what its shape does not
     absent: Annotated[str, Field(exclude=True)] = ""  # in one tube's tree: why that tube has no such gate
+    # For a range: the X and Y of the plot that it was drawn on, since its shape knows only one of them.
+    drawn_on: Annotated[tuple[str | int, str | int] | None, Field(exclude_if=operator.not_)] = field(
+        default=None, compare=False
+    )
 
     def __post_init__(self) -> None:
         if self.outside and isinstance(self.shape, Quadrants | Boolean):

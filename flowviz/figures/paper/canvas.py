@@ -19,7 +19,7 @@ from flowviz.figures.paper.surface import draw_surface
 from flowviz.figures.result_description import ResultFigure
 
 # Around each plot, in multiples of the type size.
-LEFT, RIGHT, BELOW = 5.0, 1.3, 4.0
+LEFT, RIGHT, BELOW = 5.4, 1.3, 3.8
 TITLE, NOTE = 2.1, 1.2  # the height of a title, and of each note under it
 
 
@@ -63,8 +63,7 @@ def draw_panel(canvas: Canvas, panel: Panel, box: Box, above: float) -> Axes | N
         draw_curves(canvas.axes(x, y, side, side), panel, pen)
         return None
     muted, notes = pen.tint(palette.MUTED), notes_of(panel, box.width, em)
-    title_top = y - (1.5 + NOTE * len(notes)) * em
-    canvas.write(x, title_top, panel.title, 1.08, width + (RIGHT - 0.3) * em, weight="bold")
+    canvas.write(x, box.y + 0.6 * em, panel.title, 1.08, width + (RIGHT - 0.3) * em, weight="bold")
     for line, note in enumerate(reversed(notes)):
         canvas.write(x, y - (1.3 + NOTE * line) * em, note, 0.85, color=muted)
     if isinstance(panel, MapFigure):
