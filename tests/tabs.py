@@ -1,11 +1,14 @@
 """A tab with no browser, for calling the functions behind the page's actions and painters."""
 
+import shutil
 from contextlib import contextmanager
+from secrets import token_hex
 
 from pydantic_core import to_jsonable_python
 
 from flowviz.web.app import create_app
-from flowviz.web.panels.samples import Uploaded, add_uploads
+from flowviz.web.intake import Destination, take_in
+from flowviz.web.panels.loading import add_uploads
 from flowviz.web.session import first_view
 from flowviz.web.tab import Tab
 from flowviz.web.wiring.actions import Outcome
@@ -41,15 +44,32 @@ class Visit:
         markup = self.paint(painter).html[element_id]
         return list(_texts(to_jsonable_python(markup, fallback=lambda part: part.to_plotly_json())))
 
+    def send(self, files):
+        """Upload (name, path) pairs as one drop, and return its id."""
+        workspace, to = (
+            self.tab.workspace,
+            Destination(drop=token_hex(8), experiment=self.tab.focus.experiment),
+        )
+        for position, (name, path) in enumerate(files):
+            with workspace.scratch(path.stat().st_size) as upload:
+                shutil.copyfile(path, upload.file)
+                take_in(workspace, name, upload, to.but(position=position))
+        return to.drop
+
+    def drop(self, *paths):
+        """Drop files or folders, and return the summary as (name, fate, text) lines."""
+        files = [
+            (file.relative_to(path.parent).as_posix(), file)
+            for path in paths
+            for file in (path, *path.rglob("*"))
+            if file.is_file()
+        ]
+        summary = self.run(add_uploads, self.send(files)).data["drop-summary"]
+        return [tuple(line.values()) for line in summary]
+
     def upload(self, *paths):
         """Add files to the experiment, and show the first."""
-        added = []
-        for path in paths:
-            with path.open("rb") as file:
-                entries, refusals = self.tab.workspace.add(path.name, file)
-            assert refusals == []
-            added += [entry.id for entry in entries]
-        self.run(add_uploads, Uploaded(ids=tuple(added), experiment=self.tab.focus.experiment, show=True))
+        assert {fate for _, fate, _ in self.drop(*paths)} == {"added"}
 
 
 def _texts(markup):

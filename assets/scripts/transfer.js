@@ -66,7 +66,7 @@
     });
   }
 
-  async function send(file, workspaceId, onProgress) {
+  async function send(file, workspaceId, onProgress, completion) {
     const uploads = `uploads/${encodeURIComponent(workspaceId)}`;
     const started = await ask("POST", uploads, { size: file.size });
     if (started.refusal) throw new Refusal(started.refusal);
@@ -84,7 +84,7 @@
         }
       }
       onProgress(1);
-      return await ask("POST", url, { name: file.name.toWellFormed() });
+      return await ask("POST", url, { name: file.name.toWellFormed(), ...completion });
     } catch (error) {
       cancel(url);
       throw error;
@@ -97,11 +97,12 @@
   addEventListener("pagehide", () => unfinished.forEach(cancel));
 
   // Resolves to { added: [ids], refusals: [sentences] }. `onProgress` is given the fraction sent, up to 1.
-  flowviz.sendFile = (file, workspaceId, onProgress = () => {}) =>
-    send(file, workspaceId, onProgress)
-      .catch((error) => (error.status === GONE ? send(file, workspaceId, onProgress) : Promise.reject(error)))
+  // It has `failed` if the server never got the whole file. For `completion`, see Completion in uploads.py.
+  flowviz.sendFile = (file, workspaceId, onProgress = () => {}, completion = {}) =>
+    send(file, workspaceId, onProgress, completion)
+      .catch((error) => (error.status === GONE ? send(file, workspaceId, onProgress, completion) : Promise.reject(error)))
       .catch((error) => {
         if (!(error instanceof Refusal)) throw error;
-        return { added: [], refusals: [`${file.name} was not stored. ${error.message}`] };
+        return { added: [], failed: true, refusals: [`${file.name} was not stored. ${error.message}`] };
       });
 }

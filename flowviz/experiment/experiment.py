@@ -1,16 +1,18 @@
 """The experiment that the page, the commands and the library all work on."""
 
+import logging
 import os
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flowviz.analysis.settings import Settings
 from flowviz.cytometry.gates import GateSet, Shape
 from flowviz.cytometry.matrix_choice import compensate
 from flowviz.errors import FlowvizError
-from flowviz.experiment import tables
+from flowviz.experiment import exporting, saving, tables
 from flowviz.experiment.document import Document
 from flowviz.experiment.edits.gate_adjustment import NewLimits, adjust_gate, gate_at, scope_named
 from flowviz.experiment.edits.gate_import import import_gates
@@ -38,9 +40,17 @@ class Experiment:
         store: Keeps the document and its undo history.
         open_sample: Gives the events of a sample's `file` and `dataset`. Results are cached by the object
             that it returns, so it should return the same one each time.
+        path_of: Gives where a sample's `file` is on the disk, or None if it was made in memory.
+
+    Attributes:
+        report: What `open_experiment` did with each file that it was given, in words.
     """
 
-    def __init__(self, store: Store, open_sample: OpenSample) -> None:
+    def __init__(
+        self, store: Store, open_sample: OpenSample, path_of: Callable[[str], Path | None] = lambda _: None
+    ) -> None:
+        self.report = ""
+        self._path_of = path_of
         self._store = store
         self._open_sample = open_sample
         self._roster: Roster | None = None
@@ -179,6 +189,52 @@ class Experiment:
                 raise refusal
         rows = ((tube, row) for tube in self.tubes() for row in tables.statistics_rows(tube, keys))
         return tables.data_frame(rows, tables.STATISTICS_COLUMNS, self.document.condition_columns)
+
+    def save(self, path: str | os.PathLike[str], events: bool = True) -> None:
+        """Write the whole experiment as one file, which `open_experiment` and the page open.
+
+        Args:
+            path: By custom, it ends in ".flowviz".
+            events: Whether the samples' files go in too. If not, they are looked for when it is opened.
+        """
+        self._write(path, self.saved_chunks(events))
+
+    def saved_chunks(self, events: bool = True) -> Iterator[bytes]:
+        """What `save` writes, piece by piece."""
+        return saving.saved_chunks(self.document, self._open_sample, self._path_of, events)
+
+    def export_events(
+        self,
+        path: str | os.PathLike[str],
+        population: str | None = None,
+        sample: str | None = None,
+        all_keywords: bool = False,
+    ) -> None:
+        """Write a population's events as FCS 3.1, uncompensated and with the matrix that is in force.
+
+        Args:
+            path: Ends in ".fcs" for one tube, or in ".zip" for a file from each.
+            population: Its path or its name. By default, all events.
+            sample: The name of the one tube to export. By default, all of them.
+            all_keywords: Whether to keep keywords that may be personal, such as the operator and dates.
+        """
+        key, ending = exporting.find_population(self.document.gates, population), Path(path).suffix.lower()
+        tubes = [self.tube(entry.id) for entry in self.document.samples if sample in (None, entry.name)]
+        if sample is not None and not tubes:
+            raise FlowvizError(f"This experiment has no sample called {sample!r:.100}.")
+        if ending == ".zip":
+            self._write(path, exporting.population_zip(tubes, key, all_keywords))
+            if note := exporting.left_out(tubes, key):
+                logging.getLogger(__name__).warning("%s", note)
+        elif ending == ".fcs" and len(tubes) == 1:
+            self._write(path, exporting.population_fcs(tubes[0], key, all_keywords))
+        else:
+            raise FlowvizError(
+                "Give a path that ends in .zip, or else one in .fcs and a single sample's name."
+            )
+
+    def _write(self, path: str | os.PathLike[str], chunks: Iterator[bytes]) -> None:
+        exporting.write_file(path, chunks, (self._path_of(entry.file) for entry in self.document.samples))
 
     def edit(self, function: Edit, label: str) -> Document:
         """Make one change that can be undone, and return the new document. A refusal changes nothing.

@@ -93,7 +93,7 @@ def _channel_names(sample: Sample) -> list[str]:
 
 
 def _channel_keywords(sample: Sample, highest: NDArray[np.float64], bits: int) -> dict[str, str]:
-    keywords = {}
+    keywords: dict[str, str] = {}
     for channel, name in zip(sample.channels, _channel_names(sample), strict=True):
         top = channel.top or highest[channel.index]
         own = {"N": name, "S": channel.label, "B": str(bits), "E": "0,0", "R": str(math.ceil(top))}

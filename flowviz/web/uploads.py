@@ -11,7 +11,7 @@ from flowviz.errors import FlowvizError
 from flowviz.figures.description import shortened
 from flowviz.io import limits
 from flowviz.web.access import workspace_named
-from flowviz.web.intake import take_in
+from flowviz.web.intake import Destination, take_in
 from flowviz.web.storage.failures import NotSavedError
 from flowviz.web.storage.incoming import Incoming
 from flowviz.web.storage.records import DamagedRecordError, Record, read_record, write_record
@@ -27,7 +27,8 @@ class Announcement(Settings):
 
 
 class Completion(Settings):
-    name: str  # in the body, because addresses end up in proxies' logs
+    name: str  # with any folders; in the body, because addresses end up in proxies' logs
+    to: Destination = Destination()
 
 
 @uploads.post("")
@@ -56,7 +57,8 @@ def finish(workspace_id: str, upload_id: str) -> Record:
     """A browser that never got the answer asks again, and is given the same one."""
     workspace = workspace_named(workspace_id)
     upload = Incoming.named(workspace.folder, upload_id)
-    name = shortened(Completion.parse(flask.request.get_json()).name, 200) or "Unnamed file"
+    completion = Completion.parse(flask.request.get_json())
+    name = "/".join(shortened(part, 200) for part in completion.name.split("/")[-20:]) or "Unnamed file"
     with upload.held():
         with suppress(FileNotFoundError, DamagedRecordError):
             return read_record(upload.receipt)
@@ -65,7 +67,7 @@ def finish(workspace_id: str, upload_id: str) -> Record:
         if upload.received() != upload.size:
             raise FlowvizError("Part of the file has not arrived.")
         try:
-            outcome = take_in(workspace, name, upload)
+            outcome = take_in(workspace, name, upload, completion.to)
         except NotSavedError:
             raise
         except FlowvizError as refusal:

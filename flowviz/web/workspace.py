@@ -13,7 +13,7 @@ from typing import IO
 
 from flowviz import io
 from flowviz.cytometry.sample import Sample
-from flowviz.cytometry.simulated import EXPERIMENTS, simulated_sample
+from flowviz.cytometry.simulated import simulated_sample, simulated_setups
 from flowviz.errors import FlowvizError
 from flowviz.web.storage import incoming, opened
 from flowviz.web.storage.entries import SIMULATED, Entry, read_entry, write_entry
@@ -86,23 +86,31 @@ class Workspace:
         for sample_id in self.stored_ids():
             with suppress(FileNotFoundError):  # another tab has just removed it
                 stored.append(read_entry(self.folder / "samples" / sample_id))
-        built_in = [Entry(SIMULATED + key, e.sample_name, [e.n_events]) for key, e in EXPERIMENTS.items()]
+        built_in = [
+            Entry(SIMULATED + key, e.sample_name, [e.n_events]) for key, e in simulated_setups().items()
+        ]
         return sorted(stored, key=lambda entry: entry.added) + built_in
 
     def has(self, sample_id: str) -> bool:
-        return sample_id.removeprefix(SIMULATED) in EXPERIMENTS or self._stores(sample_id)
+        return sample_id.removeprefix(SIMULATED) in simulated_setups() or self._stores(sample_id)
 
     def sample(self, sample_id: str, dataset: int = 0) -> Sample:
-        if sample_id.removeprefix(SIMULATED) in EXPERIMENTS:
+        if sample_id.removeprefix(SIMULATED) in simulated_setups():
             return simulated_sample(sample_id.removeprefix(SIMULATED))
         return opened.open_sample(self._folder_of(sample_id), dataset)
 
+    def path_of(self, sample_id: str) -> Path | None:
+        """Where a sample's file is. A simulated one has none."""
+        return None if sample_id.startswith(SIMULATED) else self._folder_of(sample_id) / "events"
+
     def used_bytes(self) -> int:
-        return incoming.bytes_under(self.folder, "samples/*/events")
+        return sum(
+            incoming.bytes_under(self.folder, each) for each in ("samples/*/events", "drops/*/*.content")
+        )
 
     def add(self, name: str, content: IO[bytes], size: int = 0) -> tuple[list[Entry], list[str]]:
         """Store a file, or each file of a zip. Returns the new entries, and why any were refused."""
-        with self._scratch(size) as upload:
+        with self.scratch(size) as upload:
             with upload.file.open("wb") as file:
                 shutil.copyfileobj(content, file, 1 << 20)
             return self.keep(name, upload)
@@ -126,7 +134,7 @@ class Workspace:
         """Turn a finished upload into samples, as `add` does."""
         if not io.is_archive(upload.file, name):
             return self._keep_each([(name, upload.file)])
-        with self._scratch(io.unpacked_bytes(upload.file, name), in_place_of=upload.size) as members:
+        with self.scratch(io.unpacked_bytes(upload.file, name), in_place_of=upload.size) as members:
             return self._keep_each(io.unpack(upload.file, members.folder, name))
 
     @saving()
@@ -158,7 +166,7 @@ class Workspace:
         incoming.check_disk(self.folder)
 
     @contextmanager
-    def _scratch(self, size: int, in_place_of: int = 0) -> Iterator[Incoming]:
+    def scratch(self, size: int, in_place_of: int = 0) -> Iterator[Incoming]:
         upload = self.receive(size, in_place_of)
         try:
             with upload.held():
@@ -170,7 +178,7 @@ class Workspace:
         added, refusals = [], []
         for name, path in files:
             try:
-                added.append(self._keep(name, path))
+                added.append(self.keep_sample(name, path))
             except NotSavedError as refusal:
                 refusals.append(f"{name} was not stored. {refusal}")
             except FlowvizError as refusal:
@@ -178,7 +186,8 @@ class Workspace:
         return added, refusals
 
     @saving()
-    def _keep(self, name: str, path: Path) -> Entry:
+    def keep_sample(self, name: str, path: Path) -> Entry:
+        """Move a file of events, which is somewhere in the workspace's folder, among its samples."""
         sample = io.read(path, name=name)
         table = sample if opened.is_table(sample) else None  # slow to parse again
         counts = (

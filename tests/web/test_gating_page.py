@@ -131,14 +131,14 @@ def test_samples_are_compared_and_an_analysis_is_restored(page, tmp_path):
     page.click("#undo")
     page.click("#sample-list .line", "b.fcs")
     page.choose("x-channel", "SSC-A")
-    page.click("#export-maps")
+    page.click("#show-open")
     page.give_file("#load-analysis", saved)
     assert page.counts().keys() == drawn.keys()
     assert page.counts()["All events"] == 3000
     assert page.texts(f"#{MAP} .xtitle") == ["CD4 FITC-A"]
 
     page.click("#sample-list .line", "other.fcs")
-    page.click("#export-maps")
+    page.click("#show-open")
     page.give_file("#load-analysis", saved)
     assert "no channel 'FITC-A'" in page.text("#maps-refusal")
     page.choose("x-channel", "FSC-A")

@@ -30,7 +30,7 @@ def test_gates_follow_each_tubes_own_matrix_and_nothing_takes_a_matrix_away(page
     page.click("#populations .quiet", "✎")
     assert page.note() == "6,000 events · compensated, own matrix"
 
-    page.click("#export-maps")
+    page.click("#show-open")
     page.give_file("#load-analysis", saved)
     page.click("#undo")
     assert page.note() == "6,000 events · compensated, own matrix"

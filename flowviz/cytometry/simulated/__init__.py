@@ -8,8 +8,9 @@ from flowviz.cytometry.simulated.cytometer import Experiment, acquire
 from flowviz.cytometry.simulated.karyotype import KARYOTYPE
 from flowviz.cytometry.simulated.monument import MONUMENT
 from flowviz.cytometry.simulated.spleen import SPLEEN
+from flowviz.cytometry.simulated.stimulation import run_tube, stimulation_tubes
 
-__all__ = ["EXPERIMENTS", "LINEAGES", "SPLEEN", "T_CELLS", "simulated_sample"]
+__all__ = ["EXPERIMENTS", "LINEAGES", "SPLEEN", "T_CELLS", "simulated_sample", "simulated_setups"]
 
 EXPERIMENTS: dict[str, Experiment] = {
     "spleen": SPLEEN,
@@ -22,5 +23,11 @@ EXPERIMENTS: dict[str, Experiment] = {
 
 
 @cache
+def simulated_setups() -> dict[str, Experiment]:
+    """Every simulated sample by name: the single ones, then the tubes of the stimulation."""
+    return EXPERIMENTS | {name: tube.setup for name, tube in stimulation_tubes().items()}
+
+
+@cache
 def simulated_sample(name: str) -> Sample:
-    return acquire(EXPERIMENTS[name])
+    return acquire(EXPERIMENTS[name]) if name in EXPERIMENTS else run_tube(stimulation_tubes()[name])

@@ -1,25 +1,23 @@
-"""Figures, tables, gates and whole analyses, out to files and back."""
+"""Figures, tables, events, gates and whole analyses, out to files."""
 
 from enum import auto
-from functools import partial
 
 from dash import html
 
 from flowviz.analysis import tables
 from flowviz.analysis.projection import project
-from flowviz.analysis.saved import load_analysis as read_analysis
 from flowviz.analysis.saved import save_analysis as write_analysis
-from flowviz.analysis.settings import WIDTH_RANGE, Analysis
+from flowviz.analysis.settings import WIDTH_RANGE, Analysis, Settings
 from flowviz.errors import FlowvizError
-from flowviz.experiment.edits.gate_import import import_analysis, import_gates
-from flowviz.experiment.tables import statistics_csv
-from flowviz.figures.description import Sheet, file_stem
+from flowviz.experiment import exporting
+from flowviz.experiment.tables import population_path, statistics_csv
+from flowviz.figures.description import Sheet, file_stem, shortened
 from flowviz.figures.sheets import CONTENTS, Subject, content_named, describe_sheet
-from flowviz.io.gatingml import read_gates, write_gates
+from flowviz.io.gatingml import write_gates
+from flowviz.io.zip_writing import safe_name
 from flowviz.web.downloads import Download
 from flowviz.web.pages.modes.marks import mode_marks
 from flowviz.web.sections import (
-    CLOSE_DIALOG,
     COMPARE,
     CONTOURS,
     DIALOG,
@@ -27,18 +25,17 @@ from flowviz.web.sections import (
     ESTIMATORS,
     FIGURE,
     FOCUS,
-    GATING,
     MAP,
     PLACE,
-    SMOOTHING,
+    TUBE,
 )
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import button, dialog, field, menu, number, row, segments, tick
-from flowviz.web.wiring.actions import Action, SmallFile
+from flowviz.web.wiring.actions import Action, Outcome
 from flowviz.web.wiring.controls import Control, Number, bind
 from flowviz.web.wiring.painters import Painting, painter
 from flowviz.web.wiring.registry import Ids
-from flowviz.web.wiring.sections import Changes
+from flowviz.web.wiring.sections import Changes, Section
 
 
 class Id(Ids):
@@ -49,6 +46,15 @@ class Id(Ids):
     FIGURE_WIDTH = auto()
     FIGURE_BLACK_AND_WHITE = auto()
     FIGURE_LEGEND = auto()
+    FCS_TITLE = auto()
+    ALL_KEYWORDS = auto()
+
+
+class EventExport(Settings):
+    all_keywords: bool = False
+
+
+EVENTS = Section("event-export", EventExport, stored=False)  # asked for anew at each visit
 
 
 def export_button(button_id: str) -> html.Button:
@@ -58,9 +64,6 @@ def export_button(button_id: str) -> html.Button:
 def dialog_layout() -> html.Dialog:
     def saves(title: str, action: Action, look: str = "") -> html.Button:
         return button(title, look=look, id=action.name, **action.on_click())
-
-    def loads(title: str, action: Action, accept: str) -> html.Button:
-        return button(title, id=action.name, **action.on_file(accept))
 
     return dialog(
         Id.EXPORT,
@@ -88,14 +91,19 @@ def dialog_layout() -> html.Dialog:
             saves("Contour coordinates", save_contours),
             saves("Events on show", save_events),
         ),
+        html.H3(id=Id.FCS_TITLE),
+        row(
+            saves("This tube", save_fcs),
+            saves("All tubes, as a zip", save_fcs_zip),
+            tick(Id.ALL_KEYWORDS, "Keep all keywords, which may name people"),
+        ),
         html.H3("Settings and gates, without events"),
         row(
             saves("Save analysis", save_analysis),
-            loads("Load analysis…", load_analysis, ".json"),
             saves("Save Gating-ML", save_gates),
-            loads("Load Gating-ML…", load_gates, ".xml"),
         ),
         show_legend.stores(),
+        name_population.stores(),
     )
 
 
@@ -171,40 +179,40 @@ def save_analysis(tab: Tab) -> Download:
 
 
 @Action
-def load_analysis(tab: Tab, file: SmallFile) -> Changes:
-    analysis, tubes = read_analysis(file.content), list(tab.experiment.tubes())
-    tab.edit(partial(import_analysis, analysis=analysis, tubes=tubes, onto=[tab.tube]), f"Load {file.name}")
-    view, plane = analysis.view, analysis.view.plane
-    return (
-        tab.show_channels(plane.x.channel, plane.y.channel)
-        | FOCUS.set(population=plane.selection.population, zoom=plane.zoom)
-        | tab.show_mode(plane.mode)
-        | SMOOTHING.replace(view.smoothing)
-        | CONTOURS.set(rule=view.rule, parameters=view.parameters, style=view.style)
-        | DISPLAY.replace(analysis.display)
-        | ESTIMATORS.replace(analysis.estimators)
-        | FIGURE.replace(analysis.figure)
-        | GATING.set(selected=None)
-        | CLOSE_DIALOG
-    )
-
-
-@Action
 def save_gates(tab: Tab) -> Download:
     if not tab.tube.gates.gates:
         raise FlowvizError("There are no gates to save. Draw one on a map first.")
     return Download("gates.xml", [write_gates(tab.tube.gates, tab.sample)])
 
 
+@painter([*TUBE, FOCUS["population"]])
+def name_population(tab: Tab) -> Painting:
+    name = population_path(tab.document.gates, tab.focus.population)
+    return Painting(text={Id.FCS_TITLE: f"Events, as FCS: {shortened(name, 90)}"})
+
+
 @Action
-def load_gates(tab: Tab, file: SmallFile) -> Changes:
-    """They take the place of the present gates, which Undo brings back."""
-    gates, tubes = read_gates(file.content), list(tab.experiment.tubes())
-    tab.edit(lambda document: import_gates(document, gates, tubes), f"Load {file.name}")
-    shown = FOCUS.set(population=None, mode=None) | DISPLAY.set(lower="populations")
-    return shown | GATING.set(selected=None) | CLOSE_DIALOG
+def save_fcs(tab: Tab) -> Download:
+    population = _gated_population(tab)
+    content = exporting.population_fcs(tab.tube, population, tab.read(EVENTS).all_keywords)
+    return Download(exporting.file_name(tab.tube, population), content)
 
 
+@Action
+def save_fcs_zip(tab: Tab) -> Outcome:
+    population, tubes = _gated_population(tab), list(tab.experiment.tubes())
+    name = safe_name(f"{tab.document.name} - {population_path(tab.document.gates, population)}") + ".zip"
+    download = Download(name, exporting.population_zip(tubes, population, tab.read(EVENTS).all_keywords))
+    return Outcome(download=download, notice=exporting.left_out(tubes, population))
+
+
+def _gated_population(tab: Tab) -> str | None:
+    if tab.plane.mode is not None:
+        raise FlowvizError("A mode is on show. Choose a gated population, or save “Events on show” as CSV.")
+    return tab.focus.population
+
+
+bind(Control(Id.ALL_KEYWORDS, EVENTS["all_keywords"], "ticked"))
 bind(
     Control(Id.FIGURE_CONTENT, FIGURE["content"]),
     Control(Id.FIGURE_FORMAT, FIGURE["file_format"]),

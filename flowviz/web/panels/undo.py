@@ -2,6 +2,7 @@
 
 from dash import Output, html
 
+from flowviz.web.panels.deletion import last_deleted, restored
 from flowviz.web.sections import EXPERIMENT
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import button
@@ -19,6 +20,8 @@ def layout() -> html.Div:
 
 @Action
 def undo(tab: Tab) -> Outcome:
+    if deleted := last_deleted(tab):
+        return Outcome(restored(tab, deleted.id), f"Undone: Delete {deleted.name}")
     label = tab.experiment.undo()
     return Outcome(notice=f"Undone: {label}" if label else "")
 
@@ -34,4 +37,6 @@ def redo(tab: Tab) -> Outcome:
 )
 def name_steps(tab: Tab) -> tuple[bool, str, bool, str]:
     back, forward = tab.experiment.undo_label, tab.experiment.redo_label
+    if deleted := last_deleted(tab):
+        back = f"Delete {deleted.name}"
     return not back, f"Undo: {back}" if back else "", not forward, f"Redo: {forward}" if forward else ""

@@ -5,21 +5,26 @@ import secrets
 import time
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from flowviz.cytometry.gates.checks import MAX_TEXT
+from flowviz.cytometry.simulated.stimulation import stimulation_tubes
 from flowviz.errors import FlowvizError
 from flowviz.experiment import Document, Experiment
 from flowviz.experiment.edits.samples import checked_name, natural_order
+from flowviz.web.storage.drops import Drop
+from flowviz.web.storage.examples import STIMULATION, STIMULATION_NAME, stimulation_document
 from flowviz.web.storage.experiments_folder import GONE, HISTORY, ExperimentFolder, lock_experiments
 from flowviz.web.storage.migration import EXAMPLE, experiments_root, sample_entries
 from flowviz.web.workspace import Entry, Workspace
 
-__all__ = ["EXAMPLE", "Experiments", "Listing", "sample_entries"]
+__all__ = ["EXAMPLE", "EXAMPLES", "Experiments", "Listing", "sample_entries"]
 
+EXAMPLES = (EXAMPLE, STIMULATION)  # the second is made when it is first opened
 MOST_EXPERIMENTS = 5_000
 FRESH_SECONDS = 600  # a file stored this recently may be on its way into an experiment
-_ID = re.compile(rf"[0-9a-f]{{16}}|{EXAMPLE}")
+_ID = re.compile(rf"[0-9a-f]{{16}}|{EXAMPLE}|{STIMULATION}")
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,27 @@ class Experiments:
                 summary = folder.summary()
                 if summary["deleted"] == deleted:
                     found.append(Listing(folder.folder.name, summary["name"], summary["n_samples"]))
-        return sorted(found, key=lambda each: (each.id == EXAMPLE, natural_order(each.name), each.id))
+        return sorted(
+            found,
+            key=lambda each: (each.id in EXAMPLES, each.id == STIMULATION, natural_order(each.name), each.id),
+        )
+
+    def own(self) -> list[Listing]:
+        return [each for each in self.listing() if each.id not in EXAMPLES]
+
+    def examples(self) -> list[Listing]:
+        made = {each.id: each for each in self.listing() if each.id in EXAMPLES}
+        made.setdefault(STIMULATION, Listing(STIMULATION, STIMULATION_NAME, len(stimulation_tubes())))
+        return list(made.values())
+
+    def unused_name(self, name: str) -> str:
+        """`name`, with a number after it if another experiment has it."""
+        taken, stem = {each.name for each in self.listing()}, name[: MAX_TEXT - 10]
+        return next(each for n in count(1) if (each := name if n == 1 else f"{stem} ({n})") not in taken)
+
+    def step(self, experiment_id: str) -> str:
+        """Names the state that is in force. Undoing a later change gives the same name again."""
+        return self._folder(experiment_id).history().current.snapshot
 
     def ids(self) -> list[str]:
         return [each.id for each in self.listing()]
@@ -51,8 +76,12 @@ class Experiments:
     def open(self, experiment_id: str) -> Experiment:
         """Cheap enough for every request. One that is not there, or was deleted, is refused."""
         folder = self._folder(experiment_id)
+        if experiment_id == STIMULATION and not (folder.folder / HISTORY).exists():
+            with self._lock():
+                if not (folder.folder / HISTORY).exists():
+                    folder.create(stimulation_document())
         folder.read()
-        return Experiment(folder, self.workspace.sample)
+        return Experiment(folder, self.workspace.sample, self.workspace.path_of)
 
     def revision(self, experiment_id: str) -> int | None:
         """Rises with every change. None if the experiment is not there, or was deleted."""
@@ -75,11 +104,11 @@ class Experiments:
     def duplicate(self, experiment_id: str, name: str | None = None) -> str:
         """Copy an experiment without its undo history, and return the copy's id. No events are copied."""
         document = self.open(experiment_id).document
-        return self.create(name or f"Copy of {document.name}"[:MAX_TEXT], document)
+        return self.create(name or self.unused_name(f"Copy of {document.name}"[:MAX_TEXT]), document)
 
     def delete(self, experiment_id: str) -> None:
         """Take it off the list. `restore` brings it back whole, until `empty_trash`."""
-        if experiment_id == EXAMPLE:
+        if experiment_id in EXAMPLES:
             raise FlowvizError("The example experiment is built in, and cannot be deleted.")
         self._folder(experiment_id).set_deleted(True)
 
@@ -117,7 +146,11 @@ class Experiments:
 
     def _unneeded(self, ever_used: set[str]) -> list[Entry]:
         cutoff = time.time() - FRESH_SECONDS
-        return [entry for entry in self._stored() if entry.id not in ever_used and entry.added < cutoff]
+        dropped = {
+            each.stored for drop in Drop.all_in(self.workspace.folder) for each in drop.files().values()
+        }
+        needed = ever_used | dropped
+        return [entry for entry in self._stored() if entry.id not in needed and entry.added < cutoff]
 
     def _removed(self) -> list[Entry]:
         ever_used = self._ever_used()

@@ -14,12 +14,14 @@ from typing import Protocol
 
 from flowviz.cytometry.gates.checks import MAX_TEXT
 from flowviz.cytometry.sample import Sample
+from flowviz.cytometry.simulated import EXPERIMENTS
 from flowviz.errors import FlowvizError
 from flowviz.experiment import Document, SampleEntry, Tube
 from flowviz.experiment.edits.compensation import store_matrix, switch_compensation
 from flowviz.experiment.edits.gate_import import keep_counts
 from flowviz.experiment.edits.panel import set_axis
 from flowviz.experiment.edits.samples import add_samples, change_samples, set_dataset
+from flowviz.web.storage.entries import SIMULATED
 from flowviz.web.storage.experiments_folder import VERSION, ExperimentFolder, lock_experiments
 from flowviz.web.storage.migration_views import OldView, old_views
 from flowviz.web.storage.records import DRAFT, flush, write_record
@@ -84,6 +86,7 @@ def experiments_root(workspace: Files) -> Path:
 def _fill(root: Path, workspace: Files) -> None:
     files, views = workspace.entries(), old_views(workspace.folder)
     stored, simulated = ([each for each in files if each.simulated == kind] for kind in (False, True))
+    simulated = [each for each in simulated if each.id.removeprefix(SIMULATED) in EXPERIMENTS]
     root.mkdir(mode=0o700)
     (root / MIGRATED_VIEWS).mkdir(mode=0o700)
 

@@ -86,7 +86,7 @@ def try_step(tab: Tab, number: int) -> Outcome:
     if number not in STEPS:
         raise FlowvizError(f"There is no step {number}. Choose from 1 to {len(STEPS)}.")
     step = STEPS[number]
-    own = [each.id for each in tab.experiments.listing() if each.n_samples and each.id != EXAMPLE]
+    own = [each.id for each in tab.experiments.own() if each.n_samples]
     changes = Changes()
     if not own:
         changes = tab.open_experiment(EXAMPLE) | FOCUS.set(sample=SIMULATED + step.sample)

@@ -1,0 +1,89 @@
+"""One population's events, from one tube as an FCS file or from many as a zip of them."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from flowviz.analysis import gating
+from flowviz.analysis.settings import Selection
+from flowviz.cytometry.compensation import quoted
+from flowviz.cytometry.gates import GateSet
+from flowviz.cytometry.matrix_choice import compensate
+from flowviz.errors import FlowvizError
+from flowviz.experiment.names import without_ending
+from flowviz.experiment.tables import population_path
+from flowviz.experiment.tube import Tube
+from flowviz.io.fcs_writing import fcs_chunks
+from flowviz.io.zip_writing import Member, safe_name, zip_chunks
+
+
+def find_population(gates: GateSet, wanted: str | None) -> str | None:
+    """The id of the population with this path or, if it is the only one, this name. None is all events."""
+    if wanted is None or wanted == population_path(gates, None):
+        return None
+    paths = {each.id: population_path(gates, each.id) for each in gates.populations}
+    found = [key for key, path in paths.items() if path == wanted]
+    found = found or [each.id for each in gates.populations if each.name == wanted]
+    if len(found) != 1:
+        choices = [paths[key] for key in found or paths] or [population_path(gates, None)]
+        raise FlowvizError(
+            f"No single population is called {quoted([wanted])}. Give one of {quoted(choices)}."
+        )
+    return found[0]
+
+
+def file_name(tube: Tube, population: str | None) -> str:
+    stem = without_ending(tube.name)
+    return safe_name(f"{stem} - {tube.gates.population(population).name}" if population else stem) + ".fcs"
+
+
+def population_fcs(tube: Tube, population: str | None, all_keywords: bool = False) -> Iterator[bytes]:
+    """The FCS file of the population with this id, under the tube's own gates and compensation."""
+    if reason := tube.count(population).reason:
+        raise FlowvizError(f"{tube.name} cannot be exported. {reason}")
+    mask = gating.selected(tube.sample, Selection(gates=tube.gates, population=population))
+    return fcs_chunks(compensate(tube.sample, tube.compensation), mask, all_keywords)
+
+
+def left_out(tubes: Sequence[Tube], population: str | None) -> str:
+    """Names the tubes in which the population cannot be gated, with the first one's reason. Else empty."""
+    reasons = {tube.name: reason for tube in tubes if (reason := tube.count(population).reason)}
+    return f"Left out: {', '.join(reasons)}. {next(iter(reasons.values()))}" if reasons else ""
+
+
+def population_zip(
+    tubes: Sequence[Tube], population: str | None, all_keywords: bool = False
+) -> Iterator[bytes]:
+    """A zip with `population_fcs` of each tube. Those `left_out` are named in a note inside it."""
+    gated, note = [tube for tube in tubes if not tube.count(population).reason], left_out(tubes, population)
+    if not gated:
+        raise FlowvizError(f"There is no tube to export. {note}".strip())
+
+    def members() -> Iterator[Member]:
+        taken = set()
+        for number, tube in enumerate(gated, start=1):
+            name = file_name(tube, population)
+            while name.casefold() in taken:
+                name = name.removesuffix(".fcs") + f" ({number}).fcs"
+            taken.add(name.casefold())
+            yield name, population_fcs(tube, population, all_keywords)
+        if note:
+            yield "Tubes left out.txt", [note.encode()]
+
+    return zip_chunks(members())
+
+
+def write_file(path: str | os.PathLike[str], chunks: Iterable[bytes], inputs: Iterable[Path | None]) -> None:
+    """Put a whole file at `path` or, after a refusal, leave what was there. It is never one of `inputs`."""
+    target = Path(path)
+    if target.exists() and any(each and each.exists() and target.samefile(each) for each in inputs):
+        raise FlowvizError(f"{target.name} is one of this experiment's samples. Give another name.")
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        with draft.open("wb") as file:
+            file.writelines(chunks)
+        draft.replace(target)
+    except OSError as error:
+        raise FlowvizError(f"Cannot write {target}. {error.strerror or 'The system refused'}.") from None
+    finally:
+        draft.unlink(missing_ok=True)
