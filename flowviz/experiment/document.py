@@ -8,6 +8,8 @@ from pydantic import Field, StringConstraints, model_validator
 
 from flowviz.analysis.settings import AxisSettings, Settings
 from flowviz.cytometry.compensation import quoted
+from flowviz.cytometry.controls.choices import ControlChoices, MatrixOptions
+from flowviz.cytometry.controls.names import names_control
 from flowviz.cytometry.gates import GateSet, Shape
 from flowviz.cytometry.gates.checks import MAX_TEXT, check_count
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
@@ -33,6 +35,15 @@ class SampleEntry(Settings):
     matrices: dict[int, str] = Field(default_factory=dict)  # ids by dataset, in place of the file's own
     compensated: bool = True
     differences_accepted: bool = False  # it counts as the other tubes do, whatever its labels say
+    control: bool | None = None  # whether it is a compensation control; None leaves that to its name
+    control_choices: ControlChoices = ControlChoices()
+
+    @property
+    def is_control(self) -> bool:
+        """Whether it is a single-stain or unstained control, and so no replicate of any condition."""
+        if self.control is not None:
+            return self.control
+        return names_control(self.name) or names_control(self.conditions.get("Folder", ""))
 
     @property
     def matrix(self) -> str | None:
@@ -109,6 +120,7 @@ class Document(Settings):
     condition_columns: tuple[Name, ...] = ()
     panel: tuple[PanelChannel, ...] = ()
     matrices: dict[Name, MatrixEntry] = Field(default_factory=dict)  # by id
+    matrix_options: MatrixOptions = MatrixOptions()  # for the matrix that the controls give
     gates: GateSet = GateSet()
     pins: dict[str, Pins] = Field(default_factory=dict)  # by gate id
     overrides: tuple[Override, ...] = ()

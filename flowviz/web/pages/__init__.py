@@ -7,6 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from flowviz.web.pages import compare, estimators, learn, maps, modes, results, review
+from flowviz.web.pages import compensation as compensation_page
 from flowviz.web.pages.modes import options as mode_options
 from flowviz.web.panels import (
     backgating,
@@ -31,6 +32,7 @@ class Page:
 
 PAGES = {
     "maps": Page("Maps", maps.layout),
+    "compensation": Page("Compensation", compensation_page.layout, sidebar=False),
     "review": Page("Review", review.layout, sidebar=False),
     "compare": Page("Compare", compare.layout),
     "estimators": Page("Estimators", estimators.layout),

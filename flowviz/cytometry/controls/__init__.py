@@ -1,0 +1,1 @@
+"""From single-stain controls to a spillover matrix or to reference spectra, and the checks of a matrix."""
