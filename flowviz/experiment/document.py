@@ -16,6 +16,7 @@ from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
 from flowviz.errors import FlowvizError
 from flowviz.experiment.definitions import ConditionPlot, HistogramPlot, TableDefinition
 from flowviz.experiment.figure import FigureSheet
+from flowviz.experiment.flowjo.record import FileDescription, WorkspaceRecord
 
 MAX_SAMPLES = 20_000
 CACHED_PARTS = 20_000  # samples, gates and overrides in a cache of documents, at a few kilobytes each
@@ -35,6 +36,7 @@ class SampleEntry(Settings):
     matrices: dict[int, str] = Field(default_factory=dict)  # ids by dataset, in place of the file's own
     compensated: bool = True
     differences_accepted: bool = False  # it counts as the other tubes do, whatever its labels say
+    absent: dict[str, Text] = Field(default_factory=dict)  # the gates that it lacks, by id, each with why
     control: bool | None = None  # whether it is a compensation control; None leaves that to its name
     control_choices: ControlChoices = ControlChoices()
 
@@ -96,6 +98,7 @@ class FileIdentity(Settings):
     size: int = 0  # bytes; this and the next are empty for a sample that never had a file
     sha256: Text = ""
     events: Text = ""  # a digest of its events alone
+    described: FileDescription | None = None  # in place of those three, for a FlowJo workspace's file
 
 
 class AwaitedSample(Settings):
@@ -129,6 +132,7 @@ class Document(Settings):
     histograms: tuple[HistogramPlot, ...] = ()
     condition_plots: tuple[ConditionPlot, ...] = ()
     figure: FigureSheet = FigureSheet()
+    flowjo: WorkspaceRecord | None = None
 
     def sample(self, sample_id: str) -> SampleEntry:
         for entry in self.samples:

@@ -43,16 +43,21 @@ class Resolver:
         for position, override in enumerate(document.overrides):
             self._positions.setdefault(override.scope, []).append(position)
         self._gates: dict[tuple[str, CompensationRef, int | None], Gate] = {}
-        self._trees: dict[tuple[CompensationRef, frozenset[int]], GateSet] = {}
+        self._trees: dict[tuple[CompensationRef, frozenset[int], frozenset[object]], GateSet] = {}
 
     def entry(self, sample_id: str) -> SampleEntry:
         return self._entries.get(sample_id) or self.document.sample(sample_id)
 
     def tube(self, entry: SampleEntry, roster: Roster) -> Tube:
         document, own, overrides = self.document, entry.compensation, self._overrides(entry)
-        key = own, frozenset(overrides.values())
+        key = own, frozenset(overrides.values()), frozenset(entry.absent.items())
         if key not in self._trees:
-            self._trees[key] = GateSet(tuple(self._gate(g, own, overrides.get(g)) for g in self._shared))
+            gates = (self._gate(gate, own, overrides.get(gate)) for gate in self._shared)
+            # A shape that the user has since given this sample makes the gate its own.
+            lacked = {gate: why for gate, why in entry.absent.items() if gate not in overrides}
+            self._trees[key] = GateSet(
+                tuple(replace(g, absent=lacked[g.id]) if g.id in lacked else g for g in gates)
+            )
         pinned = [gate for gate, pins in document.pins.items() if not {own, None}.issuperset(pins)]
         return Tube(
             roster.sample(entry),

@@ -5,18 +5,22 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from pathlib import PurePosixPath
 
 from flowviz.analysis.settings import Analysis
 from flowviz.cytometry.channel_kinds import kind_of
-from flowviz.cytometry.gates import Dimension, GateSet
+from flowviz.cytometry.compensation import quoted
+from flowviz.cytometry.gates import Dimension, Gate, GateSet
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix, compensate
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
-from flowviz.experiment.document import CompensationRef, Document
+from flowviz.experiment.document import CompensationRef, Document, OneSample, Override
 from flowviz.experiment.edits.compensation import set_matrix, store_matrix, switch_compensation
 from flowviz.experiment.edits.gates import following
 from flowviz.experiment.edits.panel import set_axis
 from flowviz.experiment.tube import ChannelKey, Tube
+from flowviz.io.flowjo.parameters import flowjo_name
+from flowviz.io.gatingml.gate_file import GateFile
 
 Weights = dict[int, float]  # on the recorded channels
 Weigh = Callable[[Sample, Compensation, ChannelKey], Weights | None]
@@ -41,6 +45,56 @@ def import_gates(document: Document, gates: GateSet, tubes: Sequence[Tube]) -> D
     if takers and isinstance(usual, NamedMatrix):
         document = set_matrix(document, takers, usual, "Imported with gates")
     return _with_pins(document, gates, tubes, None if takers else "file")
+
+
+def import_gate_file(document: Document, found: GateFile, tubes: Sequence[Tube]) -> Document:
+    """As `import_gates`, with an override for each shape that was tailored to one of the `tubes`."""
+    document = import_gates(document, _as_spelled_in(tubes, found.gates), tubes)
+    overrides = {
+        (gate, tube.id): Override(gate=gate, scope=OneSample(sample=tube.id), shape=following(shape))
+        for name, shapes in found.tailored.items()
+        for tube in _tubes_of(name, tubes)
+        for gate, shape in shapes.items()
+    }
+    return document.but(overrides=tuple(overrides.values()))
+
+
+def gate_file_summary(found: GateFile, tubes: Sequence[Tube]) -> str:
+    """What `import_gate_file` does with the same arguments, for the user."""
+    sentences = [f"Populations loaded: {len(found.gates.populations):,}."]
+    unmatched = [name for name in found.tailored if not _tubes_of(name, tubes)]
+    if matched := len(found.tailored) - len(unmatched):
+        sentences.append(f"Files with tailored gates: {matched:,}.")
+    if unmatched:
+        sentences.append(
+            f"Gates are tailored to {quoted(unmatched)}, which no sample is called. "
+            "Add or rename those samples, and load the gates again."
+        )
+    return " ".join([*sentences, *found.notes])
+
+
+def _tubes_of(file_name: str, tubes: Sequence[Tube]) -> list[Tube]:
+    """By the file's name or the sample's or, failing those, by the name that the cytometer gave the file."""
+    wanted = file_name.casefold()
+    named = [t for t in tubes if wanted in (t.name.casefold(), PurePosixPath(t.sample.name).name.casefold())]
+    renamed = [tube for tube in tubes if tube.sample.keywords.get("$FIL", "").casefold() == wanted]
+    return named or (renamed if len(renamed) == 1 else [])
+
+
+def _as_spelled_in(tubes: Sequence[Tube], gates: GateSet) -> GateSet:
+    """With "/" back in the channels' names where FlowJo wrote "_" for it."""
+    names = {channel.name for tube in tubes for channel in tube.sample.channels}
+    spelled: dict[object, str] = {flowjo_name(name): name for name in names if flowjo_name(name) not in names}
+
+    def respelled(gate: Gate) -> Gate:
+        if not any(each.channel in spelled for each in gate.shape.dimensions):
+            return gate
+        dimensions = tuple(
+            replace(d, channel=spelled.get(d.channel, d.channel)) for d in gate.shape.dimensions
+        )
+        return replace(gate, shape=replace(gate.shape, dimensions=dimensions))  # type: ignore[arg-type]
+
+    return GateSet(tuple(map(respelled, gates.gates)))
 
 
 def import_analysis(
@@ -113,8 +167,10 @@ def _with_pins(
                 references.append(dimension.compensation)
         if any(references):
             pins[gate.id] = tuple(references)
-    tree = GateSet(tuple(replace(gate, shape=following(gate.shape)) for gate in gates.gates))
-    return document.but(gates=tree, pins=pins, overrides=())
+    tree = GateSet(tuple(replace(gate, shape=following(gate.shape), absent="") for gate in gates.gates))
+    samples = tuple(entry.but(absent={}) if entry.absent else entry for entry in document.samples)
+    awaited = tuple(each.but(entry=each.entry.but(absent={}), overrides=()) for each in document.awaited)
+    return document.but(gates=tree, pins=pins, overrides=(), samples=samples, awaited=awaited)
 
 
 def _weigher() -> Weigh:

@@ -99,18 +99,19 @@ def _workspace(file: IO[bytes], root: Element) -> Workspace:
         )
         for group in element.iterfind("Groups/GroupNode")
     }
-    columns = [each.get("name", "") for each in element.iterfind("Columns/TColumn/Keyword")]
+    columns = tuple(each.get("name", "").upper() for each in element.iterfind("Columns/TColumn/Keyword"))
     extras = {"tables": "TableEditor/Table/TColumn", "layouts": "LayoutEditor/Layout/FigList/*"}
     left_out = " and ".join(name for name, path in extras.items() if element.find(path) is not None)
     notes = (f"FlowJo's {left_out} are not imported.",) if left_out else ()
-    return Workspace(version, tuple(samples), groups, {name.upper(): name for name in columns}, notes)
+    return Workspace(version, tuple(samples), groups, columns, notes)
 
 
 def _sample(element: Element, node: Element, version: tuple[int, ...]) -> WorkspaceSample:
-    keywords = {
-        each.get("name", "").strip().upper(): each.get("value", "").strip()
+    spelled = {
+        each.get("name", "").strip(): each.get("value", "").strip()
         for each in element.iterfind("Keywords/Keyword")
     }
+    keywords = {name.upper(): value for name, value in spelled.items()}
     uri = next((each.get("uri", "") for each in element.iterfind("DataSet")), "")
     file_name = PureWindowsPath(unquote(uri)).name[-MAX_TEXT:]
     name = node.get("name", "").strip()[-MAX_TEXT:] or file_name or "Sample"
@@ -126,6 +127,7 @@ def _sample(element: Element, node: Element, version: tuple[int, ...]) -> Worksp
         file_name or name,
         saved_count(node),
         keywords,
+        {name.upper(): name for name in spelled if not name.isupper()},
         parameters.labels,
         compensation.matrix,
         compensation.name,

@@ -7,6 +7,8 @@ from flowviz.cytometry.gates import Shape
 from flowviz.cytometry.matrix_choice import NamedMatrix
 from flowviz.io.flowjo.axes import DisplayAxis
 
+ALL_SAMPLES = "All Samples"  # the group that every workspace has
+
 
 @dataclass(frozen=True)
 class Node:
@@ -31,6 +33,7 @@ class WorkspaceSample:
     file_name: str  # the last part of its path, which is never followed
     count: int | None
     keywords: Mapping[str, str]  # their names in capitals
+    spellings: Mapping[str, str]  # of those names that were not
     labels: Mapping[str, str]  # by channel name, in the file's order
     matrix: NamedMatrix | None  # None where it is not compensated
     matrix_name: str
@@ -44,5 +47,5 @@ class Workspace:
     version: str  # of FlowJo
     samples: tuple[WorkspaceSample, ...]
     groups: Mapping[str, frozenset[str]]  # the samples' ids, by the group's name
-    columns: Mapping[str, str]  # the keywords that its list of samples showed, as spelled, by capitals
+    columns: tuple[str, ...]  # the keywords that its list of samples showed
     notes: tuple[str, ...] = ()

@@ -19,7 +19,9 @@ def parse(content: bytes) -> Element:
     except (ParseError, LookupError, ValueError) as error:
         raise FlowvizError(f"It is not readable XML ({error!s:.100}). Export it as Gating-ML 2.0.") from None
     if root.tag != f"{{{NAMESPACES['gating']}}}Gating-ML":
-        what = "a FlowJo workspace" if root.tag == "Workspace" else f"XML whose root is {root.tag!r:.100}"
+        if root.tag == "Workspace":
+            raise FlowvizError("It is a FlowJo workspace, not Gating-ML 2.0. Open it with its files instead.")
+        what = f"XML whose root is {root.tag!r:.100}"
         raise FlowvizError(f"It is {what}, not Gating-ML 2.0. Export the gates in that format.")
     return root
 

@@ -1,5 +1,6 @@
 """Gating-ML 2.0 to gates."""
 
+import logging
 import os
 from bisect import bisect_right
 from collections import Counter
@@ -7,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from flowviz.cytometry.compensation import quoted
 from flowviz.cytometry.gates import (
     Boolean,
     Ellipsoid,
@@ -27,6 +29,7 @@ from flowviz.cytometry.gates.checks import (
     check_finite,
 )
 from flowviz.errors import FlowvizError
+from flowviz.io.gatingml.cytobank import cytobank_info, from_cytobank
 from flowviz.io.gatingml.definitions import Definitions
 from flowviz.io.gatingml.elements import (
     child,
@@ -40,13 +43,30 @@ from flowviz.io.gatingml.elements import (
     required,
     tag,
 )
+from flowviz.io.gatingml.flowjo import from_flowjo, is_from_flowjo
+from flowviz.io.gatingml.gate_file import GateFile
 from flowviz.io.gatingml.notes import Note, decode, labels_of, relabelled
 from flowviz.io.gatingml.portable import portable
 from flowviz.io.gatingml.vocabulary import FIRST_NOTES, MAX_BYTES, NAMESPACES
 
+_log = logging.getLogger(__name__)
+
 
 def read_gates(source: str | os.PathLike[str] | bytes) -> GateSet:
-    """The gates in a Gating-ML 2.0 file, whose path or content is `source`. Time is in seconds."""
+    """The gates in a Gating-ML 2.0 file, whose path or content is `source`. Time is in seconds.
+
+    Gates that Cytobank tailored to one file have their usual shape. `Experiment.load_gates` tailors them.
+    """
+    found = read_gate_file(source)
+    for note in found.notes:
+        _log.warning("%s", note)
+    if found.tailored:
+        _log.warning("The gates tailored to %s need experiment.load_gates.", quoted(list(found.tailored)))
+    return found.gates
+
+
+def read_gate_file(source: str | os.PathLike[str] | bytes) -> GateFile:
+    """As `read_gates` for the same `source`, with the shapes for single files and the notes for the user."""
     name = "the gates" if isinstance(source, bytes) else f"the gates in {Path(source).name!r:.100}"
     try:
         if not isinstance(source, bytes):
@@ -56,17 +76,19 @@ def read_gates(source: str | os.PathLike[str] | bytes) -> GateSet:
             raise FlowvizError(
                 f"It is larger than {MAX_BYTES >> 20} MiB. Choose a Gating-ML file, or split it."
             )
-        return _gate_set(parse(source))
+        root = parse(source)
+        return from_flowjo(root) if is_from_flowjo(root) else _gate_file(root)
     except OSError as error:
         raise FlowvizError(f"Cannot open {name}: {error.strerror}. Check the path.") from None
     except FlowvizError as error:
         raise FlowvizError(f"Cannot read {name}. {error}") from None
 
 
-def _gate_set(root: Element) -> GateSet:
+def _gate_file(root: Element) -> GateFile:
     definitions = Definitions(root)
     gates: dict[str, Gate] = {}
     notes: dict[str, Note] = {}
+    infos: dict[str, Element] = {}
     for element in root:
         if tag(element) in ("custom_info", "transformation", "spectrumMatrix"):
             continue
@@ -78,6 +100,8 @@ def _gate_set(root: Element) -> GateSet:
         except FlowvizError as error:
             raise FlowvizError(f"In the gate {key!r:.60}: {error}") from None
         notes[key] = _note(element, key, definitions)
+        if (info := cytobank_info(element)) is not None:
+            infos[key] = info
     labels = {
         ref: notes[key].labels[ref]
         for key in gates
@@ -85,7 +109,8 @@ def _gate_set(root: Element) -> GateSet:
         if ref in notes[key].labels
     }
     _restore_drawn(gates, notes)
-    return GateSet(tuple(relabelled(gate, labels) for gate in gates.values()))
+    stated = tuple(relabelled(gate, labels) for gate in gates.values())
+    return from_cytobank({gate.id: gate for gate in stated}, infos) if infos else GateFile(GateSet(stated))
 
 
 def _note(element: Element, key: str, definitions: Definitions) -> Note:

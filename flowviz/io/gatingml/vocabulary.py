@@ -1,6 +1,9 @@
 """The names that reading and writing share."""
 
+import re
+
 MAX_BYTES = 32 * 2**20
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 NAMESPACES = {
     "gating": "http://www.isac-net.org/std/Gating-ML/v2.0/gating",

@@ -24,11 +24,17 @@ from flowviz.cytometry.scales import Linear
 from flowviz.errors import FlowvizError
 from flowviz.io.gatingml.notes import Note, encode, labels_of, relabelled
 from flowviz.io.gatingml.portable import portable
-from flowviz.io.gatingml.vocabulary import BY_POSITION, COMPENSATION_REFS, IN_TICKS, MAX_BYTES, NAMESPACES
+from flowviz.io.gatingml.vocabulary import (
+    BY_POSITION,
+    COMPENSATION_REFS,
+    IN_TICKS,
+    MAX_BYTES,
+    NAMESPACES,
+    NOT_IN_XML,
+)
 
 # Every id that the writer makes up has a full stop, so none can clash. FlowKit reserves "root".
 _USABLE_ID = re.compile(r"(?!root$)[A-Za-z_][A-Za-z0-9_-]{0,200}")
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _TAGS = {
     "rectangle": "Rectangle",
     "polygon": "Polygon",
@@ -99,7 +105,7 @@ def _add_numbers(
 
 def _add_channel(parent: Element, channel: str | int) -> None:
     name = channel if isinstance(channel, str) else BY_POSITION.format(channel + 1)
-    if _NOT_IN_XML.search(name):
+    if NOT_IN_XML.search(name):
         raise FlowvizError(f"XML cannot hold the channel name {name!r:.60}. Gate on it by position instead.")
     _add(parent, "data-type:fcs-dimension", {"name": name})
 

@@ -1,0 +1,1 @@
+"""A FlowJo workspace as an experiment, the report that compares their counts, and the way back."""
