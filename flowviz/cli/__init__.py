@@ -13,6 +13,7 @@ COMMANDS = {
     "serve": "open the dashboard (the default)",
     "plot": "draw contour maps to SVG, PDF or PNG",
     "modes": "find the populations in many channels at once",
+    "apply": "write a saved experiment’s tables and figure for new tubes",
     "export": "write a population's events as FCS, or save an experiment as one file",
 }
 

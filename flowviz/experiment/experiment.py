@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from flowviz.analysis.settings import Settings
 from flowviz.cytometry.gates import GateSet, Shape
+from flowviz.cytometry.inline import inline_table
 from flowviz.cytometry.matrix_choice import compensate
 from flowviz.errors import FlowvizError
 from flowviz.experiment import exporting, saving, tables
@@ -59,6 +60,20 @@ class Experiment:
         document = self.document
         sizes = f"samples={len(document.samples)}, populations={len(document.gates.populations)}"
         return f"Experiment({document.name!r}, {sizes})"
+
+    def _repr_html_(self) -> str:
+        document = self.document
+        sizes = f"{len(document.samples):,} samples and {len(document.gates.populations):,} populations"
+        return inline_table(f"{document.name}: {sizes}", self.to_frame())
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each sample, with its name and its conditions. It opens no file."""
+        import pandas as pd  # late, since the page starts without it
+
+        document = self.document
+        columns = document.condition_columns
+        rows = [[entry.name, *map(entry.conditions.get, columns)] for entry in document.samples]
+        return pd.DataFrame(rows, columns=["sample", *columns])
 
     @property
     def document(self) -> Document:

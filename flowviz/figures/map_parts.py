@@ -1,6 +1,6 @@
 """Maps, gating paths, surfaces and comparisons as parts of the figure sheet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -20,6 +20,8 @@ from flowviz.figures.parts import Part
 from flowviz.figures.sheets import GATE_NUMBERS, Subject, content_named, describe_sheet
 
 LINES, GATES = "Contours", "Gates"
+LONGEST_CONDITIONS = 26  # letters in a title
+MOST_LISTED = 8  # tubes in a sentence
 
 
 def map_part(experiment: Experiment, plot: MapPlot, colours: Mapping[str, str]) -> Part:
@@ -45,7 +47,8 @@ def map_part(experiment: Experiment, plot: MapPlot, colours: Mapping[str, str]) 
         sentence = f"{shown} in {_listed(tubes)}, each normalised to its own events."
         notes += [rule_sentence(figure.title, figure.caption), *remarks]
     elif content == "grid" or content in RULES:
-        drawn = {tube.id: replace(panels.tube_map(tube, view), title=_title(tube)) for tube in tubes}
+        titled = zip(tubes, _titles(tubes), strict=True)
+        drawn = {tube.id: replace(panels.tube_map(tube, view), title=title) for tube, title in titled}
         sentence = f"{shown} in {_listed(tubes)}{', on the same axes' * (len(tubes) > 1)}."
     else:
         described = describe_sheet(subject).panels
@@ -110,19 +113,31 @@ def _subject(experiment: Experiment, plot: MapPlot) -> tuple[Subject, str]:
     return subject.locked() if compares else subject, note
 
 
-def _title(tube: Tube) -> str:
-    """Its conditions, which tell a reader more than a file's name does, unless they are too many."""
-    conditions = ", ".join(f"{column} {value}" for column, value in tube.conditions.items())
-    return conditions if 0 < len(conditions) <= 24 else tube.name
+def _conditions(tube: Tube, columns: Iterable[str]) -> str:
+    return ", ".join(f"{column} {tube.conditions[column]}" for column in columns if column in tube.conditions)
+
+
+def _columns(tubes: Sequence[Tube]) -> tuple[list[str], list[str]]:
+    """The conditions that all these tubes share, and those in which they differ."""
+    columns = dict.fromkeys(column for tube in tubes for column in tube.conditions)
+    shared = [column for column in columns if len({tube.conditions.get(column) for tube in tubes}) == 1]
+    return shared, [column for column in columns if column not in shared]
+
+
+def _titles(tubes: Sequence[Tube]) -> list[str]:
+    """The conditions that tell the tubes apart, which say more than files' names do, or else those names."""
+    titles = [_conditions(tube, _columns(tubes)[1]) for tube in tubes]
+    telling = len(set(titles)) == len(tubes) and all(0 < len(title) <= LONGEST_CONDITIONS for title in titles)
+    return titles if telling else [tube.short_name if len(tubes) > 1 else tube.name for tube in tubes]
 
 
 def _listed(tubes: Sequence[Tube]) -> str:
-    if len(tubes) > 8:
-        return f"{len(tubes)} tubes"
-    return ", ".join(
-        tube.name + f" ({', '.join(f'{c} {v}' for c, v in tube.conditions.items())})" * bool(tube.conditions)
-        for tube in tubes
-    )
+    shared, differing = _columns(tubes)
+    if len(tubes) == 1:
+        shared, differing = [], shared
+    named = (f"{tube.name} ({_conditions(tube, differing)})".removesuffix(" ()") for tube in tubes)
+    listed = ", ".join(named) if len(tubes) <= MOST_LISTED else f"{len(tubes)} tubes"
+    return f"{listed}, all with {_conditions(tubes[0], shared)}" if shared else listed
 
 
 def _rule_sentence(name: str, view: View) -> str:

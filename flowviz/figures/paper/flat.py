@@ -54,9 +54,14 @@ def draw_curve(axes: Axes, curve: CurveFigure, pen: Pen, upright: bool = False) 
         fill(curve.positions, curve.heights, color=pen.tint(palette.BLUES[1]), lw=0)
 
 
-def label_axis(axis: Axis, drawn: DrawnAxis, pen: Pen) -> None:
+def _length(axis: Axis) -> float:
+    """In points."""
     box = axis.axes.get_window_extent()
-    length = (box.width if axis is axis.axes.xaxis else box.height) * POINTS_PER_INCH / axis.axes.figure.dpi
+    return (box.width if axis is axis.axes.xaxis else box.height) * POINTS_PER_INCH / axis.axes.figure.dpi
+
+
+def label_axis(axis: Axis, drawn: DrawnAxis, pen: Pen) -> None:
+    length = _length(axis)
     sizes = [
         width_of(text, pen.size) + 0.3 * pen.size if axis is axis.axes.xaxis else pen.size
         for text in drawn.ticks.labels
@@ -117,16 +122,20 @@ def _draw_gate(axes: Axes, gate: DrawnGate, pen: Pen) -> None:
     colour = pen.ink(gate.colour or palette.ALERT)
     for line in gate.lines:
         axes.add_artist(Line2D(*line.T, color=colour, lw=0.9))
+    size, side = 0.88 * pen.size, _length(axes.xaxis)
     for label in gate.labels:
+        lines = list(filter(None, [label.name, label.percent]))
+        width = (max(width_of(line, size) for line in lines) + 0.5 * size) / side
+        height = (1.2 * len(lines) + 0.2) * size / side
         axes.text(  # with no box behind it, which would wash out the cells there
-            label.x,
-            label.y,
-            "\n".join(filter(None, [label.name, label.percent])),
+            max(min(label.x, 1 - (1 - label.across) * width), label.across * width),  # within the frame
+            max(min(label.y, 1 - (1 - label.up) * height), label.up * height),
+            "\n".join(lines),
             transform=axes.transAxes,
             ha=("left", "center", "right")[round(2 * label.across)],
             va=("bottom", "center", "top")[round(2 * label.up)],
             color=colour,
-            fontsize=0.88 * pen.size,
+            fontsize=size,
             label=GATE_LABEL + label.population,
         )
 

@@ -31,9 +31,15 @@ def grid_places(spans: Sequence[tuple[int, int]], columns: int) -> list[tuple[in
     return places
 
 
-def divided(box: Box, parts: int) -> list[Box]:
-    """So many equal boxes within `box`, in rows, as near to square as they can be."""
-    across = max(range(parts, 0, -1), key=lambda n: min(box.width / n, box.height / math.ceil(parts / n)))
+def divided(box: Box, parts: int, span: tuple[int, int]) -> list[Box]:
+    """So many equal boxes within `box`, in rows.
+
+    They are the grid's own cells if they fill every row of the box's `span`, which is its columns and rows.
+    Otherwise they are as near to square as they can be.
+    """
+    across, down = span
+    if math.ceil(parts / across) != down or parts < across:
+        across = max(range(parts, 0, -1), key=lambda n: min(box.width / n, box.height / math.ceil(parts / n)))
     width, height = box.width / across, box.height / math.ceil(parts / across)
     return [
         Box(box.x + i % across * width, box.y + i // across * height, width, height) for i in range(parts)

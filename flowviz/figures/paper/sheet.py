@@ -136,7 +136,7 @@ def _lay_out(
     rows = max((row + block.down for block, (row, _) in zip(blocks, cells, strict=True)), default=0)
     heads, aboves, feet = [0.0] * rows, [TITLE * em] * rows, [0.0] * rows
     for block, (row, _) in zip(blocks, cells, strict=True):
-        room = divided(Box(0, 0, block.across * cell, block.down * cell), len(block.panels))[0].width
+        room = _boxes(block, Box(0, 0, block.across * cell, block.down * cell))[0].width
         above = (TITLE + NOTE * max(len(notes_of(panel, room, em)) for panel in block.panels)) * em
         aboves[row : row + block.down] = [max(each, above) for each in aboves[row : row + block.down]]
         heads[row] = max(heads[row], HEADING * em * bool(block.heading))
@@ -151,6 +151,10 @@ def _lay_out(
         plots = whole._replace(y=whole.y + heads[row], height=whole.height - heads[row] - feet[end - 1])
         places.append(_Place(whole, plots, aboves[row]))
     return places, tops[-1]
+
+
+def _boxes(block: Block, within: Box) -> list[Box]:
+    return divided(within, len(block.panels), (block.across, block.down))
 
 
 def _key(block: Block, width: float, em: float) -> list[tuple[str | None, str]]:
@@ -169,7 +173,7 @@ def _draw_block(canvas: Canvas, block: Block, place: _Place) -> Iterator[tuple[i
     canvas.write(whole.x + 0.6 * em, whole.y + 0.4 * em, block.letter, 1.5, weight="bold")
     room = whole.width - (LEFT + 0.3) * em
     canvas.write(whole.x + LEFT * em, whole.y + 0.6 * em, block.heading, 1.15, room, weight="bold")
-    for index, (panel, box) in enumerate(zip(block.panels, divided(plots, len(block.panels)), strict=True)):
+    for index, (panel, box) in enumerate(zip(block.panels, _boxes(block, plots), strict=True)):
         if axes := draw_panel(canvas, panel, box, above):
             yield index, axes
     for n, (colour, line) in enumerate(_key(block, whole.width, em)):
