@@ -60,7 +60,10 @@
       if (!fresh.hasAttribute(name) && name !== "open") old.removeAttribute(name);
     }
     for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+    const chosen = fresh.selectedIndex;
     matchChildren(old, [...fresh.childNodes]);
+    // A menu that the user has touched no longer follows its options' attributes.
+    if (old instanceof HTMLSelectElement && !flowviz.isActing()) old.selectedIndex = chosen;
   }
 
   function matchChildren(holder, fresh) {

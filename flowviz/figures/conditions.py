@@ -66,7 +66,7 @@ def describe_groups(plot: ConditionPlot, rows: Sequence[TubeRow], title: str) ->
     ticks = (Log() if plot.log_values else Linear()).ticks(low, high)
     key = []
     for name, colour in colours.items():
-        parts = [shortened(name, 30)] if plot.split_by else []
+        parts = [words.key_name(plot.split_by, name)] if plot.split_by else []
         if any(isinstance(fit, DoseResponse) for fit in fits.values()) or (fits and not plot.split_by):
             parts.append(condition_legend.brief_fit(fits[name], layout.unit))
         key.append(KeyEntry(name, colour, ": ".join(parts)))
@@ -146,6 +146,9 @@ def _dose_layout(plot: ConditionPlot, groups: Groups) -> _Layout:
     if len(set(logs.values())) <= 4:  # each dose can have its own label
         at = {position: f"{doses.amounts[value]:g}" for value, position in logs.items()}
         ticks = Ticks(tuple(at), tuple(at.values()), ticks.minor + ticks.major)
+    elif lowest > -4 and highest < 5:  # 0.01 is read more quickly than 10⁻²
+        labels = (label and f"{10**at:g}" for at, label in zip(ticks.major, ticks.labels, strict=True))
+        ticks = replace(ticks, labels=tuple(labels))
     if len(logs) < len(doses.amounts):
         low, axis_break = zero - 0.07 * span, lowest - 0.12 * span
         ticks = replace(ticks, major=(zero, *ticks.major), labels=("0", *ticks.labels))

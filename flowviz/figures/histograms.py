@@ -147,11 +147,11 @@ def _figure(
     else:
         ticks, y_title = Ticks((0,), ("0",), ()), "Density (equal areas)"
     y = DrawnAxis(shortened(y_title, LONGEST_TITLE), (0, max([top, *(b.y + step for b in bars)])), ticks)
-    key = []
+    key, column = [], plot.conditions[-1] if plot.conditions else None
     for name in dict.fromkeys(row.colour_name for row in rows):
         alike = [curve for row, curve in zip(rows, curves, strict=True) if row.colour_name == name]
         share = f" ({alike[0].percents})" if len(alike) == 1 and alike[0].percents else ""
-        text = "" if stacked else shortened(name or "Other tubes", LONGEST_LABEL) + share
+        text = "" if stacked else words.key_name(column, name or "Other tubes") + share
         key.append(KeyEntry(name, colours[name], text))
     positions = by_row[0][0].positions
     edge_height = 1.0 if stacked else top

@@ -128,3 +128,8 @@ def colours_for(names: Sequence[str], chosen: Mapping[str, str], ordered: bool =
     graded = len(names) > len(palette.CATEGORIES) or (ordered and len(names) > 2 and doses_of(names))
     usual = palette.spread(_RAMP, len(names)) if graded else palette.CATEGORIES
     return {name: chosen.get(name, colour) for name, colour in zip(names, usual, strict=False)}
+
+
+def pale(colour: str) -> str:
+    """For the area under a curve of this `colour`."""
+    return palette.spread(("#ffffff", colour), 21)[9]

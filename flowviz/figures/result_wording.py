@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from flowviz.experiment import Document
 from flowviz.experiment.definitions import Definition
 from flowviz.experiment.measures import Provenance
+from flowviz.experiment.names import numbers_of
 from flowviz.figures.description import shortened
 
 MOST_LISTED = 4
@@ -18,6 +19,11 @@ def number(value: float, figures: int = 3) -> str:
     else:
         text = f"{value:#.{figures}g}".rstrip(".") if value else "0"
     return text.replace("-", "−")
+
+
+def key_name(column: str | None, value: str) -> str:
+    """A bare number gets its condition's name, since a key has no title."""
+    return shortened(f"{column} {value}" if column and numbers_of([value]) else value, 30)
 
 
 def tubes(count: int) -> str:

@@ -1,5 +1,7 @@
 """From a plot's definition to its description and its legend. The page and the exports both start here."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from flowviz.errors import FlowvizError
@@ -10,10 +12,12 @@ from flowviz.experiment.result_tables import TubeRow, tube_rows
 from flowviz.figures import result_wording as words
 from flowviz.figures.captions import percent
 from flowviz.figures.conditions import describe_groups
-from flowviz.figures.description import Blank
+from flowviz.figures.description import Blank, Block, Sheet
 from flowviz.figures.histograms import describe_histograms
 from flowviz.figures.plates import describe_plate
-from flowviz.figures.result_description import Described
+from flowviz.figures.result_description import Described, HistogramsFigure, ResultFigure
+
+SHEET_CELLS = 5  # across a plot that is saved alone, whose height is counted in the same cells
 
 
 def describe_result(
@@ -33,6 +37,13 @@ def describe_result(
         return _describe_statistic(gatherer, plot)
     except FlowvizError as refusal:
         return Described(Blank(plot.title, str(refusal)), [])
+
+
+def sheet_of(figure: ResultFigure, legend: Sequence[str]) -> Sheet:
+    """One plot by itself. It is the taller the more curves are stacked in it."""
+    rows = len(figure.curves) if isinstance(figure, HistogramsFigure) and figure.stacked else 0
+    down = max(SHEET_CELLS - 1, math.ceil(rows / 8) + 1)
+    return Sheet("", [Block([figure], SHEET_CELLS, down)], SHEET_CELLS, " ".join(legend), text_size=8)
 
 
 def _describe_statistic(gatherer: Gatherer, plot: ConditionPlot) -> Described:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from flowviz.cytometry.compensation import quoted
 from flowviz.errors import FlowvizError
 from flowviz.experiment.document import Document, Group, OneSample, SampleEntry
+from flowviz.experiment.edits.results import follow_column
 from flowviz.experiment.names import natural_order as natural_order
 
 
@@ -85,8 +86,9 @@ def add_column(document: Document, name: str) -> Document:
 
 
 def rename_column(document: Document, column: str, name: str) -> Document:
-    """With a condition column under another name. Gates that are adjusted for its groups stay so."""
-    return _with_column_as(document, column, _free_name(document, name, column))
+    """With a condition column under another name. Adjusted gates, tables and plots follow it."""
+    name = _free_name(document, name, column)
+    return follow_column(_with_column_as(document, column, name), column, name)
 
 
 def delete_column(document: Document, column: str) -> Document:

@@ -23,6 +23,7 @@ from flowviz.figures.result_description import (
     PlateFigure,
     PointsFigure,
     ResultFigure,
+    pale,
 )
 
 LETTER = 0.6  # the width of an average one, in type sizes
@@ -132,8 +133,8 @@ def _draw_histograms(axes: Axes, figure: HistogramsFigure, pen: Pen) -> None:
     for n, curve in enumerate(figure.curves):
         tops, depth = curve.baseline + curve.heights, 1 + n / len(figure.curves)
         if figure.stacked:
-            pale = pen.tint(tuple(0.55 + 0.45 * np.array(to_rgb(curve.colour))))
-            axes.fill_between(figure.positions, curve.baseline, tops, color=pale, lw=0, zorder=depth)
+            fill = pen.tint(pale(curve.colour))
+            axes.fill_between(figure.positions, curve.baseline, tops, color=fill, lw=0, zorder=depth)
             axes.plot(figure.positions, tops, color=pen.ink(curve.colour), lw=0.6, zorder=depth)
             beside: dict[str, Any] = {
                 "xytext": (2, 0),

@@ -5,12 +5,15 @@ from collections.abc import Callable
 from dash import html
 from dash.development.base_component import Component
 
-from flowviz.web.pages.results import figure
+from flowviz.web.pages.results import condition, figure, histograms, table
 from flowviz.web.pages.results.state import RESULTS, TabName, on_tab
 from flowviz.web.widgets import button
 
 # Each tab's title and layout. Its parts lie side by side, and fill the page under the tabs.
 TABS: dict[TabName, tuple[str, Callable[[], list[Component]]]] = {
+    "table": ("Table", table.layout),
+    "histograms": ("Histograms", histograms.layout),
+    "condition": ("By condition", condition.layout),
     "figure": ("Figure", figure.layout),
 }
 

@@ -12,6 +12,7 @@ TabName = Literal["table", "histograms", "condition", "figure"]
 
 class ResultsShown(Settings):
     tab: TabName = "table"
+    shape: Literal["wide", "long"] = "wide"  # of a table that is copied or saved
     # Positions in the document's lists.
     table: NonNegativeInt = 0
     histograms: NonNegativeInt = 0
