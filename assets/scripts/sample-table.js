@@ -61,9 +61,14 @@
     if (isStale) return; // the painter is asking again
     shown = { ...table, ranks: table.columns.map(({ order }) => new Map(order.map((value, rank) => [value, rank]))) };
     const sameColumns = flowviz.same(names(before), names(table)) && before.experiment === table.experiment;
+    if (sameColumns && flowviz.same(ids(before), ids(table))) {
+      api.applyTransaction({ update: table.rows.filter((row) => !flowviz.same(row, api.getRowNode(row.id).data)) });
+      return;
+    }
+    api.setGridOption("rowData", table.rows);
     if (!sameColumns) api.setGridOption("columnDefs", columnsOf(table));
-    if (!sameColumns || !flowviz.same(ids(before), ids(table))) return api.setGridOption("rowData", table.rows);
-    api.applyTransaction({ update: table.rows.filter((row) => !flowviz.same(row, api.getRowNode(row.id).data)) });
+    api.refreshClientSideRowModel("filter"); // and sort
+    api.refreshCells();
   }
 
   async function send(action, argument) {

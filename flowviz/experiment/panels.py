@@ -51,7 +51,7 @@ class Standing:
 
     peers: tuple[str, ...] = ()  # the ids of the tubes with its instrument and detectors, itself included
     differences: str = ""  # in sentences
-    labelled_otherwise: frozenset[str] = frozenset()  # detectors whose label names another marker here
+    labelled_otherwise: tuple[tuple[str, str], ...] = ()  # such detectors, each with its usual marker
     swapped: frozenset[str] = frozenset()  # those where either marker belongs to another detector
 
 
@@ -125,7 +125,9 @@ def _standing(
             f"{verb} {_listed(names)}" for verb, names in (("lacks", lacked), ("adds", added)) if names
         ]
         parts.append(f"Its detectors differ from the other tubes’: it {', and '.join(changes)}.")
-    return Standing(peers, " ".join(parts), frozenset(other), frozenset(swapped))
+    return Standing(
+        peers, " ".join(parts), tuple((name, usual[name][0]) for name in other), frozenset(swapped)
+    )
 
 
 def _bare(marker: str) -> str:

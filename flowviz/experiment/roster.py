@@ -43,9 +43,12 @@ class Roster:
         return self._standings.get(entry.id, Standing()).differences
 
     def sample(self, entry: SampleEntry) -> Sample:
-        """Under the panel's markers, except where its own label names another marker than the rest's do."""
-        kept = self.standing(entry).labelled_otherwise
-        markers = {name: marker for name, marker in self.markers.items() if name not in kept}
+        """Under the panel's markers. A label that differs from the rest stays on show until it is accepted."""
+        usual = dict(self._standings.get(entry.id, Standing()).labelled_otherwise)
+        if entry.differences_accepted:
+            markers = usual | self.markers
+        else:
+            markers = {name: marker for name, marker in self.markers.items() if name not in usual}
         return self.survey.sample(entry).with_markers(markers)
 
     def peers(self, entry: SampleEntry) -> Peers | None:

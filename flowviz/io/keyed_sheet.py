@@ -88,7 +88,8 @@ def _key_column(sheets: Sequence[Sheet], keys: Keys) -> _KeyColumn:
     if not candidates:
         raise FlowvizError(
             f"No row of the sheet names a {keys.noun} of this experiment. "
-            f"One column must hold names such as {quoted(list(keys.names.values())[:2])}."
+            f"One column must hold names such as {quoted(list(keys.names.values())[:2])}, "
+            "and another their values."
         )
     best = max(candidates, key=lambda column: column.merit)
     for other in candidates:

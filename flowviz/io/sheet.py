@@ -5,6 +5,7 @@ import io
 import math
 import os
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Sequence
@@ -66,6 +67,7 @@ def readings(content: "bytes | DataFrame") -> list[Sheet]:
 
 def plain_values(column: Sequence[tuple[int, str]], sheet: Sheet) -> list[str]:
     """A column's (line, cell) pairs as clean text: "NA" is empty, and "5,0" and "5.0" are both "5"."""
+    column = [(line, _composed(cell)) for line, cell in column]
     filled = [(line, cell) for line, cell in column if cell not in MISSING]
     numbers = [(line, cell) for line, cell in filled if _values_of(cell)]
     if not numbers or 2 * len(numbers) < len(filled):
@@ -80,13 +82,22 @@ def plain_values(column: Sequence[tuple[int, str]], sheet: Sheet) -> list[str]:
 
     def plain(cell: str) -> str:
         values = _values_of(cell)
-        if not values or cell.isalnum():  # identifiers, such as "007" and "2E10", stay as they are
+        if not values or (
+            cell.isascii() and cell.isalnum()
+        ):  # identifiers, such as "007" and "2E10", stay as they are
             return "" if cell in MISSING else cell
         stored_as_number = not sheet.separator and "," not in cell
         meant = values.pop() if len(values) == 1 else (POINT if stored_as_number else notation).parse(cell)
         return f"{meant:.15g}"
 
     return [plain(cell) for _, cell in column]
+
+
+def _composed(cell: str) -> str:
+    """Accents joined to their letters, so that equal words make one group, and full-width numbers plain."""
+    plain = unicodedata.normalize("NFKC", cell)
+    is_wide = any(unicodedata.east_asian_width(character) == "F" for character in cell)
+    return plain if is_wide and _values_of(plain) else unicodedata.normalize("NFC", cell)
 
 
 def _values_of(cell: str) -> set[float]:

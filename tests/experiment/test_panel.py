@@ -120,6 +120,7 @@ def test_swapped_labels_are_not_counted_until_the_user_accepts_them():
     do(experiment, samples.accept_differences, ["t0"])
     inside = (odd.values("FSC-A") >= 45e3) & (odd.values("FITC-A") >= 800)
     assert (experiment.counts()["count"][2], experiment.flags()) == (inside.sum(), {})
+    assert experiment.tube("t0").sample.channel("CD8").name == "PE-A"
 
 
 def test_other_differences_are_flagged_and_still_counted():

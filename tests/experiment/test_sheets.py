@@ -51,6 +51,7 @@ SHEETS = {
     "UTF-16 with tabs": CLEAN.replace(",", "\t").replace("\n", "\r\n\t\t\r\n").encode("utf-16"),
     "folders": CLEAN.replace("Mäuse", "C:\\data\\MA\u0308USE").replace(".fcs", "").encode(),
     "wells last": b"Date,2024-01-02\nDose,Stim,Position\n5,,c01\n0.005,+,B2\n2.125,-,B10\n",
+    "full-width digits": CLEAN.replace("5.0", "\uff15\uff0e\uff10").encode(),
     "row numbers": pd.read_csv(io.StringIO(CLEAN)).to_csv().encode(),
     "workbook": workbook([["Notes"]], ROWS),
     "DataFrame": pd.read_csv(io.StringIO(CLEAN), dtype={"Dose": "float32"}),

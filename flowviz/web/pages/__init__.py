@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from dash import html
 from dash.development.base_component import Component
 
-from flowviz.web.pages import compare, estimators, learn, maps, modes, results, review
+from flowviz.web.pages import compare, estimators, learn, maps, modes, results, review, samples
 from flowviz.web.pages import compensation as compensation_page
 from flowviz.web.pages.modes import options as mode_options
+from flowviz.web.pages.samples import columns, fill
 from flowviz.web.panels import (
     backgating,
     compensation,
@@ -32,6 +33,7 @@ class Page:
 
 PAGES = {
     "maps": Page("Maps", maps.layout),
+    "samples": Page("Samples", samples.layout, sidebar=False),
     "compensation": Page("Compensation", compensation_page.layout, sidebar=False),
     "review": Page("Review", review.layout, sidebar=False),
     "compare": Page("Compare", compare.layout),
@@ -44,6 +46,8 @@ PAGES = {
 DIALOGS: dict[str, Callable[[], html.Dialog]] = {
     backgating.Id.BACKGATING: backgating.dialog_layout,
     compensation.Id.MATRIX: compensation.dialog_layout,
+    columns.Id.CONDITION_COLUMNS: columns.dialog_layout,
+    fill.Id.FILL_CONDITIONS: fill.dialog_layout,
     details.Id.DETAILS: details.dialog_layout,
     experiments.Id.OPEN: experiments.dialog_layout,
     export.Id.EXPORT: export.dialog_layout,
