@@ -63,7 +63,8 @@ def tube_curves(
 
         def work(tube: Tube, population: str | None = key) -> TubeCurve:
             plane = tube.on(Plane(x=settings, y=settings, selection=Selection(population=population)))
-            measures.count_of(tube, population)  # which refuses one that is gated on a swapped label
+            if not measures.count_of(tube, population):
+                raise FlowvizError(measures.NO_EVENTS)
             ranges = _ranges(tube, plane) if plot.gates else ()
             title = title_of(measures.channel_of(tube, plot.channel))
             state = measures.provenance(tube, [population, *(each.id for each in ranges)])

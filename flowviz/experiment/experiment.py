@@ -14,15 +14,19 @@ from flowviz.cytometry.inline import inline_table
 from flowviz.cytometry.matrix_choice import compensate
 from flowviz.errors import FlowvizError
 from flowviz.experiment import exporting, saving, tables
+from flowviz.experiment.definitions import TableDefinition
 from flowviz.experiment.document import Document
 from flowviz.experiment.edits.gate_adjustment import NewLimits, adjust_gate, gate_at, scope_named
 from flowviz.experiment.edits.gate_import import import_gates
 from flowviz.experiment.edits.gates import reset_override
 from flowviz.experiment.flags import flags_of
+from flowviz.experiment.gathering import Gatherer
 from flowviz.experiment.history import Step, Store
 from flowviz.experiment.resolver import resolver_of
+from flowviz.experiment.result_tables import work_out
 from flowviz.experiment.roster import Roster
 from flowviz.experiment.sheets import SheetReport, conditions_from_sheet, markers_from_sheet
+from flowviz.experiment.suggestions import suggest_table
 from flowviz.experiment.survey import OpenSample, Survey
 from flowviz.experiment.tube import ChannelKey, Tube
 from flowviz.io.gatingml import read_gates
@@ -181,29 +185,65 @@ class Experiment:
 
         self.edit(reset, f"Reset {population}")
 
-    def counts(self) -> "DataFrame":
+    def counts(self, percent_of: str | None = None) -> "DataFrame":
         """A row for each population of each sample, with the sample's conditions in the last columns.
 
         The others are sample, population (a path, or "All events"), count, percent_of_parent,
-        percent_of_total, compensation, pinned, adjusted, and a note, which says why a count is missing
-        or how the sample's labels or detectors differ from the rest.
-        """
-        rows = ((tube, row) for tube in self.tubes() for row in tables.count_rows(tube).values())
-        return tables.data_frame(rows, tables.COUNT_COLUMNS, self.document.condition_columns)
+        percent_of_total, their 95 % counting intervals (count_low, count_high and so on), compensation,
+        pinned, adjusted, and a note, which says why a count is missing or how the sample's labels or
+        detectors differ from the rest.
 
-    def statistics(self, channels: ChannelKey | Sequence[ChannelKey]) -> "DataFrame":
-        """As `counts`, with a row for each channel too, and its median, mean and robust_cv (in percent).
+        Args:
+            percent_of: A population's path or name. Those within it get a percent_of_ancestor too.
+        """
+        ancestor = exporting.find_population(self.document.gates, percent_of)
+        rows = ((tube, row) for tube in self.tubes() for row in tables.count_rows(tube, ancestor).values())
+        return tables.data_frame(rows, tables.count_columns(bool(ancestor)), self.document.condition_columns)
+
+    def statistics(
+        self,
+        channels: ChannelKey | Sequence[ChannelKey],
+        percentiles: Sequence[float] = (),
+        percent_of: str | None = None,
+    ) -> "DataFrame":
+        """As `counts`, with a row for each channel too: its median, mean, robust_cv and geometric_mean.
+
+        The robust CV is in percent. The geometric mean leaves out values of zero or less, and
+        percent_not_positive says how many those were.
 
         Args:
             channels: Names, labels or positions. Their values are compensated, and in original units.
                 A channel that no sample has is refused.
+            percentiles: From 0 to 100. Each gets a column, such as percentile_95.
+            percent_of: As for `counts`.
         """
         keys = [channels] if isinstance(channels, str | int) else list(channels)
         for key in keys:
             if refusal := _lacked_by_all(self.tubes(), key):
                 raise refusal
-        rows = ((tube, row) for tube in self.tubes() for row in tables.statistics_rows(tube, keys))
-        return tables.data_frame(rows, tables.STATISTICS_COLUMNS, self.document.condition_columns)
+        ancestor = exporting.find_population(self.document.gates, percent_of)
+        columns = tables.statistics_columns(percentiles, bool(ancestor))
+        rows = (
+            (tube, row)
+            for tube in self.tubes()
+            for row in tables.statistics_rows(tube, keys, percentiles, ancestor)
+        )
+        return tables.data_frame(rows, columns, self.document.condition_columns)
+
+    def table(self, definition: TableDefinition | None = None, long: bool = False) -> "DataFrame":
+        """A table of the Results page, with the same headings as when it is saved there.
+
+        Args:
+            definition: Its columns and tubes. By default, those that the page shows first.
+            long: Whether each number gets a row of its own, in place of each tube.
+        """
+        import pandas as pd  # late, since the page starts without it
+
+        gatherer = Gatherer(self.roster)
+        chosen = definition or next(iter(gatherer.document.tables), None) or suggest_table(gatherer)
+        table = work_out(gatherer, chosen)
+        headings, *rows = table.long() if long else table.wide()
+        return pd.DataFrame(rows, columns=list(map(str, headings)))
 
     def save(self, path: str | os.PathLike[str], events: bool = True) -> None:
         """Write the whole experiment as one file, which `open_experiment` and the page open.

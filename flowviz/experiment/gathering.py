@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import cachetools
@@ -38,8 +37,7 @@ class Gatherer:
         self._deadline = None if seconds is None else time.monotonic() + seconds
 
     def tube(self, entry: SampleEntry) -> Tube:
-        tube = resolver_of(self.document).tube(entry, self.roster)
-        return replace(tube, origin=(self.roster.survey.store, entry.file, entry.dataset))
+        return resolver_of(self.document).tube(entry, self.roster)
 
     def entries(self, definition: Definition) -> list[SampleEntry]:
         """The samples that a table or a plot takes in. It is refused if there are none."""

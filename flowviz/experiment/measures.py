@@ -9,14 +9,16 @@ import cachetools
 import numpy as np
 from numpy.typing import NDArray
 
+from flowviz.analysis.cache import cached
 from flowviz.analysis.gating import selected
 from flowviz.analysis.populations import pin_notes
 from flowviz.analysis.settings import Selection
 from flowviz.cytometry import statistics
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.gates import GateSet
-from flowviz.cytometry.matrix_choice import compensate, compensation_state
+from flowviz.cytometry.matrix_choice import Compensation, compensate, compensation_state
 from flowviz.cytometry.roles import title_of
+from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.experiment.definitions import Measure
 from flowviz.experiment.tube import ChannelKey, Tube
@@ -31,6 +33,8 @@ STATISTIC_TITLES = {
     "percentile": "Percentile",
 }
 GEOMETRIC_RULE = "A geometric mean leaves out values of zero or less, so it reads high where there are many."
+NO_EVENTS = "This population has no events."
+SIMULATED = "The data are simulated."
 DELETED_GATE = "Its gate was deleted. Choose another population, or undo."
 KEPT_NUMBERS = 100_000  # at a few hundred bytes each
 
@@ -52,6 +56,7 @@ class Provenance:
     pins: tuple[str, ...]
     adjusted: tuple[str, ...]  # the names of gates that were moved for this tube or its group
     differences: str  # of its labels or detectors from the other tubes'
+    simulated: bool
 
 
 def read(tube: Tube, measure: Measure) -> Reading:
@@ -62,8 +67,9 @@ def read(tube: Tube, measure: Measure) -> Reading:
         if measure.statistic == "count":
             return Reading(count, statistics.count_interval(count))
         if measure.statistic == "percent":
-            if not (whole := count_of(tube, base_of(tube.gates, measure))):
-                return Reading(None, note="There are no events to take a percent of.")
+            base = base_of(tube.gates, measure)
+            if not (whole := count_of(tube, base)):
+                return Reading(None, note=f"{population_title(tube.gates, base)} has no events.")
             return Reading(100 * count / whole, statistics.percent_interval(count, whole))
         return _read_channel(tube, measure)
     except FlowvizError as refusal:
@@ -98,7 +104,9 @@ def provenance(tube: Tube, populations: Iterable[str | None]) -> Provenance:
     pins = [note for key in keys if tube.pinned for note in pin_notes(tube.gates, key, tube.compensation)]
     moved = [each for key in keys if tube.adjusted for each in tube.adjusted_above(key)]
     names = [population_title(tube.gates, key) for key in dict.fromkeys(moved)]
-    return Provenance(state, tuple(dict.fromkeys(pins)), tuple(names), tube.standing.differences)
+    return Provenance(
+        state, tuple(dict.fromkeys(pins)), tuple(names), tube.standing.differences, tube.sample.simulated
+    )
 
 
 def population_title(gates: GateSet, key: str | None) -> str:
@@ -147,7 +155,11 @@ _turn = threading.Lock()
 
 def channel_of(tube: Tube, key: ChannelKey) -> Channel:
     """It is refused where it holds another marker than in the other tubes."""
-    channel = compensate(tube.sample, tube.compensation).channel(key)
+    source = compensate(tube.sample, tube.compensation)
+    try:
+        channel = source.channel(key)
+    except FlowvizError as refusal:  # a list of all its channels would swamp a table
+        raise FlowvizError(str(refusal).partition(" Choose from")[0]) from None
     if channel.name in tube.standing.swapped:
         raise FlowvizError(f"{channel.name} is not measured here. {tube.standing.differences}")
     return channel
@@ -167,7 +179,7 @@ def _read_channel(tube: Tube, measure: Measure) -> Reading:
     found = _summarise(tube, measure.population, channel.index, percentile)
     value, note = found.get(measure.statistic), ""
     if value is None:
-        note = "There are too few values for this statistic." if found else "This population has no events."
+        note = "There are too few values for this statistic." if found else NO_EVENTS
     left_out = found.get("not_positive") if measure.statistic == "geometric_mean" else None
     return Reading(value, not_positive=left_out, channel=title_of(channel), note=note)
 
@@ -196,8 +208,13 @@ def _summarise(
     }
 
 
+@cached
+def _column(sample: Sample, compensation: Compensation, channel: int) -> NDArray[np.float64]:
+    return compensate(sample, compensation).values(channel)
+
+
 def _finite_values(tube: Tube, population: str | None, channel: int) -> NDArray[np.float64]:
     mask = selected(tube.sample, Selection(gates=tube.gates, population=population))
-    values = compensate(tube.sample, tube.compensation).values(channel)
+    values = _column(tube.sample, tube.compensation, channel)
     values = values if mask is None else values[mask]
-    return values[np.isfinite(values)]
+    return np.compress(np.isfinite(values), values)

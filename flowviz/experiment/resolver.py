@@ -74,6 +74,7 @@ class Resolver:
             short=roster.short_names[entry.id],
             standing=roster.standing(entry),
             peers=roster.peers(entry),
+            origin=(roster.survey.store, entry.file, entry.dataset),
         )
 
     @cached_property

@@ -53,9 +53,14 @@ class ResultTable:
                 "Intervals are exact 95 % limits from counting alone: Poisson for counts, Clopper–Pearson "
                 "for percents. They say nothing about the spread between tubes."
             )
+        for n in range(len(self.titles)):
+            if len(labels := sorted({row.readings[n].channel for row in self.rows} - {""})) > 1:
+                remarks.append(f"The tubes label one channel differently: {', '.join(labels)}.")
+        if any(row.provenance and row.provenance.simulated for row in self.rows):
+            remarks.append(measures.SIMULATED)
         if "robust_cv" in used:
             remarks.append("Robust CV is half the span from percentile 15.87 to 84.13, over the median.")
-        return remarks + [measures.GEOMETRIC_RULE] * ("geometric_mean" in used)
+        return list(dict.fromkeys(remarks)) + [measures.GEOMETRIC_RULE] * ("geometric_mean" in used)
 
     def wide(self) -> Cells:
         """Headings, and a row for each tube."""

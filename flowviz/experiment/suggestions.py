@@ -22,6 +22,7 @@ from flowviz.experiment.definitions import ConditionPlot, Definition, HistogramP
 from flowviz.experiment.document import Document
 from flowviz.experiment.doses import doses_of
 from flowviz.experiment.gathering import Gatherer
+from flowviz.experiment.measures import NO_EVENTS
 from flowviz.experiment.names import well_of
 from flowviz.experiment.tube import ChannelKey, Tube
 
@@ -160,7 +161,7 @@ def _most_varied(gatherer: Gatherer, first: Tube, population: str | None) -> Cha
         mask = selected(tube.sample, Selection(gates=tube.gates, population=population))
         rows = np.arange(tube.sample.n_events) if mask is None else np.flatnonzero(mask)
         if not len(rows):
-            raise FlowvizError("This population has no events.")
+            raise FlowvizError(NO_EVENTS)
         rows = rows[spread_rows(len(rows), EVENTS_LOOKED_AT)]
         values = compensate(tube.sample, tube.compensation).columns(keys, rows=rows)
         return np.percentile(np.nan_to_num(values), [50, 75], axis=0)

@@ -1,20 +1,18 @@
 """Counts and statistics of tubes, as rows. Each row says how it was compensated, and why it has no count."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from flowviz.analysis.gating import selected
 from flowviz.analysis.populations import path_name, pin_notes
-from flowviz.analysis.settings import AxisSettings, Plane, Selection
+from flowviz.analysis.settings import AxisSettings, Plane
 from flowviz.analysis.tables import statistics
 from flowviz.cytometry.gates import GateSet
-from flowviz.cytometry.matrix_choice import compensate, compensation_state
+from flowviz.cytometry.matrix_choice import compensation_state
 from flowviz.cytometry.roles import title_of
-from flowviz.cytometry.statistics import ALL_EVENTS, summarise
+from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.errors import FlowvizError
+from flowviz.experiment.definitions import Measure
+from flowviz.experiment.measures import provenance, read
 from flowviz.experiment.names import numbers_of
 from flowviz.experiment.tube import ChannelKey, Tube
 from flowviz.io.spreadsheet import csv_bytes
@@ -27,10 +25,22 @@ Columns = dict[str, str]  # each one's pandas type
 
 _NO_AXES = Plane(x=AxisSettings(channel=0), y=AxisSettings(channel=0))  # statistics read neither axis
 _STATE = {"compensation": "str", "pinned": "bool", "adjusted": "bool", "note": "str"}
-_SHARES = {"percent_of_parent": "float64", "percent_of_total": "float64"}
-_MEASURES = {"median": "float64", "mean": "float64", "robust_cv": "float64"}
-COUNT_COLUMNS = {"sample": "str", "population": "str", "count": "Int64", **_SHARES, **_STATE}
-STATISTICS_COLUMNS = {"sample": "str", "population": "str", "channel": "str", **_MEASURES, **COUNT_COLUMNS}
+_STATISTICS = ("median", "mean", "robust_cv", "geometric_mean")
+
+
+def count_columns(ancestor: bool = False) -> Columns:
+    shares = ["percent_of_parent", "percent_of_total", *["percent_of_ancestor"] * ancestor]
+    limits = [f"{name}_{end}" for name in ("count", *shares) for end in ("low", "high")]
+    return (
+        {"sample": "str", "population": "str", "count": "Int64"}
+        | dict.fromkeys(shares + limits, "float64")
+        | _STATE
+    )
+
+
+def statistics_columns(percentiles: Sequence[float], ancestor: bool) -> Columns:
+    numbers = dict.fromkeys([*_STATISTICS, "percent_not_positive", *_percentiles(percentiles)], "float64")
+    return dict.fromkeys(("sample", "population", "channel"), "str") | numbers | count_columns(ancestor)
 
 
 def population_path(gates: GateSet, key: str | None) -> str:
@@ -38,48 +48,56 @@ def population_path(gates: GateSet, key: str | None) -> str:
     return "/".join(population.name for population in gates.path(key)) if key else ALL_EVENTS
 
 
-def count_rows(tube: Tube) -> dict[str | None, Row]:
-    """A row of `COUNT_COLUMNS` for all events (None) and for each population, by id and in tree order."""
-    parents = {population.id: population.parent for population in tube.gates.populations}
-    counts = {key: tube.count(key) for key in (None, *parents)}
-    state, rows = "the matrix does not fit", {}
-    with suppress(FlowvizError):  # each gate's note says why
-        state = compensation_state(tube.sample, tube.compensation).label
-    for key, count in counts.items():
-        pinned = pin_notes(tube.gates, key, tube.compensation)
+def count_rows(tube: Tube, ancestor: str | None = None) -> dict[str | None, Row]:
+    """A row of `count_columns` for all events (None) and for each population, by id and in tree order."""
+    rows = {}
+    for key in (None, *(population.id for population in tube.gates.populations)):
+        bases: dict[str, str | None] = {"percent_of_total": ""} | ({"percent_of_parent": None} if key else {})
+        bases |= {"percent_of_ancestor": ancestor} if ancestor else {}
+        readings = {
+            name: read(tube, Measure(statistic="percent", population=key, of=of))
+            for name, of in bases.items()
+        }
+        readings["count"], state = read(tube, Measure(population=key)), provenance(tube, [key])
         row: Row = {
             "sample": tube.name,
             "population": population_path(tube.gates, key),
-            "count": count.events,
-            "percent_of_parent": _percent(count.events, counts[parents[key]].events) if key else None,
-            "percent_of_total": _percent(count.events, tube.sample.n_events),
-            "compensation": "; ".join([state, *pinned]),
-            "pinned": bool(pinned),
-            "adjusted": bool(tube.adjusted_above(key)),
-            "note": count.reason or tube.standing.differences,
+            "compensation": "; ".join([state.compensation, *state.pins]),
+            "pinned": bool(state.pins),
+            "adjusted": bool(state.adjusted),
+            "note": readings["count"].note or state.differences,
         }
+        for name, reading in readings.items():
+            row[name] = reading.value
+            row[f"{name}_low"], row[f"{name}_high"] = reading.interval or (None, None)
         rows[key] = row
     return rows
 
 
-def statistics_rows(tube: Tube, channels: Sequence[ChannelKey]) -> Iterator[Row]:
-    """A row of `STATISTICS_COLUMNS` for each population and channel, of finite values in original units."""
-    counted = count_rows(tube)
-    measured: dict[tuple[str | None, ChannelKey], Row] = {}
-    for channel in channels:
-        try:
-            values = compensate(tube.sample, tube.compensation).values(channel)
-        except FlowvizError as refusal:
-            measured |= {(key, channel): {"note": str(refusal)} for key in counted}
-            continue
-        for key in (key for key, row in counted.items() if row["count"]):
-            mask = selected(tube.sample, Selection(gates=tube.gates, population=key))
-            members = values if mask is None else values[mask]
-            summary = summarise(members)
-            mean = float(members[np.isfinite(members)].mean()) if summary.n_values else None
-            measured[key, channel] = {"median": summary.median, "mean": mean, "robust_cv": summary.robust_cv}
-    for key, row in counted.items():
-        yield from (row | {"channel": str(each)} | measured.get((key, each), {}) for each in channels)
+def statistics_rows(
+    tube: Tube, channels: Sequence[ChannelKey], percentiles: Sequence[float], ancestor: str | None
+) -> Iterator[Row]:
+    """A row of `statistics_columns` for each population and channel."""
+    wanted = {name: Measure.parse({"statistic": name}) for name in _STATISTICS} | _percentiles(percentiles)
+    for key, counted in count_rows(tube, ancestor).items():
+        for channel in channels:
+            found = {
+                name: read(tube, each.but(population=key, channel=channel)) for name, each in wanted.items()
+            }
+            yield (
+                counted
+                | {name: reading.value for name, reading in found.items()}
+                | {
+                    "channel": str(channel),
+                    "percent_not_positive": found["geometric_mean"].not_positive,
+                    "note": found["median"].note or counted["note"],
+                }
+            )
+
+
+def _percentiles(percentiles: Sequence[float]) -> dict[str, Measure]:
+    measures = (Measure.parse({"statistic": "percentile", "percentile": each}) for each in percentiles)
+    return {f"percentile_{each.percentile:g}": each for each in measures}
 
 
 def statistics_csv(tubes: Iterable[Tube]) -> bytes:
@@ -138,7 +156,3 @@ def data_frame(rows: Iterable[tuple[Tube, Row]], columns: Columns, conditions: S
         if numbers_of(frame[title].dropna().unique()):
             frame[title] = pd.to_numeric(frame[title])
     return frame
-
-
-def _percent(part: int | None, whole: int | None) -> float | None:
-    return 100 * part / whole if part is not None and whole else None

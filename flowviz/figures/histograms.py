@@ -64,7 +64,8 @@ def describe_histograms(gatherer: Gatherer, plot: HistogramPlot) -> Described:
     figure = _figure(plot, plot.title or populations, x, rows, by_row)
     states = {curve.tube: curve.provenance for curve in curves}
     legend = [
-        f"{title} in {populations}, in {words.tubes(len(states))}, on a {axis.scale.wording()} scale.",
+        f"{title} in {populations}, in {words.tubes(len(states))}.",
+        f"The scale is {axis.scale.wording()}.",
         *_method(plot, by_row),
         *words.provenance_sentences(list(states.items())),
         *words.choice_sentences(gatherer.document, plot),

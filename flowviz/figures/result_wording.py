@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from flowviz.experiment import Document
 from flowviz.experiment.definitions import Definition
-from flowviz.experiment.measures import Provenance
+from flowviz.experiment.measures import SIMULATED, Provenance
 from flowviz.experiment.names import numbers_of
 from flowviz.figures.description import shortened
 
@@ -68,6 +68,7 @@ def provenance_sentences(states: Sequence[tuple[str, Provenance]]) -> list[str]:
     for gate in dict.fromkeys(gate for _, state in states for gate in state.adjusted):
         moved = listed(name for name, state in states if gate in state.adjusted)
         sentences.append(f"The gate {gate} is adjusted for {moved}.")
+    sentences += [SIMULATED] * any(state.simulated for _, state in states)
     if unlike := [name for name, state in states if state.differences]:
         sentences.append(f"Labels or detectors differ from the rest in {listed(unlike)}.")
     return sentences

@@ -74,8 +74,8 @@ def _comparison(document: Document, whole: Setting, plot: ConditionPlot) -> list
         return rows
     if plot.test == "paired":
         rows.append(menu_field(whole, plot, "paired_by", "Paired by", condition_titles(document, "Choose")))
-    ways = {"along": f"Each {plot.x} with a control", "pairs": f"Every two values of {plot.x}"}
-    ways |= {"across": f"Each {plot.split_by} with a control"} if plot.split_by else {}
+    ways = {"along": f"With a control {plot.x}", "pairs": f"Every two values of {plot.x}"}
+    ways |= {"across": f"With a control {plot.split_by}"} if plot.split_by else {}
     rows.append(menu_field(whole, plot, "compare", "Compare", ways))
     if plot.compare != "pairs":
         values = controls.values_of(document, plot.split_by if plot.compare == "across" else plot.x)

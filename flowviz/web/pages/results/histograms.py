@@ -54,7 +54,7 @@ def show_histogram_settings(tab: Tab) -> Painting:
     look = [
         side_by_side(
             menu_field(whole, plot, "layout", "Layout", {"stacked": "Stacked", "overlaid": "Overlaid"}),
-            menu_field(whole, plot, "height", "Height", {"maximum": "% of maximum", "area": "Equal area"}),
+            menu_field(whole, plot, "height", "Height", {"maximum": "% of max", "area": "Equal area"}),
         ),
         side_by_side(
             labelled(

@@ -103,8 +103,10 @@ def _drawable(described: Described) -> ResultFigure:
     return described.figure
 
 
-def _small_table(title: str, headings: list[str], rows: list[list[Json]]) -> list[Json]:
-    head = node("tr", *(node("th", each, className="number" if n else "") for n, each in enumerate(headings)))
+def _small_table(title: str, headings: list[str], rows: list[list[Json]], names: int = 1) -> list[Json]:
+    head = node(
+        "tr", *(node("th", each, className="number" if n >= names else "") for n, each in enumerate(headings))
+    )
     body = node("tbody", *(node("tr", *cells) for cells in rows))
     table = node("table", node("thead", head), body, className="table", id=f"condition-{title.lower()}")
     return [node("h4", title), table] if rows else []
@@ -123,10 +125,10 @@ def _tests(described: Described) -> list[Json]:
         return node("td", text, className="number")
 
     rows = [
-        [output.cell(f"{group} vs {other}"), p_cell(p), p_cell(adjusted)]
+        [output.cell(group), output.cell(other), p_cell(p), p_cell(adjusted)]
         for group, other, *_, p, adjusted in described.tables.get(TESTS, [])[1:]
     ]
-    return _small_table(TESTS, ["", "p", "Adjusted"], rows)
+    return _small_table(TESTS, ["Group", "Versus", "p", "Adjusted"], rows, names=2)
 
 
 def _colours(whole: Setting, figure: ResultFigure, chosen: bool) -> list[Json]:

@@ -75,7 +75,7 @@ def show_table_settings(tab: Tab) -> Painting:
         for n, measure in enumerate(definition.columns)
     ]
     add = press("Add a column", **does("add") | {"id": "table-add"})
-    intervals = controls.tick_box(whole.at("intervals"), definition.intervals, "95 % counting intervals")
+    intervals = controls.tick_box(whole.at("intervals"), definition.intervals, "95 % intervals")
     parts = [
         controls.chooser(document, whole, definition),
         controls.section("Columns", node("div", *columns), controls.side_by_side(add, intervals)),
