@@ -82,7 +82,7 @@ def frame() -> html.Div:
 
 @cache
 def page_named(name: str) -> html.Div:
-    return html.Div(PAGES[name].layout(), className="page mounted", id=f"page-{name}", key=name)
+    return html.Div(PAGES[name].layout(), className="page mounted", id=f"page-{name}")
 
 
 @cache

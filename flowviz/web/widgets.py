@@ -101,7 +101,6 @@ def dialog(dialog_id: str, title: str, *children: Child) -> html.Dialog:
         [header, *children, html.Div(className="notices", role="status")],
         id=dialog_id,
         className="mounted",
-        key=dialog_id,
         **named,
     )
 
