@@ -63,6 +63,10 @@ def test_a_gate_is_moved_reshaped_undone_and_deleted(page, tmp_path):
     helpers = page.counts()["=<b>helpers"]
     assert helpers == pytest.approx(3000, abs=150)
     page.choose("x-scale", "Arcsinh")
+    page.choose("x-channel", "FSC-A")
+    page.click("#edit-gate1")
+    assert (page.texts(f"#{MAP} .xtitle"), page.text("#x-scale")) == (["CD4 FITC-A"], "Arcsinh")
+    assert len(page.texts(f"#{MAP} .handle")) == 2
     assert page.counts()["=<b>helpers"] == helpers
     page.choose("x-scale", "Logicle")
     page.drag(page.pixel(MAP, 0.675, 0.2), page.pixel(MAP, 0.2, 0.68))

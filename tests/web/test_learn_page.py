@@ -5,7 +5,7 @@ from selenium.webdriver.common.keys import Keys
 from flowviz.web.pages.learn import STEPS
 from tests.page import Page
 
-SLIDE = "#learn article[data-shown]"
+SLIDE = "#learn article"
 MISFITS = """
 const shown = [...document.querySelectorAll(`${arguments[0]} :is(h2, h3, p, label, button, .plot)`)]
   .filter((node) => node.checkVisibility());
@@ -21,7 +21,7 @@ return [
 
 @pytest.fixture
 def learn(url, tab):
-    page = Page(tab)
+    page = Page(tab).without_surface()
     yield lambda step="": page.open(f"{url}/#learn{step}", 1280, 720)
     assert page.errors() == []
 
@@ -50,12 +50,13 @@ def test_the_arrow_keys_walk_through_every_step_and_each_control_changes_its_fin
         assert page.texts(f"{SLIDE} h2") == [step.title]  # a slider keeps its own arrows
         assert finding(page) not in (before, "")
         assert page.js(MISFITS, SLIDE) == []
+        assert page.clipped_on_small_screens() == []
         page.press("body", Keys.ARROW_RIGHT)
         assert page.driver.current_url.endswith(f"#learn/{min(number + 1, 7)}")
 
     page.press("body", Keys.ARROW_LEFT)
     page.press("#learn-boundary [role=slider]", Keys.PAGE_DOWN)
-    assert page.state("step") == "7"
+    assert page.state("place.step") == "7"
     assert page.state("learn.boundary") == 37
     assert "how many populations" in finding(page)  # the answer is hidden again
 
@@ -83,7 +84,11 @@ def test_pointing_at_a_band_lights_it_in_both_pictures(learn):
 def test_try_it_opens_the_view_on_the_steps_sample_or_on_an_upload(learn, tmp_path):
     page = learn("/6")
     page.click("#learn-6-try")
-    assert [page.state(path) for path in ("page", "view.rule", "maps.enlarged")] == ["maps", "area", True]
+    assert [page.state(path) for path in ("place.page", "contours.rule", "maps.enlarged")] == [
+        "maps",
+        "area",
+        True,
+    ]
     page.click("#top nav a", "Learn")
     page.click("#learn-steps a", "5")
     page.click("#learn-5-try")
@@ -99,9 +104,10 @@ def test_try_it_opens_the_view_on_the_steps_sample_or_on_an_upload(learn, tmp_pa
         table, np.random.default_rng(0).normal(size=(2000, 2)), delimiter=",", header="a,b", comments=""
     )
     page.upload(table)
+    page.choose("experiment", "Simulated")
     page.click("#sample-simulated-monument")
     page.click("#top nav a", "Learn")
     page.click("#learn-1-try")
-    assert page.state("page") == "estimators"
+    assert page.state("place.page") == "estimators"
     assert page.state("estimators.places")[:3] == ["histogram", "gaussian", "adaptive"]
     assert page.text("#estimators-note").startswith("mine.csv: 1,000")

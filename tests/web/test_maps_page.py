@@ -197,6 +197,7 @@ def test_a_preview_is_the_picture_that_plotly_then_draws(page):
     page.js("flowviz.finishOnePreview = finish")
     page.settle()
     final, final_dots = page.js(paths, ".js-line")
+    preview = np.round(preview, 2).tolist()  # as Plotly writes them
     assert {*zip(final[::2], final[1::2], strict=True)} == {*zip(preview[::2], preview[1::2], strict=True)}
     assert dots == final_dots
 

@@ -1,13 +1,12 @@
 import zipfile
 
-import pytest
+from selenium.webdriver.common.keys import Keys
 
+from flowviz.analysis.gate_sketches import Sketch
+from flowviz.web.panels.gates import draw_gate, outline_gates
+from flowviz.web.panels.statistics import show_statistics
 from tests.fcs_writer import fcs_bytes
 from tests.samples import NAMES, t_cell_events, write_t_cells
-
-
-def note(page):
-    return page.texts("#map-log .annotation-text")[0]
 
 
 def test_compensation_is_switched_edited_loaded_and_borrowed(page, tmp_path):
@@ -16,16 +15,16 @@ def test_compensation_is_switched_edited_loaded_and_borrowed(page, tmp_path):
         write_t_cells(tmp_path / "broken.fcs", keywords=singular), write_t_cells(tmp_path / "good.fcs")
     )
     assert "singular" in page.text("#compensation-note")
-    assert note(page) == "6,000 events · uncompensated, matrix rejected"
+    assert page.note() == "6,000 events · uncompensated, matrix rejected"
 
     def entry():
-        return page.find("#spill-0-1").get_attribute("value")
+        return page.value("#spill-0-1")
 
     page.click("#show-matrix")
     page.choose("matrix-source", "good.fcs")
-    assert (entry(), note(page)) == ("20", "6,000 events · compensated, own matrix")
+    assert (entry(), page.note()) == ("20", "6,000 events · compensated, own matrix")
     page.type("#spill-0-1", "12,5")
-    assert page.state("view.plane.matrix.rows") == [[1, 0.125], [0.03, 1]]
+    assert (entry(), page.value("#spill-1-0")) == ("12.5", "3")
     page.type("#spill-0-1", "much")
     assert (entry(), bool(page.text("#matrix .notice"))) == ("12.5", True)
     (tmp_path / "matrix.csv").write_text(";FITC-A;PE-A\nFITC-A;100;7\nPE-A;1;100\n")
@@ -34,20 +33,36 @@ def test_compensation_is_switched_edited_loaded_and_borrowed(page, tmp_path):
     page.click("#matrix header button")
 
     page.click("#sample-list .line", "good.fcs")
-    assert note(page) == "6,000 events · compensated"
+    assert page.note() == "6,000 events · compensated"
     page.click("#compensated label")
-    assert note(page) == "6,000 events · uncompensated"
+    assert page.note() == "6,000 events · uncompensated"
     page.click("#sample-list .line", "broken.fcs")
-    assert page.state("view.plane.matrix.rows")[0] == pytest.approx([1, 0.07])
+    page.click("#show-matrix")
+    assert entry() == "7"
 
 
-def test_ranges_are_edited_refused_and_reset(page):
+def test_boxes_are_edited_refused_with_the_reason_cancelled_and_reset(page):
     automatic = page.layout("map-log")["xaxis"]["range"]
     page.click("#ranges summary")
     page.type("#x-high", "10000")
     assert "right" in page.text("#remarks")
-    page.type("#x-width", "9")
-    assert "logicle width must be" in page.text("#maps-refusal")
+    page.click("#advanced summary")
+    refused = [
+        ("#x-width", "9", "logicle width must be"),
+        ("#x-low", "20000", "20"),
+        ("#y-high", "10,000", "with no comma"),
+        ("#sensitivity", "7", "Sensitivity must be a number from 0 to 0.5"),
+        ("#probability-step", "500", "from 0.5 to 50, not “500”"),
+    ]
+    for box, typed, reason in refused:
+        page.type(box, typed)
+        assert reason in page.text("#notices .refused")
+        assert (page.value(box), page.text("#maps-refusal")) == ("", "")
+    page.find("#x-high").send_keys("0", Keys.ESCAPE, Keys.TAB)
+    page.find("#probability-step").send_keys("20", Keys.ESCAPE, Keys.TAB)
+    page.settle()
+    assert (page.value("#x-high"), page.value("#probability-step")) == ("10000", "")
+    assert page.text("#caption-probability").startswith("5 %")
     page.click("#reset-axes")
     assert page.layout("map-log")["xaxis"]["range"] == automatic
     assert page.find("#x-high").get_attribute("value") == ""
@@ -67,9 +82,18 @@ def test_a_zip_opens_as_its_samples_with_datasets_details_and_removal(page, tmp_
     assert "an operator" in page.texts("#details td")
     page.click("#details header button")
     page.choose("dataset", "2: 200 events")
-    assert note(page) == "200 events"
-    page.find("#remove-sample").click()
-    page.driver.switch_to.alert.accept()
-    page.settle()
-    assert note(page) == "100 events"
+    assert page.note() == "200 events"
+    page.click("#remove-sample")
+    assert page.note() == "100 events"
     assert not any("two.fcs" in line for line in page.texts("#sample-list .line"))
+
+
+def test_a_pinned_gate_says_so_in_the_statistics_and_on_the_map(visit, tmp_path):
+    visit.upload(write_t_cells(tmp_path / "tube.fcs"))
+    visit.change(visit.tab.show_channels("FSC-A", "SSC-A"))
+    for _ in range(2):
+        visit.run(draw_gate, Sketch(tool="range", points=((5e4, 0), (9e4, 0))))
+    visit.tab.edit(lambda document: document.but(pins={"gate2": ("none",)}), "Pin")
+    names = ["Gate 1", "Gate 2 (pinned)"]
+    assert [cell for cell in visit.texts(show_statistics, "statistics-table") if "Gate" in cell] == names
+    assert [gate["labels"][0]["name"] for gate in visit.paint(outline_gates).data["gates"]] == names

@@ -39,13 +39,23 @@ def test_from_opening_the_page_to_one_modes_maps_and_back(page, tmp_path):
     cell = page.pixel("mode-heat-map", 0, 2)
     page.mouse("Pressed", *cell)
     page.mouse("Released", *cell)
-    page.until(lambda: page.state("view.plane.mode.index") == 2)
+    page.until(lambda: page.state("focus.mode.index") == 2)
     page.settle()
     page.click("#mode-1")
     page.click("#mode-on-show a")
     assert {f"{counts[1]} events · compensated", "2"} <= set(notes_on(page, "map-probability"))
     page.click("#leave-mode")
     assert {"6,000 events · compensated", "1", "2", "3"} <= set(notes_on(page, "map-probability"))
+
+    page.go_to("modes")
+    page.click("#mode-1")
+    assert page.covered("#status-line") == []
+    page.click("#compensated label")  # which is another search
+    page.until(lambda: not page.find("#mode-on-show").is_displayed())
+    page.go_to("maps")
+    assert page.note() == "6,000 events · uncompensated"
+    page.upload(write_t_cells(tmp_path / "other.fcs", 3000, seed=1))
+    assert notes_on(page, "map-probability") == ["3,000 events · compensated"]
 
 
 def test_channels_are_chosen_and_labels_stay_text(page, tmp_path):
@@ -55,6 +65,8 @@ def test_channels_are_chosen_and_labels_stay_text(page, tmp_path):
     page.click("#find-modes")
     assert "No channel is chosen" in page.text("#modes-status")
     page.click("#show-mode-options")
+    page.type("#mode-bins", "2.5")
+    assert "must be a whole number" in page.text("#mode-options .refused")
     page.click("#mode-channel-2")
     page.click("#find-modes")
     page.until(lambda: page.texts("#mode-steps tbody tr"))
