@@ -66,8 +66,8 @@ def standings(setups: Mapping[str, Setup]) -> dict[str, Standing]:
     found = {}
     for panel in panels:
         usual = _usual_markers(panel)
-        # Tubes that have little in common with any others are no experiment, and differ from nothing.
-        reference = panel if panel.total() > 1 or largest.total() < 2 else largest
+        # Two panels of like size are both meant, and neither is the odd one.
+        reference = largest if 2 * panel.total() <= largest.total() else panel
         detectors = _commonest_detectors(reference)
         for setup in panel:
             own = tuple(peers[setup.instrument, setup.detectors])

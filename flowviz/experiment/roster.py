@@ -43,7 +43,7 @@ class Roster:
         return self._standings.get(entry.id, Standing()).differences
 
     def sample(self, entry: SampleEntry) -> Sample:
-        """Under the panel's markers. A label that differs from the rest stays on show until it is accepted."""
+        """Under the panel's markers. A label that differs from the rest stays until it is accepted."""
         usual = dict(self._standings.get(entry.id, Standing()).labelled_otherwise)
         if entry.differences_accepted:
             markers = usual | self.markers

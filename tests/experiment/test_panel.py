@@ -161,3 +161,9 @@ def test_the_activation_tubes_open_on_cd4_and_cd8_with_the_same_axes():
         ("Alexa Fluor 700-A", "Alexa Fluor 488-A")
     ]
     assert experiment.flags() == {}
+
+
+@pytest.mark.parametrize(("n_usual", "flagged"), [(2, set()), (4, {"t8", "t9"})])
+def test_another_panel_is_flagged_only_as_a_minority(n_usual, flagged):
+    others = [tube(n, names=["FSC-A", "GFP"]) for n in (8, 9)]
+    assert set(open_experiment([*map(tube, range(n_usual)), *others]).flags()) == flagged

@@ -6,7 +6,7 @@ from flowviz.cytometry.compensation import quoted
 from flowviz.errors import FlowvizError
 from flowviz.experiment.document import Document, Group, OneSample, SampleEntry
 from flowviz.experiment.edits.results import follow_column
-from flowviz.experiment.names import natural_order as natural_order
+from flowviz.experiment.names import natural_order
 
 
 def checked_name(name: str, what: str) -> str:

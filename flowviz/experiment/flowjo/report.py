@@ -11,8 +11,8 @@ from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.errors import FlowvizError
 from flowviz.experiment.document import Document
 from flowviz.experiment.edits.gates import following
-from flowviz.experiment.edits.samples import natural_order
 from flowviz.experiment.flowjo.record import SavedPopulation, SavedSample, WorkspaceRecord, digest
+from flowviz.experiment.names import natural_order
 from flowviz.experiment.tube import Count, Tube
 
 if TYPE_CHECKING:

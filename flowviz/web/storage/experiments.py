@@ -12,7 +12,8 @@ from flowviz.cytometry.gates.checks import MAX_TEXT
 from flowviz.cytometry.simulated.stimulation import stimulation_tubes
 from flowviz.errors import FlowvizError
 from flowviz.experiment import Document, Experiment
-from flowviz.experiment.edits.samples import checked_name, natural_order
+from flowviz.experiment.edits.samples import checked_name
+from flowviz.experiment.names import natural_order
 from flowviz.web.storage.drops import Drop
 from flowviz.web.storage.examples import STIMULATION, STIMULATION_NAME, stimulation_document
 from flowviz.web.storage.experiments_folder import GONE, HISTORY, ExperimentFolder, lock_experiments
