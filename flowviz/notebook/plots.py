@@ -90,7 +90,8 @@ def plot(
 
     Args:
         source: A sample, or `experiment.tube(name)`, which comes with its gates, scales and compensation.
-            Several of them, or an experiment, are drawn as a grid on the same axes.
+            Several of them, or an experiment, are drawn as a grid on the same axes. An experiment alone
+            gives its figure sheet, if it has one, to which only the last three named options apply.
         x, y: Channels, by marker, name or position. By default, those that the page opens on.
         population: A gated population of a tube, by its name or its path, such as "Cells/T cells".
         figure: In place of one map, "four", "surface", "curves", "path", "estimators", "grid" or "overlay".
@@ -108,8 +109,23 @@ def plot(
         options: The rule's parameters, such as `step=0.1`; a scale's, such as `x_cofactor=150`; and the
             estimator's `width_rule`, `sensitivity` and `pilot`.
     """
-    from flowviz.figures.sheets import Subject, describe_sheet  # late, as above
+    # Late, so that `import flowviz` stays light.
+    from flowviz.figures.figure_sheet import describe_figure
+    from flowviz.figures.sheets import Subject, describe_sheet
 
+    if (
+        isinstance(source, Experiment)
+        and (x, y, population, figure) == (None,) * 4
+        and source.document.figure.items
+    ):
+        output = source.document.figure.output
+        asked = {
+            "width": width,
+            "black_and_white": black_and_white or None,
+            "legend": None if legend else False,
+        }
+        chosen = FigureChoice.parse(dict(output) | {name: v for name, v in asked.items() if v is not None})
+        return Plot(describe_figure(source)[0], chosen)
     tubes = _tubes(source)
     if not compensated:
         tubes = [replace(tube, compensation="none") for tube in tubes]

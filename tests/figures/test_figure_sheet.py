@@ -90,6 +90,7 @@ def test_order_spans_titles_colours_and_labels_reach_the_page(experiment):
     assert (box.x + box.width / 2 - plot.x) / plot.width == pytest.approx(0.3, abs=0.01)
     assert 1 - (box.y + box.height / 2 - plot.y) / plot.height == pytest.approx(0.6, abs=0.01)
     assert Document.model_validate_json(experiment.document.model_dump_json()) == experiment.document
+    assert flowviz.plot(experiment).legend == describe_figure(experiment)[0].legend
     assert "smallest text" in printed(experiment, width=88).warnings[0]
 
 
