@@ -15,6 +15,7 @@ COMMANDS = {
     "modes": "find the populations in many channels at once",
     "apply": "write a saved experiment’s tables and figure for new tubes",
     "export": "write a population's events as FCS, or save an experiment as one file",
+    "flowjo": "compare a FlowJo workspace's saved counts with ours",
 }
 
 

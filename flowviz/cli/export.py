@@ -16,7 +16,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         help="a folder, zip or saved experiment, or files: tubes, gates, sheets, a matrix",
     )
-    add("-o", "--output", type=Path, required=True, help=f".fcs for one tube, .zip for all, or {ENDING}")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        help=f".fcs for one tube, .zip for all, {ENDING}, or .wsp for FlowJo",
+    )
     add("--population", help="its path or name (default: all events)")
     add("--sample", help="the tube to export, where there are several")
     add(
@@ -27,7 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     output, saves = arguments.output, arguments.output.suffix.lower() == ENDING
-    if (arguments.population or arguments.sample) if saves else arguments.without_events:
+    is_flowjo, chooses = output.suffix.lower() == ".wsp", arguments.population or arguments.sample
+    if (chooses and (saves or is_flowjo)) or (arguments.without_events and not saves):
         raise FlowvizError(
             f"--population and --sample are for .fcs and .zip, and --without-events for {ENDING}."
         )
@@ -35,6 +42,8 @@ def run(arguments: argparse.Namespace) -> None:
     print(experiment.report)
     if saves:
         experiment.save(output, events=not arguments.without_events)
+    elif is_flowjo:
+        experiment.export_flowjo(output)
     else:
         experiment.export_events(output, arguments.population, arguments.sample, arguments.all_keywords)
     print(f"Wrote {output}")

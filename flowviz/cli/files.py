@@ -1,5 +1,6 @@
 """The files that a command is given."""
 
+import argparse
 import glob
 from pathlib import Path
 
@@ -16,6 +17,14 @@ def input_paths(patterns: list[str], *outputs: Path | None) -> list[Path]:
         if output.resolve() in [path.resolve() for path in paths]:
             raise FlowvizError(f"The output {output.name!r} is one of the inputs. Give it another name.")
     return paths
+
+
+def has_workspace(paths: list[Path], arguments: argparse.Namespace) -> bool:
+    """Whether the `paths` are a FlowJo workspace and its files, whose matrices and datasets it decides."""
+    found = any(path.suffix.lower() in (".wsp", ".acs") for path in paths)
+    if found and (arguments.matrix or arguments.dataset):
+        raise FlowvizError("A FlowJo workspace has its own matrices and datasets. Leave out those options.")
+    return found
 
 
 def write_output(path: Path, content: bytes) -> None:

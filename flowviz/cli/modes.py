@@ -9,11 +9,13 @@ from flowviz.analysis.cache import forget
 from flowviz.analysis.modes import Summary, as_channels_are_added, channels_of, search_modes
 from flowviz.analysis.settings import ModeSearch
 from flowviz.cli.compensation import add_matrix_argument, matrix_setter
-from flowviz.cli.files import input_paths, write_output
-from flowviz.cytometry.matrix_choice import compensation_state
+from flowviz.cli.files import has_workspace, input_paths, write_output
+from flowviz.cytometry.matrix_choice import compensate, compensation_state
 from flowviz.cytometry.sample import Sample
 from flowviz.density.modes import RULES
 from flowviz.errors import FlowvizError
+from flowviz.experiment import Tube
+from flowviz.experiment.opening import open_experiment
 from flowviz.figures import modes as described
 from flowviz.figures.description import shortened
 from flowviz.io import read
@@ -44,18 +46,26 @@ def run(arguments: argparse.Namespace) -> None:
         raise FlowvizError(f"The output {arguments.output.name!r} must end in .csv.")
     paths = input_paths(arguments.files, arguments.output)
     rows, failed, with_matrix = [], 0, matrix_setter(arguments.matrix)
-    for path in paths:
+    sources: list[Tube | Path] = list(
+        open_experiment(paths).tubes() if has_workspace(paths, arguments) else paths
+    )
+    if not sources:
+        raise FlowvizError("None of the workspace's files was found.")
+    for source in sources:
         try:
-            rows += _report(with_matrix(read(path, arguments.dataset)), arguments)
+            if isinstance(source, Tube):
+                rows += _report(compensate(source.sample, source.compensation), arguments)
+            else:
+                rows += _report(with_matrix(read(source, arguments.dataset)), arguments)
         except (FlowvizError, OSError) as error:
-            if len(paths) == 1:
+            if len(sources) == 1:
                 raise
             failed += 1
-            print(f"flowviz: {path.name}: {error}", file=sys.stderr)
+            print(f"flowviz: {source.name}: {error}", file=sys.stderr)
     if arguments.output and rows:
         write_output(arguments.output, described.spreadsheet(rows))
     if failed:
-        raise FlowvizError(f"{failed} of {len(paths)} files could not be searched.")
+        raise FlowvizError(f"{failed} of {len(sources)} files could not be searched.")
 
 
 def _report(sample: Sample, arguments: argparse.Namespace) -> list[dict[str, object]]:

@@ -12,14 +12,14 @@ from flowviz.analysis.saved import load_analysis
 from flowviz.analysis.settings import Analysis
 from flowviz.cli import plot_options
 from flowviz.cli.compensation import add_matrix_argument, matrix_setter
-from flowviz.cli.files import input_paths, write_output
+from flowviz.cli.files import has_workspace, input_paths, write_output
 from flowviz.cytometry.compensation import CompensationState, quoted
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
-from flowviz.experiment import Document, Tube
+from flowviz.experiment import Document, Experiment, Tube
 from flowviz.experiment.edits.compensation import assign_matrix, store_matrix, switch_compensation
 from flowviz.experiment.edits.gate_import import import_analysis
-from flowviz.experiment.opening import experiment_of
+from flowviz.experiment.opening import experiment_of, open_experiment
 from flowviz.experiment.tables import statistics_csv
 from flowviz.figures.description import file_stem, shortened
 from flowviz.figures.legend import states_of
@@ -30,7 +30,7 @@ from flowviz.io import is_archive, read, read_all
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help="FCS, LMD, CSV, TSV or zip")
+    add("files", nargs="+", metavar="FILE", help="FCS, LMD, CSV, TSV, zip, or a FlowJo workspace")
     add(
         "-o", "--output", type=Path, help=".svg, .pdf or .png; with several samples, each one's name is added"
     )
@@ -46,7 +46,12 @@ def run(arguments: argparse.Namespace) -> None:
     figure = plot_options.figure_choice(arguments, saved)
     failures: list[str] = []
     paths = input_paths(arguments.files, arguments.output, arguments.statistics)
-    tubes = _tubes(list(_samples(paths, arguments, failures)), arguments, saved)
+    if has_workspace(paths, arguments):
+        experiment = open_experiment(paths)
+        failures += [] if experiment.document.samples else [experiment.report]
+    else:
+        experiment = experiment_of(list(_samples(paths, arguments, failures)))
+    tubes = _tubes(experiment, arguments, saved)
     compares = content_named(figure.content).compares
     drawn = tubes[:1] if compares else tubes
     several = not compares and len(tubes) + len(failures) > 1
@@ -95,9 +100,8 @@ def _first_analysis(
     raise refusals[0]
 
 
-def _tubes(samples: list[Sample], arguments: argparse.Namespace, saved: Analysis | None) -> list[Tube]:
+def _tubes(experiment: Experiment, arguments: argparse.Namespace, saved: Analysis | None) -> list[Tube]:
     """The samples under the saved gates. Those follow whichever compensation the flags then choose."""
-    experiment = experiment_of(samples)
 
     def prepare(document: Document) -> Document:
         ids = [entry.id for entry in document.samples]

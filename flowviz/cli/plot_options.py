@@ -73,6 +73,8 @@ def analysis_for(tube: Tube, arguments: argparse.Namespace, saved: Analysis | No
     for axis in "xy":
         if (word := given[axis]) is not None:
             plane |= {axis: {"channel": key_of(sample, sample.channel(word))}, "zoom": None}
+        if saved is None:  # a workspace's own scale, if it has one
+            plane[axis] = tube.axis(plane[axis]["channel"]).model_dump()
         if (limits := given[f"{axis}_range"]) is not None:
             plane[axis] |= {"low": limits[0], "high": limits[1]}
         if given[f"view.plane.{axis}.scale"] is not None:

@@ -109,7 +109,7 @@ def _ranges(tube: Tube, plane: Plane) -> tuple[Range, ...]:
     parent, found = plane.selection.population, []
     for population in tube.gates.populations:
         region = population.gate.region(population.id) if population.parent == parent else None
-        if not isinstance(region, Rectangle) or len(region.dimensions) != 1:
+        if not isinstance(region, Rectangle) or len(region.dimensions) != 1 or population.gate.absent:
             continue
         for place in placements(tube.sample, plane, region):
             low, high = place.sides(region.limits[0]).clip(*place.axis.bounds).tolist()

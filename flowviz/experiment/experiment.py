@@ -17,9 +17,11 @@ from flowviz.experiment import exporting, saving, tables
 from flowviz.experiment.definitions import TableDefinition
 from flowviz.experiment.document import Document
 from flowviz.experiment.edits.gate_adjustment import NewLimits, adjust_gate, gate_at, scope_named
-from flowviz.experiment.edits.gate_import import import_gates
+from flowviz.experiment.edits.gate_import import gate_file_summary, import_gate_file
 from flowviz.experiment.edits.gates import reset_override
 from flowviz.experiment.flags import flags_of
+from flowviz.experiment.flowjo.exporting import export_workspace
+from flowviz.experiment.flowjo.report import report_frame, report_rows
 from flowviz.experiment.gathering import Gatherer
 from flowviz.experiment.history import Step, Store
 from flowviz.experiment.resolver import resolver_of
@@ -29,7 +31,8 @@ from flowviz.experiment.sheets import SheetReport, conditions_from_sheet, marker
 from flowviz.experiment.suggestions import suggest_table
 from flowviz.experiment.survey import OpenSample, Survey
 from flowviz.experiment.tube import ChannelKey, Tube
-from flowviz.io.gatingml import read_gates
+from flowviz.io.gatingml import read_gate_file
+from flowviz.io.gatingml.gate_file import GateFile
 from flowviz.io.sheet import content_of
 
 if TYPE_CHECKING:
@@ -131,17 +134,41 @@ class Experiment:
         self.edit(edit, "Load markers")
         return report
 
-    def load_gates(self, source: str | os.PathLike[str] | bytes | GateSet) -> None:
+    def load_gates(self, source: str | os.PathLike[str] | bytes | GateSet, label: str = "Load gates") -> str:
         """Put these gates in place of the present ones, as one change that can be undone.
 
         A matrix that comes with the gates becomes the samples' where it can. Where it cannot, the gates
-        are pinned to it, and `counts` says so.
+        are pinned to it, and `counts` says so. It returns what was loaded, left out or assumed, in words.
 
         Args:
             source: A Gating-ML file, as its path or its content, or the gates that `read_gates` gave.
+                Cytobank's gates that are tailored to one file become that sample's overrides.
+            label: Names the change for Undo.
         """
-        gates = source if isinstance(source, GateSet) else read_gates(source)
-        self.edit(lambda document: import_gates(document, gates, list(self.tubes())), "Load gates")
+        found = GateFile(source) if isinstance(source, GateSet) else read_gate_file(source)
+        tubes = list(self.readable_tubes())
+        summary = gate_file_summary(self.document, found, tubes)
+        self.edit(lambda document: import_gate_file(document, found, tubes), label)
+        return summary
+
+    def flowjo_report(self) -> "DataFrame":
+        """For an experiment from a FlowJo workspace, a row for each population of each of its samples.
+
+        The columns are sample, population, flowjo_count, count, difference, status and explanation.
+        """
+        return report_frame(report_rows(self.document, self.tube))
+
+    def export_flowjo(self, path: str | os.PathLike[str]) -> list[str]:
+        """Write a FlowJo workspace, and return a sentence for each thing that it cannot hold.
+
+        Args:
+            path: Ends in ".wsp". The samples' files are not copied, so put it in their folder.
+        """
+        content, notes = export_workspace(self.document, self.tubes())
+        self._write(path, iter([content]))
+        for note in notes:
+            logging.getLogger(__name__).warning("%s", note)
+        return notes
 
     def adjust_gate(
         self,

@@ -19,8 +19,9 @@ from flowviz.experiment.edits.gate_import import import_analysis
 from flowviz.experiment.edits.samples import set_conditions
 from flowviz.experiment.event_tables import TABLE_ENDINGS
 from flowviz.experiment.experiment import Experiment
+from flowviz.experiment.flowjo.importing import import_workspace
 from flowviz.io import limits
-from flowviz.io.gatingml import read_gates
+from flowviz.io.flowjo.reading import ENDINGS, looks_like_workspace
 from flowviz.io.gatingml.vocabulary import MAX_BYTES
 from flowviz.io.matrix import read_matrix
 from flowviz.io.sheet import MAX_SHEET_BYTES, readings
@@ -121,9 +122,14 @@ def _check_free_of_gates(experiment: Experiment, file: Arrival) -> None:
 
 def _load_gates(experiment: Experiment, file: Arrival) -> str:
     _check_free_of_gates(experiment, file)
-    gates, had = read_gates(file.content(MAX_BYTES + 1)), experiment.document.gates.gates
-    experiment.load_gates(gates)
-    return f"Populations loaded{', in place of the earlier ones' if had else ''}: {len(gates.populations):,}."
+    return experiment.load_gates(file.content(MAX_BYTES + 1))
+
+
+def _is_workspace(file: Arrival) -> bool:
+    """A template or a FlowJo 9 file that only lies in a folder does not keep the folder from opening."""
+    return file.suffix == ".wsp" or (
+        file.loose and (file.suffix in ENDINGS or looks_like_workspace(file.head))
+    )
 
 
 def analysis_in(file: Arrival) -> Analysis:
@@ -149,6 +155,11 @@ KINDS = [
         "a saved experiment",
         partial(_has_format, saving.FORMAT),
         start=lambda file: saving.read_manifest(Path(str(file.path))),
+    ),
+    Kind(
+        "a FlowJo workspace",
+        _is_workspace,
+        start=lambda file: import_workspace(Path(str(file.path)), file.base_name),
     ),
     Kind("a spillover matrix", _is_matrix, _load_matrix),
     Kind("a list of markers", _lists_markers, _load_markers),

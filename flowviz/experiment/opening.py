@@ -34,8 +34,9 @@ def open_experiment(source: Source | Iterable[Source]) -> Experiment:
     done with each file.
 
     Args:
-        source: A folder, a zip, a saved experiment, a file, a `Sample`, or a list of any of these. A folder
-            gives the samples that lie directly in it or, if there are none, those in its subfolders.
+        source: A folder, a zip, a saved experiment, a FlowJo workspace, a file, a `Sample`, or a list of any
+            of these. A folder gives the samples that lie directly in it or, if there are none, those in its
+            subfolders.
     """
     sources = [source] if isinstance(source, str | os.PathLike | Sample) else list(source)
     with ExitStack() as copies:
@@ -64,7 +65,10 @@ def open_experiment(source: Source | Iterable[Source]) -> Experiment:
         experiment.report = "\n".join(f"{line.name}: {line.text}" for line in lines)
         if missing := missing_files(routed.document):
             experiment.report += f"\n{missing}"
-            _log.warning("%s Put them beside the saved experiment, or give them with it in a list.", missing)
+            _log.warning(
+                "%s Put them beside the saved experiment or workspace, or give them with it in a list.",
+                missing,
+            )
         weakref.finalize(experiment, copies.pop_all().close)
         return experiment
 

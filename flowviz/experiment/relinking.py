@@ -11,6 +11,7 @@ from flowviz.errors import FlowvizError
 from flowviz.experiment.arrivals import Arrival
 from flowviz.experiment.document import Document, FileIdentity, Override
 from flowviz.experiment.edits.samples import add_samples
+from flowviz.experiment.flowjo.linking import find_described
 from flowviz.experiment.saving import events_digest, file_digest, plain_name
 
 
@@ -19,13 +20,32 @@ class Matches:
     files: dict[FileIdentity, Arrival] = field(default_factory=dict)
     edited: set[FileIdentity] = field(default_factory=set)  # the same name and events, but other keywords
     used: set[Arrival] = field(default_factory=set)  # with any further copies
+    datasets: dict[FileIdentity, int] = field(default_factory=dict)  # where only the file tells which it is
+    remarks: dict[Arrival, str] = field(default_factory=dict)
 
 
 def find_files(
     document: Document, given: Iterable[Arrival], nearby: Callable[[], Iterable[Arrival]]
 ) -> Matches:
-    """A file matches by its content under any name, or else by its name and its events together."""
-    wanted, found = {each.file for each in document.awaited}, Matches()
+    """A file matches by its content under any name, or else by its name and its events together.
+
+    A FlowJo workspace's file matches by its keywords.
+    """
+    given = list(given)
+    found = _by_digest({each.file for each in document.awaited if not each.file.described}, given, nearby)
+    for identity, match in find_described((each.file for each in document.awaited), given, nearby).items():
+        found.files[identity], found.datasets[identity] = match.arrival, match.sample.dataset
+        found.used.add(match.arrival)
+        if not match.evidence.name:
+            by = "keywords" if any(match.evidence) else "number of events and its channels alone"
+            found.remarks[match.arrival] = f"Taken for the workspace's {identity.name}, by its {by}."
+    return found
+
+
+def _by_digest(
+    wanted: set[FileIdentity], given: list[Arrival], nearby: Callable[[], Iterable[Arrival]]
+) -> Matches:
+    found = Matches()
     sizes = {each.size for each in wanted if each.sha256}
     by_content: dict[str, list[FileIdentity]] = {}
     by_name: dict[str, list[FileIdentity]] = {}
@@ -71,11 +91,18 @@ def copies_of(paths: Iterable[Path], arrivals: Iterable[Arrival]) -> list[Arriva
     ]
 
 
-def link(document: Document, files: Mapping[FileIdentity, str]) -> Document:
+def link(
+    document: Document, files: Mapping[FileIdentity, str], datasets: Mapping[FileIdentity, int]
+) -> Document:
     """With the awaited samples of these files among its samples, and their own shapes for gates."""
     linked = [each for each in document.awaited if each.file in files]
     document = document.but(awaited=tuple(each for each in document.awaited if each.file not in files))
-    document = add_samples(document, [each.entry.but(file=files[each.file]) for each in linked])
+    entries = [each.entry.but(file=files[each.file]) for each in linked]
+    for n, each in enumerate(linked):
+        if dataset := datasets.get(each.file):
+            matrices = {dataset: each.entry.matrix} if each.entry.matrix else {}
+            entries[n] = entries[n].but(dataset=dataset, matrices=matrices)
+    document = add_samples(document, entries)
     overrides = [override for each in linked for override in each.overrides]
     if not _fit(document, overrides):  # a gate was deleted or replaced while they waited
         overrides = [override for override in overrides if _fit(document, [override])]

@@ -89,9 +89,9 @@ def _link(routed: Routed, arrivals: list[Arrival], shelf: Shelf) -> None:
     kept = {each: shelf.keep(each, each.base_name[-MAX_TEXT:]).file for each in set(found.files.values())}
     if kept:
         files = {identity: kept[arrival] for identity, arrival in found.files.items()}
-        routed.document = relinking.link(routed.document, files)
+        routed.document = relinking.link(routed.document, files, found.datasets)
     for arrival in [*(each for each in arrivals if each in found.used), *found.files.values()]:
-        routed.note(arrival, "linked")
+        routed.note(arrival, "linked", found.remarks.get(arrival, ""))
     for identity in found.edited:
         edited = "It has the same events, but its keywords, and so perhaps its matrix, have been edited."
         routed.note(found.files[identity], "linked", edited)

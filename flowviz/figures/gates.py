@@ -22,7 +22,9 @@ _CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 97))
 def describe_gates(sample: Sample, plane: Plane) -> tuple[DrawnGate, ...]:
     """The gates directly under the population on show that a `plane` of `sample` can show."""
     selection = plane.selection
-    children = [gate for gate in selection.gates.gates if gate.parent == selection.population]
+    children = [
+        gate for gate in selection.gates.gates if gate.parent == selection.population and not gate.absent
+    ]
     if plane.mode is not None or not children:
         return ()
     total = count(sample, selection)
@@ -39,7 +41,7 @@ def describe_gates(sample: Sample, plane: Plane) -> tuple[DrawnGate, ...]:
             share = count(sample, selection.but(population=key)) / total
             box, quadrant = _extent(gate, key, places, lines, window), isinstance(gate.shape, gates.Quadrants)
             if box is not None:
-                title = shortened(name, 22) + " (pinned)" * pinned
+                title = shortened(name, 22) + " (outside)" * gate.outside + " (pinned)" * pinned
                 labels.append(placer.label(key, title, gate_percent(share), box, quadrant))
         found.append(DrawnGate(gate.id, tool_of(gate.shape), places[0].along, lines, handles, tuple(labels)))
     return tuple(found)

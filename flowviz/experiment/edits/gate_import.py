@@ -59,9 +59,10 @@ def import_gate_file(document: Document, found: GateFile, tubes: Sequence[Tube])
     return document.but(overrides=tuple(overrides.values()))
 
 
-def gate_file_summary(found: GateFile, tubes: Sequence[Tube]) -> str:
+def gate_file_summary(document: Document, found: GateFile, tubes: Sequence[Tube]) -> str:
     """What `import_gate_file` does with the same arguments, for the user."""
-    sentences = [f"Populations loaded: {len(found.gates.populations):,}."]
+    replacing = ", in place of the earlier ones" if document.gates.gates else ""
+    sentences = [f"Populations loaded{replacing}: {len(found.gates.populations):,}."]
     unmatched = [name for name in found.tailored if not _tubes_of(name, tubes)]
     if matched := len(found.tailored) - len(unmatched):
         sentences.append(f"Files with tailored gates: {matched:,}.")

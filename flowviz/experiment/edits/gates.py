@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from flowviz.analysis.gate_sketches import Points, Sketch, new_gate
 from flowviz.analysis.settings import Plane
-from flowviz.cytometry.gates import Gate, Quadrants, Shape
+from flowviz.cytometry.gates import Gate, Polygon, Quadrants, Shape
 from flowviz.cytometry.sample import Sample
 from flowviz.experiment.document import Document, Override, Scope
 from flowviz.experiment.edits.samples import checked_name
@@ -44,6 +44,12 @@ def reshape_gate(document: Document, key: str, shape: Shape, scope: Scope | None
     """
     gate = document.gates.gate(key)
     shape = named_like(following(shape), gate)
+    if (
+        isinstance(shape, Polygon)
+        and shape.bins
+        and shape not in (gate.shape, *(o.shape for o in document.overrides))
+    ):
+        shape = replace(shape, bins=())  # once it is no longer FlowJo's, it holds exactly what is drawn
     if scope is None:
         return document.but(gates=document.gates.replace(replace(gate, shape=shape)))
     override = Override(gate=gate.id, scope=scope, shape=shape)

@@ -111,6 +111,8 @@ def _saved(population: Merged) -> SavedPopulation:
     gates = {Gate(population.gate_id, "", None, shape) for shape in set(population.shapes.values())}
     return SavedPopulation(
         path=population.path,
+        name=population.name,
+        depth=len(population.lineage),
         id=population.id if gates else None,
         counts=population.counts,
         note=population.refusal,

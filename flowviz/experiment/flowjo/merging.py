@@ -30,9 +30,14 @@ class Merged:
     counts: dict[str, int | None] = field(default_factory=dict)
     shapes: dict[str, Shape] = field(default_factory=dict)
 
+    @property
+    def lineage(self) -> list["Merged"]:
+        """From the top of the tree down to this one."""
+        return [*(self.parent.lineage if self.parent else []), self]
+
 
 def merge_trees(samples: Mapping[str, WorkspaceSample]) -> list[Merged]:
-    """Every population of these `samples`, which are by id. Each comes after those that it needs."""
+    """Every population of these `samples`, which are by id. Each is followed by its descendants."""
     merged: list[Merged] = []
     alike: dict[tuple[object, ...], list[Merged]] = {}
     # Pins mean nothing to a sample without a matrix, so those come last and fit in with the others.
@@ -62,7 +67,8 @@ def merge_trees(samples: Mapping[str, WorkspaceSample]) -> list[Merged]:
                 found.shapes[key] = following(shape)
             own.append(found)
     _join_quadrants(merged)
-    return merged
+    positions = {each: n for n, each in enumerate(merged)}
+    return sorted(merged, key=lambda each: [positions[above] for above in each.lineage])
 
 
 def usual_shape(population: Merged) -> Shape:

@@ -22,6 +22,8 @@ class FileDescription(Settings):
 
 class SavedPopulation(Settings):
     path: str
+    name: str
+    depth: int  # 1 directly under all events
     id: str | None = None  # in the experiment's tree; None where it was not imported
     counts: dict[str, int | None] = Field(default_factory=dict)  # by the id of each sample that has it
     note: str = ""  # why it was not imported

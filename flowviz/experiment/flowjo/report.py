@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -14,11 +14,21 @@ from flowviz.experiment.edits.gates import following
 from flowviz.experiment.flowjo.record import SavedPopulation, SavedSample, WorkspaceRecord, digest
 from flowviz.experiment.names import natural_order
 from flowviz.experiment.tube import Count, Tube
+from flowviz.io.spreadsheet import csv_bytes
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 CLOSE_SHARE, CLOSE_EVENTS = 0.005, 3
+_COLUMNS = {
+    "sample": "str",
+    "population": "str",
+    "flowjo_count": "Int64",
+    "count": "Int64",
+    "difference": "Int64",
+    "status": "str",
+    "explanation": "str",
+}
 
 
 class Status(StrEnum):
@@ -40,6 +50,8 @@ class ReportRow:
     count: int | None
     status: Status
     explanation: str = ""
+    name: str = ALL_EVENTS  # the last part of the path
+    depth: int = 0
 
     @property
     def difference(self) -> int | None:
@@ -62,6 +74,11 @@ def report_samples(document: Document) -> list[str]:
     return sorted(kept, key=lambda key: (key in awaited, natural_order(key), key))
 
 
+def report_rows(document: Document, tube_of: Callable[[str], Tube]) -> list[ReportRow]:
+    """The `sample_rows` of all the `report_samples`. `tube_of` is the experiment's `tube`."""
+    return [row for key in report_samples(document) for row in sample_rows(document, key, tube_of)]
+
+
 def sample_rows(document: Document, key: str, tube_of: Callable[[str], Tube]) -> Iterator[ReportRow]:
     """All events, then each population that FlowJo has in the sample with the id `key`, as counted now."""
     record = record_of(document)
@@ -76,7 +93,9 @@ def sample_rows(document: Document, key: str, tube_of: Callable[[str], Tube]) ->
         yield ReportRow(saved.name, ALL_EVENTS, saved.count, None, Status.MISSING, lost)
         for each in populations:
             status = Status.NOT_IMPORTED if each.note else Status.MISSING
-            yield ReportRow(saved.name, each.path, each.counts[key], None, status, each.note)
+            yield ReportRow(
+                saved.name, each.path, each.counts[key], None, status, each.note, each.name, each.depth
+            )
         return
     total = tube.sample.n_events
     status = _status(saved.count, total)
@@ -90,7 +109,7 @@ def sample_rows(document: Document, key: str, tube_of: Callable[[str], Tube]) ->
 
 def summary(rows: Sequence[ReportRow]) -> str:
     """The populations of a report in a sentence or two."""
-    tally = Counter(row.status for row in rows if row.population != ALL_EVENTS)
+    tally = Counter(row.status for row in rows if row.depth)
     compared = sum(tally[status] for status in (Status.EQUAL, Status.CLOSE, Status.DIFFERENT))
     words = {
         Status.CLOSE: f"Within {100 * CLOSE_SHARE:g} % or {CLOSE_EVENTS} events",
@@ -114,10 +133,15 @@ def summary(rows: Sequence[ReportRow]) -> str:
 def report_frame(rows: Iterable[ReportRow]) -> "DataFrame":
     import pandas as pd  # late, since the page starts without it
 
-    types = {"sample": "str", "population": "str", "flowjo_count": "Int64", "count": "Int64"}
-    types |= {"difference": "Int64", "status": "str", "explanation": "str"}
-    records = [asdict(row) | {"difference": row.difference, "status": row.status.value} for row in rows]
-    return pd.DataFrame.from_records(records, columns=list(types)).astype(types)
+    return pd.DataFrame.from_records(list(map(_cells, rows)), columns=list(_COLUMNS)).astype(_COLUMNS)
+
+
+def report_csv(rows: Iterable[ReportRow]) -> bytes:
+    return csv_bytes([list(_COLUMNS), *map(_cells, rows)])
+
+
+def _cells(row: ReportRow) -> list[object]:
+    return [row.status.value if name == "status" else getattr(row, name) for name in _COLUMNS]
 
 
 def _status(theirs: int | None, ours: int) -> Status:
@@ -148,7 +172,16 @@ class _Comparison:
             status = Status.EDITED
         else:
             explanation = self._cause(key, ours.events - (theirs or 0), status)
-        return ReportRow(self.tube.name, population.path, theirs, ours.events, status, explanation)
+        return ReportRow(
+            self.tube.name,
+            population.path,
+            theirs,
+            ours.events,
+            status,
+            explanation,
+            population.name,
+            population.depth,
+        )
 
     def _edit(self, key: str) -> str:
         gates = self.tube.gates

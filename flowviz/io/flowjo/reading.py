@@ -24,8 +24,8 @@ _PROLOG_BYTES = 1 << 16
 
 
 def looks_like_workspace(head: bytes) -> bool:
-    """Whether a file that starts with `head` is one, of any version of FlowJo."""
-    return head.startswith(b"FlowJo") or re.search(rb"<Workspace[\s>]", head) is not None
+    """Whether a file that starts with `head` is a workspace in XML, of any version of FlowJo."""
+    return re.search(rb"<(!DOCTYPE )?Workspace[\s>]", head) is not None
 
 
 def read_workspace(path: Path) -> Workspace:

@@ -18,6 +18,7 @@ from flowviz.web.panels import (
     export,
     gate_building,
     gate_numbers,
+    import_report,
     statistics,
     workspace,
 )
@@ -54,6 +55,7 @@ DIALOGS: dict[str, Callable[[], html.Dialog]] = {
     gate_building.Id.COMBINING: gate_building.combining_layout,
     gate_building.Id.COPYING: gate_building.copying_layout,
     gate_numbers.Id.GATE_NUMBERS: gate_numbers.dialog_layout,
+    import_report.Id.IMPORT_REPORT: import_report.dialog_layout,
     mode_options.Id.MODE_OPTIONS: mode_options.dialog_layout,
     statistics.Id.STATISTICS: statistics.dialog_layout,
     workspace.Id.WORKSPACE: workspace.dialog_layout,

@@ -10,7 +10,7 @@ from flowviz.experiment.summary import counted
 from flowviz.figures.description import shortened
 from flowviz.io.zip_writing import safe_name
 from flowviz.web.downloads import Download
-from flowviz.web.panels import deletion, loading
+from flowviz.web.panels import deletion, import_report, loading
 from flowviz.web.sections import CLOSE_DIALOG, DIALOG, EXPERIMENT
 from flowviz.web.storage.experiments import EXAMPLES, Listing
 from flowviz.web.tab import Tab
@@ -48,8 +48,9 @@ def dialog_layout() -> html.Dialog:
             loads("Load Gating-ML…", loading.load_gates, ".xml"),
         ),
         html.P(
-            "A folder, a zip or a saved experiment becomes a new experiment. Single files, such as tubes, a "
-            "sample sheet or a matrix, join the one on show. You can also drop any of them on the page.",
+            "A folder, a zip, a FlowJo workspace or a saved experiment becomes a new experiment. Single "
+            "files, such as tubes, a sample sheet or a matrix, join the one on show. You can also drop any "
+            "of them on the page.",
             className="note",
         ),
         html.Div(id="drop-summary"),
@@ -86,6 +87,9 @@ def list_experiments(tab: Tab) -> Painting:
             html.H3(heading),
             html.P(", ".join(names[:MOST_MISSING]) + "…" * (len(names) > MOST_MISSING)),
         ]
+    if document.flowjo:
+        show = import_report.SHOW_REPORT.on_click()
+        missing.append(button("FlowJo import report…", id="show-import-report", **show))
     return Painting(
         html={
             Id.EXPERIMENT_LIST: [html.Table(html.Tbody(rows), className="table")],

@@ -10,6 +10,7 @@ from flowviz.analysis.saved import save_analysis as write_analysis
 from flowviz.analysis.settings import WIDTH_RANGE, Analysis, Settings
 from flowviz.errors import FlowvizError
 from flowviz.experiment import exporting
+from flowviz.experiment.flowjo.exporting import export_workspace
 from flowviz.experiment.tables import population_path, statistics_csv
 from flowviz.figures.description import Sheet, file_stem, shortened
 from flowviz.figures.sheets import CONTENTS, Subject, content_named, describe_sheet
@@ -101,6 +102,7 @@ def dialog_layout() -> html.Dialog:
         row(
             saves("Save analysis", save_analysis),
             saves("Save Gating-ML", save_gates),
+            saves("Save FlowJo workspace", save_flowjo),
         ),
         show_legend.stores(),
         name_population.stores(),
@@ -183,6 +185,13 @@ def save_gates(tab: Tab) -> Download:
     if not tab.tube.gates.gates:
         raise FlowvizError("There are no gates to save. Draw one on a map first.")
     return Download("gates.xml", [write_gates(tab.tube.gates, tab.sample)])
+
+
+@Action
+def save_flowjo(tab: Tab) -> Outcome:
+    content, notes = export_workspace(tab.document, tab.experiment.tubes())
+    notice = " ".join(["Keep the workspace in the folder with its FCS files.", *notes])
+    return Outcome(download=Download(f"{safe_name(tab.document.name)}.wsp", [content]), notice=notice)
 
 
 @painter([*TUBE, FOCUS["population"]])

@@ -5,11 +5,11 @@ from functools import partial
 
 from flowviz.analysis.saved import load_analysis as read_analysis
 from flowviz.analysis.settings import Analysis
-from flowviz.experiment.edits.gate_import import import_analysis, import_gates
+from flowviz.experiment.edits.gate_import import import_analysis
 from flowviz.experiment.routing import Line
 from flowviz.experiment.summary import missing_files, summarise
-from flowviz.io.gatingml import read_gates
 from flowviz.web.intake import finish_drop
+from flowviz.web.panels.import_report import SHOW_REPORT
 from flowviz.web.sections import (
     CLOSE_DIALOG,
     CONTOURS,
@@ -40,6 +40,9 @@ def add_uploads(tab: Tab, drop_id: str) -> Outcome:
             changes |= tab.after(changes).open_sample(finished.first_sample) | CLOSE_DIALOG
         if finished.analysis:
             changes |= _view_of(tab.after(changes), finished.analysis)
+        is_new = finished.experiment != tab.focus.experiment
+        if tab.after(changes).document.flowjo and (is_new or any(line.fate == "linked" for line in lines)):
+            changes |= DISPLAY.set(lower="populations") | SHOW_REPORT
         if missing := missing_files(tab.after(changes).document):
             lines.append(Line("", "broken", f"{missing} Drop them, or their folder, to link them."))
     return Outcome(changes, data={"drop-summary": [asdict(line) for line in lines]})
@@ -79,9 +82,8 @@ def _view_of(tab: Tab, analysis: Analysis) -> Changes:
 
 
 @Action
-def load_gates(tab: Tab, file: SmallFile) -> Changes:
+def load_gates(tab: Tab, file: SmallFile) -> Outcome:
     """They take the place of the present gates, which Undo brings back."""
-    gates, tubes = read_gates(file.content), list(tab.experiment.tubes())
-    tab.edit(lambda document: import_gates(document, gates, tubes), f"Load {file.name}")
+    notice = tab.experiment.load_gates(file.content, f"Load {file.name}")
     shown = FOCUS.set(population=None, mode=None) | DISPLAY.set(lower="populations")
-    return shown | GATING.set(selected=None) | CLOSE_DIALOG
+    return Outcome(shown | GATING.set(selected=None) | CLOSE_DIALOG, notice)

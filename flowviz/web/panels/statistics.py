@@ -64,7 +64,7 @@ def show_statistics(tab: Tab) -> Painting:
     if differences := tube.standing.differences:
         note += f" {differences}" + " Gates on those channels are left out." * bool(tube.standing.swapped)
     if refusals:
-        note += f" Left out for lack of a channel: {len(refusals)} of the populations."
+        note += f" Left out for lack of a channel or a gate: {len(refusals)} of the populations."
     return Painting(
         html={Id.STATISTICS_TABLE: [table(headings, rows, "numbers")]}, text={Id.STATISTICS_NOTE: note}
     )
