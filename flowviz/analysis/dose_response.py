@@ -18,7 +18,9 @@ Floats = NDArray[np.float64]
 FEWEST_DOSES = 5  # a curve with four parameters can pass through any four
 PLATEAU = 0.15  # the end doses must bring the curve this near each plateau, as a share of its rise
 SLOPES = np.linspace(np.log(0.1), np.log(20), 40)  # as logarithms
-MISFIT = 0.15  # of the curve's rise: doses' means that stray further than this follow some other shape
+# Doses' means that stray from the curve by these shares of its rise follow some other shape. The smaller
+# needs replicates, to show that the straying is not chance.
+MISFIT, CONFIRMED_MISFIT = 0.15, 0.07
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class DoseResponse:
     slope: float  # Hill's; it is positive whichever way the curve runs
     interval: tuple[float, float]  # of the EC50: 95 %, by profile likelihood
     r_squared: float
+    strays: bool  # whether the means lie further from it than replicates explain (lack of fit, p < 0.01)
 
     def at(self, doses: ArrayLike) -> Floats:
         """The fitted response at `doses`."""
@@ -66,7 +69,10 @@ def fit_dose_response(doses: ArrayLike, responses: ArrayLike) -> DoseResponse | 
     reached = _rise(data.logs[[0, -1]], middle, np.exp(slope))
     if fdtrc(3, freedom, (total - squares) / 3 / (squares / freedom)) > 0.05:
         return NoFit("no clear rise or fall with the dose")
-    if data.strays(squares, rise * float(np.ptp(reached))):
+    distance, strays = data.misfit(squares)
+    if strays is not False and distance > (CONFIRMED_MISFIT if strays else MISFIT) * abs(rise) * np.ptp(
+        reached
+    ):
         return NoFit("the response is not S-shaped")
     if not tested[0] < middle < tested[-1]:
         return NoFit(f"it lies {'below' if middle <= tested[0] else 'above'} the doses tested")
@@ -78,7 +84,7 @@ def fit_dose_response(doses: ArrayLike, responses: ArrayLike) -> DoseResponse | 
         return NoFit("its interval runs past the doses tested")
     first, last = (values.mean() + values.std() * np.array([start, start + rise])).tolist()
     ec50, hill, low, high = np.exp([middle, slope, low, high]).tolist()
-    return DoseResponse(first, last, ec50, hill, (low, high), 1 - squares / total)
+    return DoseResponse(first, last, ec50, hill, (low, high), 1 - squares / total, bool(strays))
 
 
 def _logs(doses: ArrayLike) -> Floats:
@@ -135,12 +141,11 @@ class _Means:
             return middle
         return float(brentq(lambda each: self.least_squares(each) - limit, middle, end, xtol=1e-6))
 
-    def strays(self, squares: float, rise: float) -> bool:
-        """Whether the means lie far from the curve, and further than any replicates explain."""
-        n_doses, n_tubes, misfit = len(self.sizes), int(self.sizes.sum()), max(squares - self.within, 0)
-        if np.sqrt(misfit / n_tubes) <= MISFIT * abs(rise):
-            return False
-        if n_tubes == n_doses or self.within == 0:
-            return True
-        ratio = misfit / (n_doses - 4) / (self.within / (n_tubes - n_doses))
-        return bool(fdtrc(n_doses - 4, n_tubes - n_doses, ratio) < 0.01)
+    def misfit(self, squares: float) -> tuple[float, bool | None]:
+        """How far the means lie from a curve, and whether that is more than replicates, if any, explain."""
+        n_doses, n_tubes, beyond = len(self.sizes), int(self.sizes.sum()), max(squares - self.within, 0)
+        distance = float(np.sqrt(beyond / n_tubes))
+        if n_tubes == n_doses or self.within < 1e-9:
+            return distance, None
+        ratio = beyond / (n_doses - 4) / (self.within / (n_tubes - n_doses))
+        return distance, bool(fdtrc(n_doses - 4, n_tubes - n_doses, ratio) < 0.01)

@@ -13,6 +13,7 @@ from flowviz.io.spreadsheet import plain_numbers
 
 Fits = Mapping[str, DoseResponse | NoFit]
 
+STRAYS = "the means stray from the curve by more than replicates explain, so the interval is too narrow"
 REPLICATES, FITS, TESTS = "Replicates", "Fits", "Tests"  # the titles of the tables
 
 
@@ -44,6 +45,7 @@ def fit_sentences(fits: Fits, unit: str) -> list[str]:
             refused.setdefault(fit.reason, []).append(name)
         else:
             quality = f"Hill slope {number(fit.slope)}, R² {fit.r_squared:.3f}"
+            quality += f"; {STRAYS}" * fit.strays
             said.append(f"{f'{name}: ' * (name != ALL_TUBES)}{brief_fit(fit, unit)}, {quality}.")
     if said:
         method = "four-parameter logistic fits by least squares, with profile-likelihood intervals"
@@ -111,7 +113,16 @@ def tables(
                 found[FITS].append([name, *[None] * len(headings), f"No EC50: {fit.reason}."])
             else:
                 found[FITS].append(
-                    [name, fit.ec50, *fit.interval, fit.slope, fit.start, fit.end, fit.r_squared, ""]
+                    [
+                        name,
+                        fit.ec50,
+                        *fit.interval,
+                        fit.slope,
+                        fit.start,
+                        fit.end,
+                        fit.r_squared,
+                        STRAYS * fit.strays,
+                    ]
                 )
     if any(each.p is not None for each in tests):
 

@@ -11,7 +11,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")  # noqa: RUF0
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][+-]\d\d?)?", re.ASCII)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|e|y|ust|t|t?ember|ober)?"
 _CONVERTED = re.compile(
-    rf"\s*(true|false|(?=.*\d)[\d\s.,:/()$€£-]*(e[+-]?\d+|%|[ap]m|{_MONTH}[\d\s.,/-]*)?)\s*", re.IGNORECASE
+    rf"\s*(true|false|(?=.*\d)[\d\s.,:/()$€£-]*((?<=[\d.])e[+-]?\d+|%|[ap]m|{_MONTH}[\d\s.,/-]*)?)\s*",
+    re.IGNORECASE,
 )
 
 
