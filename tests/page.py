@@ -76,7 +76,7 @@ class Page:
         numbers = [int(count.replace(",", "")) if count[0].isdigit() else None for count in counts]
         return dict(zip(names, numbers, strict=True))
 
-    def clipped(self, sideways="#statistics-table, #matrix-table"):
+    def clipped(self, sideways="#statistics-table, #matrix-table, #page-results .scrolls"):
         """Each text on show, in plots too, with a number that is cut off. An open dialog is checked alone.
 
         What is scrolled out of sight downwards is not cut off, nor sideways in what matches `sideways`.

@@ -38,6 +38,7 @@ def test_no_page_or_dialog_cuts_a_number(page, tmp_path):
     assert {place: texts for place, texts in cut.items() if texts} == {}
 
     page.go_to("maps")
+    page.click("#leave-mode")
     page.js("document.querySelector('#sample-list .count').style = 'width: 20px; overflow: hidden'")
     page.js("Plotly.relayout(flowviz.graphOf('map-log'), {'annotations[0].xshift': -150})")
     assert len(page.until(lambda: page.clipped()[1:] and page.clipped())) == 2  # the check can fail
