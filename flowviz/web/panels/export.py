@@ -18,6 +18,7 @@ from flowviz.io.gatingml import write_gates
 from flowviz.io.zip_writing import safe_name
 from flowviz.web.downloads import Download
 from flowviz.web.pages.modes.marks import mode_marks
+from flowviz.web.pages.results.figure_adding import add_export_button
 from flowviz.web.sections import (
     COMPARE,
     CONTOURS,
@@ -83,6 +84,7 @@ def dialog_layout() -> html.Dialog:
         html.P(id=Id.EXPORT_LEGEND),
         row(
             saves("Download figure", save_figure, "primary"),
+            add_export_button(),
             html.P("Click the legend to select it.", className="note"),
         ),
         html.H3("Tables, as CSV"),
@@ -120,7 +122,7 @@ def _sheet(tab: Tab) -> Sheet:
     if content_named(analysis.figure.content).compares:
         return describe_sheet(Subject(tab.sample, analysis, tab.compared_tubes()))
     marks = mode_marks(tab, project(tab.sample, analysis.view.plane))
-    return describe_sheet(Subject(tab.sample, analysis, marks=marks))
+    return describe_sheet(Subject(tab.sample, analysis, marks=marks, tube=tab.tube))
 
 
 def _named(tab: Tab, ending: str) -> str:
@@ -147,12 +149,13 @@ def show_legend(tab: Tab) -> Painting:
 
 
 @Action
-def save_figure(tab: Tab) -> Download:
-    from flowviz.figures.paper.sheet import render  # Matplotlib takes half a second to import
+def save_figure(tab: Tab) -> Outcome:
+    from flowviz.figures.paper.sheet import print_sheet  # Matplotlib takes half a second to import
 
     figure = tab.read(FIGURE)
     name = _named(tab, f"{figure.content}.{figure.file_format}")
-    return Download(name, [render(_sheet(tab), figure, tab.read(DISPLAY))])
+    printed = print_sheet(_sheet(tab), figure, tab.read(DISPLAY))
+    return Outcome(download=Download(name, [printed.content]), notice=" ".join(printed.warnings))
 
 
 @Action
