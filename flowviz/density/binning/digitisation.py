@@ -73,10 +73,13 @@ def look_at(positions: NDArray[np.float32]) -> NDArray[np.float32]:
     return positions.take(chosen, axis=1)
 
 
-def find_lattice(positions: NDArray[np.float32], size: int, piled_sides: Collection[str]) -> Lattice | None:
+def find_lattice(
+    positions: NDArray[np.float32], size: int, piled_sides: Collection[str], coarsest: float = COARSEST_STEP
+) -> Lattice | None:
     """The lattice behind a sample of one axis's positions, or None where they are continuous.
 
-    A pile, on the "low" or "high" side, only marks where its neighbour's step ends.
+    A pile, on the "low" or "high" side, only marks where its neighbour's step ends. Values that are more
+    than `coarsest` of the plot apart are categories.
     """
     values, counts = np.unique(positions, return_counts=True)
     for side in piled_sides:
@@ -92,7 +95,7 @@ def find_lattice(positions: NDArray[np.float32], size: int, piled_sides: Collect
     steps = np.maximum(down, up)
     shared = (counts + beside > 3) & (steps > FINEST_STEP / size)
     towering = counts > np.maximum(SPIKE_SHARE * len(positions), SPIKE_HEIGHT * beside)
-    spike = towering | (shared & (steps > COARSEST_STEP))
+    spike = towering | (shared & (steps > coarsest))
     rounded = shared & ~spike
     if not (rounded | spike).any():
         return None
