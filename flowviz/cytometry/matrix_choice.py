@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, Self
 
 from flowviz.cytometry.channel import Channel
@@ -23,6 +24,10 @@ class NamedMatrix:
     rows: tuple[tuple[float, ...], ...]
     dyes: tuple[str, ...] = ()
 
+    def __hash__(self) -> int:
+        """Of one row, since every cached count hashes its matrix several times."""
+        return hash((self.detectors, self.rows[:1], self.dyes))
+
     @classmethod
     def of(cls, spillover: Spillover, sample: Sample) -> Self:
         """`spillover`, with its detectors named as in the `sample` that it belongs to."""
@@ -42,9 +47,13 @@ def compensate(sample: Sample, compensation: Compensation) -> Sample:
         compensation: "file", "none", or a matrix, which is applied even to values saved compensated.
     """
     if isinstance(compensation, NamedMatrix):
-        detectors, rows, dyes = compensation.detectors, compensation.rows, compensation.dyes
-        return sample.with_spillover(Spillover.from_names(detectors, rows, sample.recorded_channels, dyes))
+        return sample.with_spillover(_matched(compensation, sample.recorded_channels))
     return sample if compensation == "file" else sample.with_spillover(None)
+
+
+@lru_cache(maxsize=64)  # every gate of every tube asks, and inverting costs more than gating a small one
+def _matched(matrix: NamedMatrix, channels: tuple[Channel, ...]) -> Spillover:
+    return Spillover.from_names(matrix.detectors, matrix.rows, channels, matrix.dyes)
 
 
 def compensation_state(

@@ -142,6 +142,15 @@ class GateSet:
 
         Each quadrant becomes the rectangle that it covers.
         """
+        if key not in self._leading:
+            self._leading[key] = self._leading_to(key)
+        return self._leading[key]
+
+    @cached_property
+    def _leading(self) -> dict[str | None, "GateSet"]:
+        return {}
+
+    def _leading_to(self, key: str | None) -> "GateSet":
         kept: dict[str, Gate] = {}
         waiting = [] if key is None else [key]
         while waiting:
@@ -149,7 +158,8 @@ class GateSet:
                 gate = self._maker(key)
                 kept[key] = Gate(key, "", gate.parent, gate.region(key), gate.outside, gate.absent)
                 waiting += gate.needs
-        return GateSet(tuple(reversed(kept.values())))
+        gates = tuple(reversed(kept.values()))
+        return self if gates == self.gates else GateSet(gates)
 
     def mask(self, key: str, values: Values, mask_of: MaskOf) -> Mask:
         """One population's events, from providers that may cache. What they return is not written to.

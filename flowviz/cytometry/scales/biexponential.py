@@ -28,7 +28,7 @@ class Biexponential(TwoExponentials):
         negative_decades: Further decades of negative values.
     """
 
-    name, kind, title = "biexponential", "biex", "Biexponential (FlowJo)"
+    name, kind, title = "biexponential", "biex", "Biex"  # as FlowJo's menu calls it
     settable = {
         "width_basis": "Width basis",
         "positive_decades": "Positive decades",

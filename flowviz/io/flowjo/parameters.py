@@ -76,7 +76,9 @@ class Parameters:
     def axes(self) -> dict[str, DisplayAxis]:
         """By our channel names. A compensated channel has its compensated parameter's."""
         found = {}
-        for name in (*map(flowjo_name, self._positions), *self.compensation.channels):
+        made = self.compensation.channels
+        raw = (flowjo_name(name) for name in self._positions if name not in made.values())
+        for name in (*raw, *made):
             with suppress(FlowvizError):  # its axis is then automatic
                 found[str(self.dimension(name).channel)] = self.axis(name)
         return found

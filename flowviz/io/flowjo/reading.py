@@ -87,7 +87,7 @@ def _workspace(file: IO[bytes], root: Element) -> Workspace:
         if element.tag == "Sample" and (node := element.find("SampleNode")) is not None:
             limits.check(len(samples) + 1, MAX_SAMPLES, "samples", "Save fewer to a workspace.")
             samples.append(_sample(element, node, _version(version)))
-            held += sum(1 for _ in element.iter())
+            held += len(list(element.iter()))
             element.clear()
         elif seen - held > MAX_ELEMENTS:
             limits.check(seen - held, MAX_ELEMENTS, "elements outside its samples", "Delete its layouts.")
