@@ -85,6 +85,8 @@ def rank_tubes(tab: Tab) -> Painting:
     for entry in tab.document.samples:
         try:
             tube = tab.experiment.tube(entry.id)
+            if refusal := tube.count(key).reason:
+                raise FlowvizError(refusal)
             fits[entry.id] = gate_fit(
                 tube.sample, tile_plane(tube, tube.gates.gate(key), plane.x, plane.y), key
             )
@@ -94,9 +96,14 @@ def rank_tubes(tab: Tab) -> Painting:
     findings = find_unusual(fits, [ids for value, ids in groups.items() if value]) | failed
     changes = RANKING.set(reasons={key: each.reason for key, each in findings.items() if each.reason})
     if tab.read(RANKING).about != ranking_key(tab):
-        ranked = [sorted(ids, key=lambda key: -findings[key].score) for ids in groups.values()]
-        ranked.sort(key=lambda ids: -findings[ids[0]].score if findings[ids[0]].reason else 0)
-        changes |= RANKING.set(about=ranking_key(tab), order=[key for ids in ranked for key in ids])
+        ranked = {value: sorted(ids, key=lambda key: -findings[key].score) for value, ids in groups.items()}
+        ungrouped = ranked.pop("", [])  # often controls, which are meant to differ, so they stay last
+        by_worst = sorted(
+            ranked.values(), key=lambda ids: -findings[ids[0]].score if findings[ids[0]].reason else 0
+        )
+        changes |= RANKING.set(
+            about=ranking_key(tab), order=[key for ids in (*by_worst, ungrouped) for key in ids]
+        )
     return Painting(changes=changes)
 
 

@@ -48,13 +48,15 @@ def ranking_key(tab: Tab) -> str:
 
 
 def grouping(tab: Tab) -> str:
-    """The chosen column. Until one is chosen, it is the one that makes the fewest groups, of replicates."""
+    """The chosen column. Until one is chosen, it is the fullest of those that group replicates."""
     document, chosen = tab.document, tab.read(REVIEW).group_by
     if chosen is not None and chosen in ("", *document.condition_columns):
         return chosen
-    sizes = {column: len(groups_of(document, column)) for column in document.condition_columns}
-    useful = [column for column, size in sizes.items() if 1 < size <= len(document.samples) / 2]
-    return min(useful, key=sizes.__getitem__, default="")
+    columns = {column: groups_of(document, column) for column in document.condition_columns}
+    useful = [column for column, groups in columns.items() if 1 < len(groups) <= len(document.samples) / 2]
+    return min(
+        useful, key=lambda column: (len(columns[column].get("", ())), len(columns[column])), default=""
+    )
 
 
 def groups_of(document: Document, column: str) -> dict[str, list[str]]:
