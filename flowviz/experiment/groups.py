@@ -1,7 +1,7 @@
 """Tubes sorted into groups by their conditions, and the tests that a plot asks for between those."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -42,19 +42,20 @@ class Groups:
         rows: dict[Place, list[TubeRow]] = {}
         for place, row in placed:
             rows.setdefault(place, []).append(row)
-        return cls(in_order(name for name, _ in rows), control_first(in_order(x for _, x in rows)), rows)
+        return cls(control_first(name for name, _ in rows), control_first(x for _, x in rows), rows)
 
     def values(self, place: Place, logs: bool = False) -> list[float]:
         return [value_of(row, logs) for row in self.rows.get(place, [])]
 
     def control(self, plot: ConditionPlot) -> str:
         """The value that the others are compared with."""
-        choices = control_first(self.series) if plot.compare == "across" else self.along
+        choices = self.series if plot.compare == "across" else self.along
         return plot.control if plot.control is not None and plot.control in choices else choices[0]
 
 
-def control_first(values: list[str]) -> list[str]:
-    return sorted(values, key=lambda value: not _CONTROL.fullmatch(value))
+def control_first(values: Iterable[str]) -> list[str]:
+    """A condition's distinct `values` in order, led by any that is named as a control."""
+    return sorted(in_order(values), key=lambda value: not _CONTROL.fullmatch(value))
 
 
 def value_of(row: TubeRow, logs: bool = False) -> float:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from flowviz.analysis.dose_response import DoseResponse, NoFit
 from flowviz.analysis.replicates import INTERVAL_NAMES, TEST_NAMES
 from flowviz.experiment.definitions import ConditionPlot
-from flowviz.experiment.groups import Comparison, Groups, Place
+from flowviz.experiment.groups import Comparison, Groups
 from flowviz.figures.result_description import ALL_TUBES
 from flowviz.figures.result_wording import listed, number, span
 from flowviz.io.spreadsheet import plain_numbers
@@ -125,15 +125,18 @@ def tables(
                     ]
                 )
     if any(each.p is not None for each in tests):
-
-        def named(place: Place) -> str:
-            return ", ".join(place) if plot.split_by else place[1]
-
         found[TESTS] = [["Group", "Compared with", "Tubes", "Difference of means", "p", "Adjusted p"]]
         for each in tests:
             sizes = f"{each.sizes[1]} and {each.sizes[0]}"
             found[TESTS].append(
-                [named(each.second), named(each.first), sizes, each.difference, each.p, each.adjusted]
+                [
+                    ", ".join(each.second) if plot.split_by else each.second[1],
+                    each.first[0 if plot.compare == "across" else 1],
+                    sizes,
+                    each.difference,
+                    each.p,
+                    each.adjusted,
+                ]
             )
     return found
 

@@ -241,6 +241,8 @@ def _stars(
             other.y for other in placed if other.left < right + clearance and other.right > left - clearance
         }
         free = next(y + n * step for n in range(len(marked)) if y + n * step not in taken)
+        if layout.doses:  # where the series share their places, each has a row
+            free = y + step * (len(colours) - 1 - list(colours).index(each.second[0]))
         colour = palette.INK if brackets or len(colours) == 1 else colours[each.second[0]]
         placed.append(Stars(text, left, right, free, colour))
     return tuple(placed)

@@ -10,8 +10,8 @@ from flowviz.errors import FlowvizError
 from flowviz.experiment import SampleEntry
 from flowviz.experiment.curves import TubeCurve, tube_curves
 from flowviz.experiment.definitions import HistogramPlot
-from flowviz.experiment.doses import in_order
 from flowviz.experiment.gathering import Gatherer
+from flowviz.experiment.groups import control_first
 from flowviz.experiment.measures import population_title, shared_title
 from flowviz.experiment.names import without_ending
 from flowviz.figures import palette
@@ -31,7 +31,7 @@ from flowviz.figures.result_description import (
 
 MOST_CURVES = {"stacked": 96, "overlaid": 24}
 LONGEST_LABEL = 30
-OVERLAP = 1.7  # a stacked curve's full height, in rows
+OVERLAP = 1.45  # a stacked curve's full height, in rows
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,9 @@ def _rows(gatherer: Gatherer, plot: HistogramPlot) -> list[_Row]:
     entries, gates = gatherer.entries(plot), gatherer.document.gates
     short = {key: without_ending(name) for key, name in gatherer.roster.short_names.items()}
     ranks = {
-        column: {value: n for n, value in enumerate(in_order(e.conditions.get(column, "") for e in entries))}
+        column: {
+            value: n for n, value in enumerate(control_first(e.conditions.get(column, "") for e in entries))
+        }
         for column in plot.conditions
     }
     groups: dict[tuple[str, ...], list[SampleEntry]] = {}

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.experiment.doses import doses_of
+from flowviz.experiment.doses import doses_of, in_order
 from flowviz.figures import palette
 from flowviz.figures.description import Blank, DrawnAxis
 
 Floats = NDArray[np.float64]
 
 ALL_TUBES = "All tubes"  # the name of the only colour, where nothing splits the tubes
+FILL_OPACITY = 0.4  # a stacked curve must not hide a small peak behind it
 _RAMP = palette.VIRIDIS[:8]  # without the yellows, which are faint on white
 
 
@@ -66,6 +67,11 @@ class Series:
     means: Floats  # a row of x, mean, low and high for each group of two or more tubes
     line: Floats  # rows of x and y; a row of NaN is a gap
     fitted: bool  # whether the line is a fitted curve, or only joins the means
+
+    @property
+    def crowded(self) -> bool:
+        """Whether its points overlap so much that they should be small, with no white rim."""
+        return len(self.points) > 8 * len(self.means) > 0
 
 
 @dataclass(frozen=True)
@@ -125,11 +131,7 @@ class Described:
 
 def colours_for(names: Sequence[str], chosen: Mapping[str, str], ordered: bool = False) -> dict[str, str]:
     """A colour for each of the `names`, unless it is `chosen`. Doses, and many names, get a ramp."""
-    graded = len(names) > len(palette.CATEGORIES) or (ordered and len(names) > 2 and doses_of(names))
+    dosed = ordered and len(names) > 2 and doses_of(names)
+    names, graded = in_order(names) if dosed else names, dosed or len(names) > len(palette.CATEGORIES)
     usual = palette.spread(_RAMP, len(names)) if graded else palette.CATEGORIES
     return {name: chosen.get(name, colour) for name, colour in zip(names, usual, strict=False)}
-
-
-def pale(colour: str) -> str:
-    """For the area under a curve of this `colour`."""
-    return palette.spread(("#ffffff", colour), 21)[9]

@@ -39,7 +39,7 @@ def test_curves_recover_the_simulated_ec50s_and_give_zero_a_break(experiment):
     for name, _, low, high, *_ in described.tables["Fits"][1:]:
         assert low < EC50[name] < high < 1.5 * low
     figure = described.figure
-    drug = figure.series[0]
+    drug = figure.series[1]  # after the control
     assert (drug.colour, drug.fitted, figure.x.ticks.labels) == (
         "#123456",
         True,
@@ -54,8 +54,8 @@ def test_curves_recover_the_simulated_ec50s_and_give_zero_a_break(experiment):
     legend = " ".join(described.legend)
     assert "Welch’s t test, with tubes as the replicates and Holm’s correction for 12 comparisons" in legend
     heading, zero, *_ = described.tables["Replicates"]
-    assert heading == ["Dose", *["Drug"] * 3, *["Vehicle"] * 3]
-    assert zero == pytest.approx([0, *percents("DEFABC", 1)])
+    assert heading == ["Dose", *["Vehicle"] * 3, *["Drug"] * 3]
+    assert zero == pytest.approx([0, *percents("ABCDEF", 1)])
 
 
 @pytest.mark.parametrize(

@@ -18,12 +18,12 @@ from flowviz.figures import palette
 from flowviz.figures.description import DrawnAxis
 from flowviz.figures.paper.pen import Pen
 from flowviz.figures.result_description import (
+    FILL_OPACITY,
     HistogramsFigure,
     KeyEntry,
     PlateFigure,
     PointsFigure,
     ResultFigure,
-    pale,
 )
 
 LETTER = 0.6  # the width of an average one, in type sizes
@@ -39,13 +39,6 @@ def draw_result(axes: Axes, figure: ResultFigure, pen: Pen) -> None:
         _draw_points(axes, figure, pen)
     else:
         _draw_plate(axes, figure, pen)
-
-
-def natural_height(figure: ResultFigure, width: float, pen: Pen) -> float:
-    """The height that suits axes of this `width`. Both are in points."""
-    if isinstance(figure, HistogramsFigure) and figure.stacked:
-        return max(0.6 * width, 1.15 * pen.size * figure.y.bounds[1])
-    return 0.85 * width
 
 
 def _size(axes: Axes) -> tuple[float, float]:
@@ -130,12 +123,12 @@ def _draw_histograms(axes: Axes, figure: HistogramsFigure, pen: Pen) -> None:
     _label(axes, "x", figure.x, pen)
     _label(axes, "y", figure.y, pen)
     axes.spines[["top", "right"]].set_visible(False)
-    for n, curve in enumerate(figure.curves):
-        tops, depth = curve.baseline + curve.heights, 1 + n / len(figure.curves)
+    for curve in figure.curves:
+        tops = curve.baseline + curve.heights
         if figure.stacked:
-            fill = pen.tint(pale(curve.colour))
-            axes.fill_between(figure.positions, curve.baseline, tops, color=fill, lw=0, zorder=depth)
-            axes.plot(figure.positions, tops, color=pen.ink(curve.colour), lw=0.6, zorder=depth)
+            fill = pen.tint(curve.colour)
+            axes.fill_between(figure.positions, curve.baseline, tops, color=fill, alpha=FILL_OPACITY, lw=0)
+            axes.plot(figure.positions, tops, color=pen.ink(curve.colour), lw=0.6)
             beside: dict[str, Any] = {
                 "xytext": (2, 0),
                 "textcoords": "offset points",
@@ -173,8 +166,8 @@ def _draw_points(axes: Axes, figure: PointsFigure, pen: Pen) -> None:
         {
             "ls": "",
             "marker": _marker(n),
-            "ms": 0.48 * pen.size,
-            "mew": 0.3,
+            "ms": (0.3 if s.crowded else 0.48) * pen.size,
+            "mew": 0 if s.crowded else 0.3,
             "mec": "white",
             "color": pen.ink(s.colour),
         }
@@ -189,6 +182,8 @@ def _draw_points(axes: Axes, figure: PointsFigure, pen: Pen) -> None:
         _shrink(axes, bottom=max(_widest(labels, size) * np.sin(np.radians(slant)) - 0.6 * pen.size, 0))
     _label(axes, "x", figure.x, pen)
     _label(axes, "y", figure.y, pen)
+    lines = axes.get_ylabel().count("\n") + 1
+    _shrink(axes, left=max(_widest(figure.y.ticks.labels, pen.size) + (1.2 * lines - 3.5) * pen.size, 0))
     if slant:
         axes.set_xticklabels(
             labels, rotation=slant, ha="right", va="center", rotation_mode="anchor", size=size

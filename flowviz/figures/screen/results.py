@@ -5,12 +5,12 @@ import numpy as np
 from flowviz.figures import palette
 from flowviz.figures.description import DrawnAxis
 from flowviz.figures.result_description import (
+    FILL_OPACITY,
     HistogramsFigure,
     PlateFigure,
     PointsFigure,
     ResultFigure,
     Series,
-    pale,
 )
 from flowviz.figures.screen.parts import FONT, LAYOUT, Json, flat_axis, plain, typed
 
@@ -89,7 +89,7 @@ def _histograms(figure: HistogramsFigure) -> Json:
         if figure.stacked:
             trace |= {
                 "fill": "toself",
-                "fillcolor": pale(curve.colour),
+                "fillcolor": f"{curve.colour}{round(255 * FILL_OPACITY):02x}",
                 "hoveron": "fills",
                 "hoverinfo": "name",
             }
@@ -145,7 +145,7 @@ def _points(figure: PointsFigure) -> Json:
             {**_LINE, "name": f"curve {n}", "x": x, "y": y, "line": style},
             *_bars(series, figure.mean_width),
         ]
-        marker = {"color": series.colour, "size": 9, "symbol": _SYMBOLS[n % len(_SYMBOLS)]}
+        marker = {"color": series.colour, "size": 5 if series.crowded else 9, "symbol": _SYMBOLS[n % len(_SYMBOLS)]}
         points = {
             "type": "scatter",
             "mode": "markers",
@@ -155,11 +155,14 @@ def _points(figure: PointsFigure) -> Json:
             "y": typed(series.points[:, 1], "f8"),
             "hovertext": list(map(plain, series.tips)),
             "hoverinfo": "text",
-            "marker": marker | {"line": {"color": "#fff", "width": 0.8}},
+            "marker": marker | {"line": {"color": "#fff", "width": 0 if series.crowded else 0.8}},
         }
         data.append(points)
     data.append(_strokes([(s.left, s.y, s.right, s.y) for s in figure.stars], palette.INK, 1, "brackets"))
-    notes = [_note((s.left + s.right) / 2, s.y, s.text, s.colour, yshift=-6) for s in figure.stars]
+    notes = [
+        _note((s.left + s.right) / 2, s.y, s.text, s.colour, yshift=-8, font={"size": 17, "color": s.colour})
+        for s in figure.stars
+    ]
     if figure.axis_break is not None:
         cut = {"yref": "paper", "yanchor": "middle", "bgcolor": "#fff", "borderpad": 0}
         notes.append(_note(figure.axis_break, 0, "//", palette.INK, **cut))
