@@ -145,7 +145,11 @@ def _points(figure: PointsFigure) -> Json:
             {**_LINE, "name": f"curve {n}", "x": x, "y": y, "line": style},
             *_bars(series, figure.mean_width),
         ]
-        marker = {"color": series.colour, "size": 5 if series.crowded else 9, "symbol": _SYMBOLS[n % len(_SYMBOLS)]}
+        marker = {
+            "color": series.colour,
+            "size": 5 if series.crowded else 9,
+            "symbol": _SYMBOLS[n % len(_SYMBOLS)],
+        }
         points = {
             "type": "scatter",
             "mode": "markers",
