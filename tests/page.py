@@ -30,7 +30,7 @@ class Page:
             window.fetch = async (to, request) => {
               if (!request?.body?.includes?.("draw-surface-painting")) return send(to, request);
               const rest = JSON.stringify({ text: {}, html: {}, changes: [] });
-              const data = { number: JSON.parse(request.body).inputs[0].value, plots: {}, rest };
+              const data = { number: JSON.parse(request.body).inputs[0].value.number, plots: {}, rest };
               return Response.json({ multi: true, response: { "draw-surface-painting": { data } } });
             }; }"""
         self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": skip})

@@ -7,6 +7,8 @@
   flowviz.dig = (holder, keys) => keys.reduce((part, key) => part?.[key], holder) ?? null;
   flowviz.at = ([id, ...keys]) => flowviz.dig(window.dash_component_api.getLayout(id).props.data, keys);
   flowviz.get = (section, ...keys) => flowviz.at([`view-${section}`, ...keys]);
+  flowviz.wholeView = () =>
+    Object.fromEntries(window.dash_component_api.getLayout("view").props.children.map(({ props }) => [props.id, props.data]));
   flowviz.onChange = (listener) => listeners.push(listener);
 
   // Each section that these [location, value] pairs would alter, by id, as it would then be.

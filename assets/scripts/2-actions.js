@@ -28,7 +28,8 @@
       flowviz.notify("The server is not answering, so that may not have been done.", true);
       finish(false);
     });
-    window.dash_clientside.set_props(`do-${action.name}`, { data: { number: sent, argument: action.argument } });
+    const data = { number: sent, argument: action.argument, view: flowviz.wholeView() };
+    window.dash_clientside.set_props(`do-${action.name}`, { data });
   }
 
   function finish(accepted) {

@@ -15,14 +15,15 @@
   const isDue = (painter) => !painter.number && isStale(painter);
   const mounted = () => [...painters.values()].filter(({ id }) => document.getElementById(`${id}-painter`));
 
-  // Gives the number that the answer will bring back.
+  // Gives a request, whose number the answer will bring back.
   function begin(painter) {
     painter.asked = wanted(painter);
     painter.unwatch = flowviz.watchForFailure(`${painter.id}-painter`, () => {
       painter.number = painter.asked = null;
       catchUp();
     });
-    return (painter.number = ++sent);
+    painter.number = ++sent;
+    return { number: sent, view: { ...flowviz.wholeView(), ...ahead } };
   }
 
   const request = (painter) => window.dash_clientside.set_props(`${painter.id}-request`, { data: begin(painter) });
@@ -33,9 +34,9 @@
       painters.set(terms.id, { ...terms, repeats: 0 }); // it has never asked since it was mounted
     }
     const painter = painters.get(terms.id);
-    const number = !painter.settled && isDue(painter) ? begin(painter) : window.dash_clientside.no_update;
+    const asked = !painter.settled && isDue(painter) ? begin(painter) : window.dash_clientside.no_update;
     restLater();
-    return number;
+    return asked;
   };
 
   flowviz.applyPainting = async (id, answer) => {

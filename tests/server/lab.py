@@ -124,6 +124,9 @@ class User:
 
     def message(self, callback, value=None):
         """What Dash's renderer posts. Any input that is no section of the view gets `value`."""
+        if callback["inputs"][0]["id"].startswith("do-") or callback["inputs"][0]["id"].endswith("-request"):
+            request = value if isinstance(value, dict) else {"number": value}
+            value = request | {"view": {f"view-{name}": data for name, data in self.state.items()}}
 
         def filled(dependencies):
             return [

@@ -21,7 +21,7 @@ from flowviz.analysis.settings import Settings
 from flowviz.errors import FlowvizError
 from flowviz.web.downloads import Download, offer
 from flowviz.web.tab import Tab
-from flowviz.web.wiring.callbacks import tab_callback
+from flowviz.web.wiring.callbacks import request_callback
 from flowviz.web.wiring.failures import reason_for
 from flowviz.web.wiring.registry import Ids, Json, callback, script, unrendered
 from flowviz.web.wiring.sections import SECTIONS, Changes
@@ -70,7 +70,7 @@ class Action:
             Output(Id.OUTCOME, "data", allow_duplicate=True),
             Output(Id.ACTIONS, "title", allow_duplicate=True),  # so that Dash marks it while this runs
         ]
-        tab_callback(outputs, [Input(self.id, "data")], prevent_initial_call=True)(self._answer)
+        request_callback(self._answer, outputs, self.id)
 
     def on_click(self, argument: object = None, confirm: str = "") -> Json:
         """Attributes that make a click run it, after asking the `confirm` question if there is one."""

@@ -9,7 +9,7 @@ from dash.exceptions import PreventUpdate
 
 from flowviz.errors import FlowvizError
 from flowviz.web.tab import Tab
-from flowviz.web.wiring.registry import callback
+from flowviz.web.wiring.registry import Json, callback
 from flowviz.web.wiring.sections import SECTIONS, Section, Watched
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -49,3 +49,16 @@ def tab_callback(
         return function
 
     return decorate
+
+
+def request_callback(function: Callable[[Tab, Json], Any], outputs: Sequence[Output], store_id: str) -> None:
+    """Register `function(tab, request)` on a store in which a script puts requests, each with the view.
+
+    With every section as the state of every such callback, the dev tools' graph would be too dense to draw.
+    """
+
+    @wraps(function)
+    def run(request: Json) -> Any:
+        return function(Tab(request["view"]), request)
+
+    callback(run, lambda: [*outputs, Input(store_id, "data")], prevent_initial_call=True)

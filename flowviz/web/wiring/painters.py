@@ -13,7 +13,7 @@ from dash.development.base_component import Component
 from pydantic_core import to_json
 
 from flowviz.web.tab import Tab
-from flowviz.web.wiring.callbacks import tab_callback
+from flowviz.web.wiring.callbacks import request_callback
 from flowviz.web.wiring.failures import reason_for
 from flowviz.web.wiring.registry import Json, callback, script, unrendered
 from flowviz.web.wiring.sections import Changes, Condition, Watched
@@ -50,14 +50,14 @@ class Painter:
         )
         # The second output has Dash mark the element while the request is in flight.
         outputs = [Output(*painting), Output(f"{self.id}-painter", "title")]
-        tab_callback(outputs, [Input(*request)], prevent_initial_call=True)(self._answer)
+        request_callback(self._answer, outputs, self._request)
         callback(script("applyPainting", self.id), lambda: [Input(*painting)], prevent_initial_call=True)
 
     def stores(self) -> html.Noscript:
         """Put this in the layout beside what it paints. It runs only while it is mounted."""
         return unrendered([dcc.Store(self._request), dcc.Store(self._painting)], f"{self.id}-painter")
 
-    def _answer(self, tab: Tab, number: int) -> tuple[Json, Any]:
+    def _answer(self, tab: Tab, request: Json) -> tuple[Json, Any]:
         try:
             painting, refusal = self.function(tab), ""
         except Exception as error:
@@ -65,7 +65,7 @@ class Painter:
         rest = {**vars(painting), "plots": None, "changes": painting.changes.items, "refusal": refusal}
         # As text, Dash does not walk through them, and the browser can tell at once that a plot is the same.
         plots = {key: _text(figure) for key, figure in painting.plots.items()}
-        return {"number": number, "plots": plots, "rest": _text(rest)}, no_update
+        return {"number": request["number"], "plots": plots, "rest": _text(rest)}, no_update
 
 
 def painter(
