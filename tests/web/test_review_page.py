@@ -1,15 +1,53 @@
 """Gating a whole experiment in the browser: scopes, the tree's tools, and the Review page."""
 
+import flowio
 import numpy as np
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from tests.page import MAP
+from tests.page import MAP, Page
+from tests.reference import DATA, needs_reference_data
 from tests.samples import write_t_cells
+from tests.server.lab import Server
+
+# Each gate lies within the one before: its name, and its ends along X and Y.
+STRATEGY = {
+    "Cells": {"FSC-A": (30_000, 150_000), "SSC-A": (5_000, 80_000)},
+    "T cells": {"PE-A": (4_000, 100_000), "SSC-A": (5_000, 60_000)},
+    "CD4": {"Alexa Fluor 700-A": (1_800, 50_000), "Alexa Fluor 488-A": (-2_000, 1_500)},
+    "CD69+": {"7-AAD-A": (1_000, 100_000), "Alexa Fluor 700-A": (1_000, 60_000)},
+}
+
+
+def numpy_counts(path, strategy):
+    """With FlowIO's reader and NumPy alone."""
+    data = flowio.FlowData(str(path))
+    columns = dict(
+        zip(data.pnn_labels, np.reshape(data.events, (data.event_count, -1)).astype(float).T, strict=True)
+    )
+    size, *spill = data.text["spill"].split(",")
+    stains, matrix = spill[: int(size)], np.array(spill[int(size) :], float).reshape(int(size), -1)
+    columns |= zip(stains, np.linalg.solve(matrix.T, [columns[stain] for stain in stains]), strict=True)
+    held, counts = np.ones(data.event_count, bool), {"All events": data.event_count}
+    for name, ends in strategy.items():
+        for channel, (low, high) in ends.items():
+            held &= (low <= columns[channel]) & (columns[channel] < high)
+        counts[name] = int(held.sum())
+    return counts
 
 
 def tree_counts(page):
     return {name.lstrip("◆◇"): count for name, count in page.counts().items()}
+
+
+def step_through(page, expected):
+    """Each tube in turn must come to show its counts. This does not wait for the maps, which are slow."""
+    page.click("#sample-list .line")
+    for name, counts in expected.items():
+        page.until(lambda name=name: page.text("#sample-title").startswith(name))
+        page.until(lambda counts=counts: tree_counts(page) == counts)
+        page.keys(Keys.PAGE_DOWN)
+    page.settle()
 
 
 def middle_of(page, selector):
@@ -34,6 +72,78 @@ def tiles_drawn(page):
 
 def close_dialog(page):
     page.click("dialog > header button")
+
+
+def choose_channel(page, menu, name):
+    page.find(f"#{menu}").click()
+    page.until(lambda: page.js("return document.activeElement.closest('.dash-dropdown-content')"))
+    options = page.until(
+        lambda: [o for o in page.texts(".dash-dropdown-content .dash-dropdown-option") if name in o]
+    )
+    page.click(".dash-dropdown-content .dash-dropdown-option", options[0])
+
+
+@needs_reference_data
+def test_from_the_activation_folder_to_cd69_in_every_tube(tab, tmp_path):
+    folder, server = DATA / "activation", Server(tmp_path / "data")
+    with server:
+        page = Page(tab).without_surface().open(server.url)
+        page.click("#show-open")
+        page.find("#folder").send_keys(str(folder))
+        page.until(lambda: page.text("#sample-title").startswith("Activation_1.fcs"))
+        page.settle()
+        if page.state("dialog.name"):
+            close_dialog(page)
+        page.click("#enlarge-probability")  # one map is quicker to draw than four
+        for name, ends in STRATEGY.items():
+            for menu, channel in zip(("x-channel", "y-channel"), ends, strict=True):
+                choose_channel(page, menu, channel)
+            page.press("#tool-rectangle", Keys.ENTER)
+            page.type("#gate-name", name)
+            page.click("#show-numbers")
+            for along, (low, high) in enumerate(ends.values()):
+                page.type(f"#number-end-0-{along}", "")
+                page.type(f"#number-end-1-{along}", str(high))
+                page.type(f"#number-end-0-{along}", str(low))
+            close_dialog(page)
+            page.click("#populations .line", name)
+        assert page.texts("#gating-path > *") == ["All events", *STRATEGY]
+
+        page.go_to("review")
+        page.click("#populations .line", "CD4")
+        page.choose("review-groups", "Treatment")
+        tiles_drawn(page)
+        assert {f"Treatment Stim-{letter}" for letter in "ABCD"} <= set(page.texts("#review-tiles > h3"))
+        gate = ".tile:has(.gate-inside) .gate-inside"
+        assert banner_over(page, gate) == "Moves this tube only"
+        drag_by(page, gate, 9)
+        page.until(lambda: page.text(".tile .adjusted-mark"))
+        tiles_drawn(page)
+        page.click(".tile:has(.adjusted-mark) h3 button")
+        page.until(lambda: page.text("#sample-title"))
+        page.settle()
+        adjusted = page.text("#sample-title").partition(":")[0]
+        page.click("#show-numbers")
+        moved = {
+            channel: [float(page.value(f"#number-end-{end}-{along}")) for end in (0, 1)]
+            for along, channel in enumerate(STRATEGY["CD4"])
+        }
+        close_dialog(page)
+
+        paths = [folder / f"Activation_{number}.fcs" for number in range(1, 33)]
+        shared = {path.name: numpy_counts(path, STRATEGY) for path in paths}
+        expected = shared | {adjusted: numpy_counts(folder / adjusted, STRATEGY | {"CD4": moved})}
+        assert expected[adjusted]["CD4"] != shared[adjusted]["CD4"]
+        assert all(counts["CD69+"] > 0 for counts in expected.values())
+        step_through(page, expected)
+        assert page.errors() == []
+    with server:
+        tab.refresh()
+        page.settle()
+        step_through(page, expected)
+        page.click("#undo")
+        page.click("#sample-list .line", adjusted)
+        assert tree_counts(page) == shared[adjusted]
 
 
 @pytest.fixture
