@@ -42,6 +42,7 @@ def _matches(channels: Sequence[Channel], key: str) -> Iterator[list[Channel]]:
     for spelled in (str, lambda text: text.strip().casefold()):
         yield [c for c in channels if spelled(c.name) == spelled(key)]
         yield _usual_form([c for c in channels if spelled(c.label) == spelled(key)])
+    yield [c for c in channels if c.name.replace("/", "_") == key]  # as FlowJo spells it
     if word := _bare(key):
         yield _usual_form([c for c in channels if word in (_bare(marker_of(c)), _bare(title_of(c)))])
         yield _usual_form([c for c in channels if word == _bare(name_before_transform(c.name) or "")])

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from flowviz.cytometry.gates.checks import check_count, check_finite
+from flowviz.cytometry.gates.dimensions import CHUNK
 from flowviz.cytometry.scales import Floats
 from flowviz.errors import FlowvizError
 
@@ -37,7 +38,10 @@ class Bins:
 
     def of_events(self, coordinates: ArrayLike) -> NDArray[np.intp]:
         """As `of`, but what lies past an end is in the bin at that end."""
-        return np.fmin(np.fmax(self.of(coordinates), 0), self.count - 1).astype(np.intp)
+        scaled = np.asarray(coordinates, np.float64) - self.origin
+        scaled /= self.width
+        np.fmin(np.fmax(scaled, 0, out=scaled), self.count - 1, out=scaled)
+        return np.asarray(scaled.astype(np.intp))
 
     def stretched(self, factor: float) -> "Bins":
         """The same bins, for coordinates that are `factor` times as large."""
@@ -46,9 +50,12 @@ class Bins:
 
 def inside_bins(vertices: Vertices, bins: tuple[Bins, ...], columns: Sequence[Floats]) -> NDArray[np.bool_]:
     """Which events lie in the `held_bins`. `columns` are their two coordinates, and NaN is outside."""
-    x, y = columns
-    places = bins[0].of_events(x) * bins[1].count + bins[1].of_events(y)
-    return np.asarray(held_bins(vertices, bins).take(places) & (x == x) & (y == y))
+    table, held = held_bins(vertices, bins), np.empty(len(columns[0]), bool)
+    for start in range(0, len(held), CHUNK):
+        x, y = (column[start : start + CHUNK] for column in columns)
+        places = bins[0].of_events(x) * bins[1].count + bins[1].of_events(y)
+        held[start : start + CHUNK] = table.take(places) & (x == x) & (y == y)
+    return held
 
 
 @lru_cache(maxsize=256)

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from flowviz.analysis.settings import Analysis
 from flowviz.cytometry.channel_kinds import kind_of
 from flowviz.cytometry.compensation import quoted
-from flowviz.cytometry.gates import Dimension, Gate, GateSet
+from flowviz.cytometry.gates import Dimension, GateSet
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix, compensate
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
@@ -19,7 +19,6 @@ from flowviz.experiment.edits.compensation import set_matrix, store_matrix, swit
 from flowviz.experiment.edits.gates import following
 from flowviz.experiment.edits.panel import set_axis
 from flowviz.experiment.tube import ChannelKey, Tube
-from flowviz.io.flowjo.parameters import flowjo_name
 from flowviz.io.gatingml.gate_file import GateFile
 
 Weights = dict[int, float]  # on the recorded channels
@@ -49,7 +48,7 @@ def import_gates(document: Document, gates: GateSet, tubes: Sequence[Tube]) -> D
 
 def import_gate_file(document: Document, found: GateFile, tubes: Sequence[Tube]) -> Document:
     """As `import_gates`, with an override for each shape that was tailored to one of the `tubes`."""
-    document = import_gates(document, _as_spelled_in(tubes, found.gates), tubes)
+    document = import_gates(document, found.gates, tubes)
     overrides = {
         (gate, tube.id): Override(gate=gate, scope=OneSample(sample=tube.id), shape=following(shape))
         for name, shapes in found.tailored.items()
@@ -80,22 +79,6 @@ def _tubes_of(file_name: str, tubes: Sequence[Tube]) -> list[Tube]:
     named = [t for t in tubes if wanted in (t.name.casefold(), PurePosixPath(t.sample.name).name.casefold())]
     renamed = [tube for tube in tubes if tube.sample.keywords.get("$FIL", "").casefold() == wanted]
     return named or (renamed if len(renamed) == 1 else [])
-
-
-def _as_spelled_in(tubes: Sequence[Tube], gates: GateSet) -> GateSet:
-    """With "/" back in the channels' names where FlowJo wrote "_" for it."""
-    names = {channel.name for tube in tubes for channel in tube.sample.channels}
-    spelled: dict[object, str] = {flowjo_name(name): name for name in names if flowjo_name(name) not in names}
-
-    def respelled(gate: Gate) -> Gate:
-        if not any(each.channel in spelled for each in gate.shape.dimensions):
-            return gate
-        dimensions = tuple(
-            replace(d, channel=spelled.get(d.channel, d.channel)) for d in gate.shape.dimensions
-        )
-        return replace(gate, shape=replace(gate.shape, dimensions=dimensions))  # type: ignore[arg-type]
-
-    return GateSet(tuple(map(respelled, gates.gates)))
 
 
 def import_analysis(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flowviz.cytometry.sample import Sample
 from flowviz.experiment.flowjo.record import FileDescription
 from flowviz.io.fcs_text import number
-from flowviz.io.flowjo.parameters import flowjo_name
+from flowviz.io.flowjo.matrices import flowjo_name
 from flowviz.io.flowjo.records import WorkspaceSample
 
 _ACQUISITION = ("$BTIM", "$ETIM", "$BEGINDATETIME", "GUID")  # another value means another recording

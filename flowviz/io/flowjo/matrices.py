@@ -26,23 +26,28 @@ class SampleMatrix:
     refusal: str = ""
 
 
+def flowjo_name(channel: str) -> str:
+    """FlowJo keeps "/" for the paths of populations."""
+    return channel.replace("/", "_")
+
+
 def read_matrix(element: Element, recorded: Mapping[str, str]) -> SampleMatrix:
     """The <spilloverMatrix> `element` of a sample whose `recorded` channels are ours by FlowJo's names."""
     name = element.get("name", "")[:MAX_TEXT]
     rows = children(element, "spillover")
     dyes = [required(row, "parameter") for row in rows]
-    made = [f"{element.get('prefix', 'Comp-')}{dye}{element.get('suffix', '')}" for dye in dyes]
+    made = [f"{element.get('prefix', 'Comp-')}{flowjo_name(dye)}{element.get('suffix', '')}" for dye in dyes]
     try:
         check_count(len(rows), 1, MAX_CHANNELS, "its rows")
         cells = [{cell.get(_PARAMETER, ""): cell.get(_VALUE, "") for cell in row} for row in rows]
         detectors = dyes if set(cells[0]) == set(dyes) else list(cells[0])
         unmixes = detectors is not dyes
-        if unknown := [each for each in detectors if recorded and each not in recorded]:
+        if unknown := [each for each in detectors if recorded and flowjo_name(each) not in recorded]:
             raise FlowvizError(f"The file has no channel {quoted(unknown)}.")
         if unmixes and (method := element.get("weightOptAlgorithmType") or "OLS") != "OLS":
             raise FlowvizError(f"It unmixes by {method:.20}, and only ordinary least squares is supported.")
         texts = tuple(tuple(row.get(detector, "") for detector in detectors) for row in cells)
-        ours = tuple(recorded.get(each, each) for each in detectors)
+        ours = tuple(recorded.get(flowjo_name(each), each) for each in detectors)
         matrix = _checked(ours, texts, tuple(made) if unmixes else ())
     except FlowvizError as refusal:
         return SampleMatrix(

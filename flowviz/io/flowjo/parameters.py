@@ -10,14 +10,9 @@ from flowviz.cytometry.gates.dimensions import is_clock
 from flowviz.errors import FlowvizError
 from flowviz.io.fcs_text import number
 from flowviz.io.flowjo.axes import DisplayAxis, read_axis
-from flowviz.io.flowjo.matrices import SampleMatrix, read_matrix
+from flowviz.io.flowjo.matrices import SampleMatrix, flowjo_name, read_matrix
 from flowviz.io.gatingml.elements import children, optional
 from flowviz.io.limits import MAX_CHANNELS
-
-
-def flowjo_name(channel: str) -> str:
-    """FlowJo keeps "/" for the paths of populations."""
-    return channel.replace("/", "_")
 
 
 def channel_gain(keywords: Mapping[str, str], position: int) -> float:
@@ -33,7 +28,9 @@ class Parameters:
     def __init__(self, element: Element, keywords: Mapping[str, str]) -> None:
         self._keywords = keywords
         count = int(min(number(keywords.get("$PAR", "")) or 0, MAX_CHANNELS))
-        self._positions = {name: n for n in range(1, count + 1) if (name := keywords.get(f"$P{n}N"))}
+        self._derived = {each.get("name") for each in element.iterfind("DerivedParameters/*")}
+        names = {keywords.get(f"$P{n}N", ""): n for n in range(1, count + 1)}
+        self._positions = {name: n for name, n in names.items() if name and name not in self._derived}
         self.labels = {name: keywords.get(f"$P{n}S", "") for name, n in self._positions.items()}
         self._recorded = {spelled(name): name for spelled in (flowjo_name, str) for name in self._positions}
         matrices = children(element, "spilloverMatrix")
@@ -43,7 +40,6 @@ class Parameters:
             for scale in element.iterfind("Transformations/*")
             for parameter in scale
         }
-        self._derived = {each.get("name") for each in element.iterfind("DerivedParameters/*")}
 
     def dimension(self, name: str) -> Dimension:
         """What the parameter `name` measures, untransformed."""

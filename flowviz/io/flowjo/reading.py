@@ -62,7 +62,8 @@ def _checked_root(file: IO[bytes]) -> Element:
     root = first.element
     if root is None or root.tag != "Workspace":
         raise FlowvizError(f"It is not a FlowJo workspace. {_SAVE_AGAIN}")
-    if (0,) < _version(root.get("version", "")) < (20,):
+    layout, program = (_version(root.get(name, "")) for name in ("version", "flowJoVersion"))
+    if (0,) < layout < (20,) and layout != (1, 8) and program < (10,):  # the first FlowJo 10 wrote 1.8
         raise FlowvizError(_FLOWJO_9)
     file.seek(0)
     return root
@@ -112,8 +113,8 @@ def _sample(element: Element, node: Element, version: tuple[int, ...]) -> Worksp
         for each in element.iterfind("Keywords/Keyword")
     }
     keywords = {name.upper(): value for name, value in spelled.items()}
-    uri = next((each.get("uri", "") for each in element.iterfind("DataSet")), "")
-    file_name = PureWindowsPath(unquote(uri)).name[-MAX_TEXT:]
+    data = next((each.attrib for each in element.iterfind("DataSet")), {})
+    file_name = PureWindowsPath(unquote(data.get("uri", ""))).name[-MAX_TEXT:]
     name = node.get("name", "").strip()[-MAX_TEXT:] or file_name or "Sample"
     try:
         parameters = Parameters(element, keywords)
@@ -122,7 +123,7 @@ def _sample(element: Element, node: Element, version: tuple[int, ...]) -> Worksp
         raise FlowvizError(f"The trouble is in its sample {name!r:.60}. {refusal}") from None
     compensation = parameters.compensation
     return WorkspaceSample(
-        node.get("sampleID", ""),
+        node.get("sampleID") or data.get("sampleID", ""),
         name,
         file_name or name,
         saved_count(node),

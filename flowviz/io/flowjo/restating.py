@@ -19,7 +19,8 @@ from flowviz.cytometry.scales.base import LN10
 from flowviz.cytometry.scales.biexponential import USUAL_TOP
 from flowviz.errors import FlowvizError
 from flowviz.io.flowjo.axes import DisplayAxis
-from flowviz.io.flowjo.parameters import channel_gain, flowjo_name
+from flowviz.io.flowjo.matrices import flowjo_name
+from flowviz.io.flowjo.parameters import channel_gain
 
 FAR = 1e10  # beyond any event
 PREFIX = "Comp-"

@@ -14,7 +14,8 @@ from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.scales import Fasinh, Linear, Log
 from flowviz.errors import FlowvizError
 from flowviz.io.flowjo.axes import ATTRIBUTES, DISPLAY_SIZE, DisplayAxis
-from flowviz.io.flowjo.parameters import channel_gain, flowjo_name
+from flowviz.io.flowjo.matrices import flowjo_name
+from flowviz.io.flowjo.parameters import channel_gain
 from flowviz.io.flowjo.records import ALL_SAMPLES
 from flowviz.io.flowjo.restating import (
     PREFIX,

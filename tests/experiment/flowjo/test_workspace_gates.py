@@ -110,6 +110,18 @@ def test_a_spectral_matrix_unmixes_by_least_squares_and_by_nothing_else(tmp_path
     assert "unmixes by WLS" in experiment.flowjo_report()["explanation"].iloc[1]
 
 
+@pytest.mark.parametrize("in_keywords", ["PE/Cy5-A", "PE_Cy5-A"])
+@pytest.mark.parametrize("in_matrix", ["PE/Cy5-A", "PE_Cy5-A"])
+def test_a_slash_in_a_compensated_channel_may_be_spelled_either_way(tmp_path, in_keywords, in_matrix):
+    tube = write_fcs(tmp_path / "a.fcs", RAW[:, 2:], ["FITC-A", "PE/Cy5-A"])
+    matrix = w.matrix(["FITC-A", in_matrix], ["FITC-A", in_matrix], SPILL)
+    element = w.sample(
+        tube, positive("P", "Comp-PE_Cy5-A"), compensation=matrix, keywords={"$P2N": in_keywords}
+    )
+    experiment = flowviz.open_experiment(w.write_workspace(tmp_path / "w.wsp", element))
+    assert counted(experiment) == {"P": (CD8 >= 2000).sum()}
+
+
 def test_without_a_matrix_in_the_workspace_the_files_own_is_off(tmp_path):
     assert counted(opened(tmp_path, positive("P", "PE-A"), compensation="")) == {
         "P": (RAW[:, 3] >= 2000).sum()
