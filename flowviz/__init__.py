@@ -7,6 +7,7 @@ from flowviz.errors import FlowvizError
 
 if TYPE_CHECKING:
     from flowviz.cytometry.channel import Channel as Channel
+    from flowviz.cytometry.controls.choices import ControlChoices as ControlChoices
     from flowviz.cytometry.matrix_choice import NamedMatrix as NamedMatrix
     from flowviz.cytometry.matrix_choice import compensate as compensate
     from flowviz.cytometry.matrix_choice import compensation_state as compensation_state
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from flowviz.io.gatingml import read_gates as read_gates
     from flowviz.notebook.modes import find_modes as find_modes
     from flowviz.notebook.plots import plot as plot
+    from flowviz.notebook.spillover import compute_spillover as compute_spillover
 
 # Each is imported when it is first used, so that a program pays only for the parts that it needs.
 _HOMES = {
@@ -30,6 +32,8 @@ _HOMES = {
     "NamedMatrix": "cytometry.matrix_choice",
     "compensate": "cytometry.matrix_choice",
     "compensation_state": "cytometry.matrix_choice",
+    "compute_spillover": "notebook.spillover",
+    "ControlChoices": "cytometry.controls.choices",
     "Sample": "cytometry.sample",
     "Contour": "density.contours.lines",
     "contour_map": "density.contours.lines",

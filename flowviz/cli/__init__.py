@@ -13,6 +13,7 @@ COMMANDS = {
     "serve": "open the dashboard (the default)",
     "plot": "draw contour maps to SVG, PDF or PNG",
     "modes": "find the populations in many channels at once",
+    "spillover": "compute a spillover matrix or spectra from single-stain controls",
     "apply": "write a saved experiment’s tables and figure for new tubes",
     "export": "write a population's events as FCS, or save an experiment as one file",
     "flowjo": "compare a FlowJo workspace's saved counts with ours",
@@ -27,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     named = bool(words) and words[0] in COMMANDS
     name = words.pop(0) if named else "serve"
-    listing = "\n".join(f"  flowviz {command:7}{purpose}" for command, purpose in COMMANDS.items())
+    listing = "\n".join(f"  flowviz {command:10}{purpose}" for command, purpose in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog=f"flowviz {name}" if named else "flowviz",
         description=COMMANDS[name] if named else f"commands:\n{listing}",

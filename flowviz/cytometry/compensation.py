@@ -55,28 +55,45 @@ class Spillover:
         matrix: One row for each dye and one column for each detector, as fractions.
         dyes: The rows' names. Each becomes a new channel, and the detectors keep their recorded values.
             Without names the matrix is square, and each dye takes the place of its own detector.
+        detector_weights: How far the fit trusts each detector, such as the inverse of its noise's variance.
+            Without them all count alike.
     """
 
     channels: tuple[int, ...]
     matrix: NDArray[np.float64]
     dyes: tuple[str, ...]
+    detector_weights: tuple[float, ...]
     inverse: NDArray[np.float64] = field(repr=False)
 
-    def __init__(self, channels: Sequence[int], matrix: ArrayLike, dyes: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        channels: Sequence[int],
+        matrix: ArrayLike,
+        dyes: Sequence[str] = (),
+        detector_weights: Sequence[float] = (),
+    ) -> None:
         positions = tuple(int(position) for position in channels)
         if len(set(positions)) < len(positions) or min(positions, default=-1) < 0:
             raise FlowvizError(f"The matrix needs one distinct channel a column, not positions {positions}.")
         entries = _checked(matrix, len(positions), dyes)
-        inverse = _pseudo_invert(entries) if len(entries) < len(positions) else _invert(entries)
+        roots = _roots_of(detector_weights, len(positions))
+        unmixes = len(entries) < len(positions)
+        inverse = roots[:, None] * _pseudo_invert(entries * roots) if unmixes else _invert(entries)
         entries.flags.writeable = inverse.flags.writeable = False
         object.__setattr__(self, "channels", positions)
         object.__setattr__(self, "matrix", entries)
         object.__setattr__(self, "dyes", tuple(dyes))
+        object.__setattr__(self, "detector_weights", tuple(map(float, detector_weights)))
         object.__setattr__(self, "inverse", inverse)
 
     @classmethod
     def from_names(
-        cls, names: Sequence[str], matrix: ArrayLike, channels: Sequence[Channel], dyes: Sequence[str] = ()
+        cls,
+        names: Sequence[str],
+        matrix: ArrayLike,
+        channels: Sequence[Channel],
+        dyes: Sequence[str] = (),
+        detector_weights: Sequence[float] = (),
     ) -> Spillover:
         """Match a matrix to a sample. A detector that it lacks is left out if nothing else depends on it.
 
@@ -85,6 +102,7 @@ class Spillover:
             matrix: As for `Spillover`.
             channels: The sample's channels.
             dyes: As for `Spillover`.
+            detector_weights: As for `Spillover`.
         """
         entries = _checked(matrix, len(names), dyes)
         positions = _locate(names, channels)
@@ -101,7 +119,9 @@ class Spillover:
                 f"{quoted(missing)}. Use a matrix made for the same detectors."
             )
         rows = entries if dyes else entries[list(found)]
-        return cls(list(found.values()), np.ascontiguousarray(rows[:, list(found)]), dyes)
+        _roots_of(detector_weights, len(names))
+        kept = [detector_weights[column] for column in found] if len(detector_weights) else ()
+        return cls(list(found.values()), np.ascontiguousarray(rows[:, list(found)]), dyes, kept)
 
     def names(self, channels: Sequence[Channel]) -> list[str]:
         """The names of the matrix's detectors, given the channels of the sample that it belongs to."""
@@ -109,7 +129,7 @@ class Spillover:
 
     def transfer(self, source: Sequence[Channel], target: Sequence[Channel]) -> Spillover:
         """This matrix, made for the `source` channels, matched by name to the `target` channels."""
-        return Spillover.from_names(self.names(source), self.matrix, target, self.dyes)
+        return Spillover.from_names(self.names(source), self.matrix, target, self.dyes, self.detector_weights)
 
     @property
     def is_identity(self) -> bool:
@@ -139,7 +159,11 @@ class Spillover:
         if not isinstance(other, Spillover):
             return NotImplemented
         same_names = (self.channels, self.dyes) == (other.channels, other.dyes)
-        return same_names and bool(np.array_equal(self.matrix, other.matrix))
+        return (
+            same_names
+            and self.detector_weights == other.detector_weights
+            and bool(np.array_equal(self.matrix, other.matrix))
+        )
 
     def __hash__(self) -> int:
         return hash((self.channels, self.dyes, self.matrix.tobytes()))
@@ -186,6 +210,13 @@ def _checked(matrix: ArrayLike, size: int, dyes: Sequence[str]) -> NDArray[np.fl
         place = f"row {row + 1}, column {column + 1}"
         raise FlowvizError(f"The matrix holds {entries[row, column]} in {place}. Put a number there.")
     return entries
+
+
+def _roots_of(weights: Sequence[float], size: int) -> NDArray[np.float64]:
+    given = np.array(weights, np.float64) if len(weights) else np.ones(size)
+    if given.shape != (size,) or not (np.isfinite(given) & (given > 0)).all():
+        raise FlowvizError(f"The matrix needs a weight above 0 for each of its {size} detectors, or none.")
+    return np.sqrt(given)
 
 
 def _check_condition(matrix: NDArray[np.float64], norm: Literal[1, 2]) -> None:

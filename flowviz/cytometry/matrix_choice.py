@@ -1,9 +1,11 @@
 """Which compensation a plot or a gate uses, in a form that carries over from one sample to another."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, Self
+
+import numpy as np
 
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.compensation import CompensationState, Spillover, name_before_compensation, quoted
@@ -18,11 +20,13 @@ class NamedMatrix:
         detectors: The columns' names.
         rows: One for each dye, as fractions.
         dyes: The rows' names, in a matrix that unmixes. Empty in a square one that compensates in place.
+        weights: Each detector's weight in unmixing. Empty if all count alike.
     """
 
     detectors: tuple[str, ...]
     rows: tuple[tuple[float, ...], ...]
     dyes: tuple[str, ...] = ()
+    weights: tuple[float, ...] = ()
 
     def __hash__(self) -> int:
         """Of one row, since every cached count hashes its matrix several times."""
@@ -32,7 +36,14 @@ class NamedMatrix:
     def of(cls, spillover: Spillover, sample: Sample) -> Self:
         """`spillover`, with its detectors named as in the `sample` that it belongs to."""
         rows = tuple(map(tuple, spillover.matrix.tolist()))
-        return cls(tuple(spillover.names(sample.channels)), rows, spillover.dyes)
+        return cls(tuple(spillover.names(sample.channels)), rows, spillover.dyes, spillover.detector_weights)
+
+    def without_weights(self) -> Self:
+        """The matrix that gives the same dyes by ordinary least squares, for formats that hold no weights."""
+        if not self.weights:
+            return self
+        inverse = Spillover(range(len(self.detectors)), self.rows, self.dyes, self.weights).inverse
+        return replace(self, rows=tuple(map(tuple, np.linalg.pinv(inverse).tolist())), weights=())
 
 
 # "file" is the file's matrix as the reader judged it: in force unless the values are already compensated.
@@ -53,7 +64,7 @@ def compensate(sample: Sample, compensation: Compensation) -> Sample:
 
 @lru_cache(maxsize=64)  # every gate of every tube asks, and inverting costs more than gating a small one
 def _matched(matrix: NamedMatrix, channels: tuple[Channel, ...]) -> Spillover:
-    return Spillover.from_names(matrix.detectors, matrix.rows, channels, matrix.dyes)
+    return Spillover.from_names(matrix.detectors, matrix.rows, channels, matrix.dyes, matrix.weights)
 
 
 def compensation_state(
@@ -78,7 +89,8 @@ def compensation_state(
         if channels and {channel.index for channel in channels} & set(sample.spillover.channels):
             return CompensationState("raw detectors shown", "Detectors are shown as recorded, not unmixed.")
         sizes = f"{len(dyes)} dye{'s' * (len(dyes) > 1)} from {len(sample.spillover.channels)} detectors"
-        reason = f"Unmixed by least squares with {whose} matrix, {sizes}."
+        weighted = "weighted " * bool(sample.spillover.detector_weights)
+        reason = f"Unmixed by {weighted}least squares with {whose} matrix, {sizes}."
         return CompensationState(f"unmixed{suffix}", reason, applied=True)
     reason = f"Compensated with {whose} spillover matrix."
     if sample.already_compensated:

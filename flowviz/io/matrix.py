@@ -12,7 +12,9 @@ from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.io import cells, limits
 from flowviz.io.cells import Row, is_number, is_text
+from flowviz.io.spreadsheet import csv_bytes
 
+_WEIGHTS = "Detector weights"  # the name of a last row that holds them
 _EXPECTED = "Save it with the detectors' names in the first row, then one row of numbers for each dye."
 
 
@@ -24,7 +26,9 @@ def read_spillover(content: str | bytes, sample: Sample) -> Spillover:
         sample: The sample to whose channels the detectors are matched by name.
     """
     matrix = read_matrix(content)
-    return Spillover.from_names(matrix.detectors, matrix.rows, sample.recorded_channels, matrix.dyes)
+    return Spillover.from_names(
+        matrix.detectors, matrix.rows, sample.recorded_channels, matrix.dyes, matrix.weights
+    )
 
 
 def read_matrix(content: str | bytes) -> NamedMatrix:
@@ -37,8 +41,19 @@ def read_matrix(content: str | bytes) -> NamedMatrix:
     names, matrix, dyes = _grid(rows) if pairs_from is None else (*_pairs(rows[pairs_from + 1 :]), [])
     # FlowJo may name a matrix's detectors as it will name their results.
     names = [name_before_compensation(name) or name for name in names]
+    weights: tuple[float, ...] = ()
+    if dyes[1:] and dyes[-1].casefold() == _WEIGHTS.casefold():
+        matrix, dyes, weights = matrix[:-1], dyes[:-1], tuple(matrix[-1].tolist())
     fractions = _spectra_as_fractions(matrix, dyes) if dyes else _as_fractions(matrix, names)
-    return NamedMatrix(tuple(names), tuple(map(tuple, fractions.tolist())), tuple(dyes))
+    return NamedMatrix(tuple(names), tuple(map(tuple, fractions.tolist())), tuple(dyes), weights)
+
+
+def matrix_csv(matrix: NamedMatrix) -> bytes:
+    """A matrix as fractions, with the detectors' names above and the dyes' beside. `read_matrix` reads it."""
+    rows = [[name, *row] for name, row in zip(matrix.dyes or matrix.detectors, matrix.rows, strict=True)]
+    return csv_bytes(
+        [["", *matrix.detectors], *rows, *([[_WEIGHTS, *matrix.weights]] * bool(matrix.weights))]
+    )
 
 
 def _number(cell: str, line: int) -> float:

@@ -7,14 +7,12 @@ import flowviz
 from flowviz.analysis.gate_sketches import Sketch
 from flowviz.analysis.mode_records import record_findings
 from flowviz.analysis.projection import project
+from flowviz.web.pages.compensation.editing import edit_matrix
+from flowviz.web.pages.compensation.matrix import show_matrix
 from flowviz.web.pages.maps import draw_maps
 from flowviz.web.pages.modes.results import list_modes
 from flowviz.web.panels.axes import change_axis, describe_axes
-from flowviz.web.panels.compensation import (
-    describe_compensation,
-    edit_matrix,
-    show_matrix,
-)
+from flowviz.web.panels.compensation import describe_compensation
 from flowviz.web.panels.details import show_details
 from flowviz.web.panels.export import save_gates
 from flowviz.web.panels.gates import draw_gate

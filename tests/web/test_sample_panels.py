@@ -6,6 +6,7 @@ from flowviz.analysis.gate_sketches import Sketch
 from flowviz.web.panels.gates import draw_gate, outline_gates
 from flowviz.web.panels.statistics import show_statistics
 from tests.fcs_writer import fcs_bytes
+from tests.matrix_tab import open_matrix
 from tests.samples import NAMES, t_cell_events, write_t_cells
 
 
@@ -20,24 +21,24 @@ def test_compensation_is_switched_edited_loaded_and_borrowed(page, tmp_path):
     def entry():
         return page.value("#spill-0-1")
 
-    page.click("#show-matrix")
+    open_matrix(page)
     page.choose("matrix-source", "good.fcs")
-    assert (entry(), page.note()) == ("20", "6,000 events · compensated, own matrix")
+    assert (entry(), page.text("#matrix-plots .note")) == ("20", "6,000 events · compensated, own matrix")
     page.type("#spill-0-1", "12,5")
     assert (entry(), page.value("#spill-1-0")) == ("12.5", "3")
     page.type("#spill-0-1", "much")
-    assert (entry(), bool(page.text("#matrix .notice"))) == ("12.5", True)
+    assert (entry(), bool(page.text("#notices .notice"))) == ("12.5", True)
     (tmp_path / "matrix.csv").write_text(";FITC-A;PE-A\nFITC-A;100;7\nPE-A;1;100\n")
     page.give_file("#load-matrix", tmp_path / "matrix.csv")
     assert entry() == "7"
-    page.click("#matrix header button")
+    page.go_to("maps")
 
     page.click("#sample-list .line", "good.fcs")
     assert page.note() == "6,000 events · compensated"
     page.click("#compensated label")
     assert page.note() == "6,000 events · uncompensated"
     page.click("#sample-list .line", "broken.fcs")
-    page.click("#show-matrix")
+    open_matrix(page)
     assert entry() == "7"
 
 

@@ -24,7 +24,7 @@ def test_no_page_or_dialog_cuts_a_number(page, tmp_path):
     assert " of 24,000 events" in page.note()
     page.click("#ranges summary")
     cut = {}
-    for opener in ("#show-statistics", "#show-matrix", "#show-details", "#export-maps"):
+    for opener in ("#show-statistics", "#show-details", "#export-maps"):
         page.click(opener)
         cut[opener] = page.clipped_on_small_screens()
         page.click("dialog header button")

@@ -4,6 +4,7 @@ import numpy as np
 from selenium.webdriver.common.keys import Keys
 
 from tests.fcs_writer import spillover_keyword, write_fcs
+from tests.matrix_tab import open_matrix
 from tests.page import MAP
 from tests.samples import write_t_cells
 
@@ -14,7 +15,7 @@ def test_under_latency_no_key_and_no_click_is_lost_and_escape_cancels(page, tmp_
     spill = {"$SPILLOVER": spillover_keyword(names, np.eye(5) + 0.01 * (1 - np.eye(5)))}
     page.upload(write_fcs(tmp_path / "five.fcs", events, names, keywords=spill))
     page.delay(100)
-    page.click("#show-matrix")
+    open_matrix(page)
     page.js("document.getElementById('spill-0-1').focus(); document.activeElement.select()")
     row = ["22.5", "13.25", "4.75", "10.5"]
     for key in Keys.TAB.join(row) + Keys.TAB:
@@ -23,11 +24,11 @@ def test_under_latency_no_key_and_no_click_is_lost_and_escape_cancels(page, tmp_
     page.keys("77", Keys.ESCAPE)
     page.settle()
     assert page.value("#spill-1-0") == "1"
-    page.click("#matrix header button")
-    page.click("#show-matrix")  # as the server has it
+    page.go_to("maps")
+    open_matrix(page)  # as the server has it
     assert [page.value(f"#spill-0-{column}") for column in range(1, 5)] == row
     assert page.value("#spill-1-0") == "1"
-    page.click("#matrix header button")
+    page.go_to("maps")
 
     page.draw("rectangle", (0.3, 0.3), (0.7, 0.7))
     page.keys("bright")

@@ -105,7 +105,7 @@ class TestDevTools:
     def test_they_report_no_error(self, page):
         page.draw("quadrant", (0.4, 0.4))
         page.click("#show-matrix")
-        page.click("#matrix header button")
+        page.until(lambda: page.texts("#matrix-table td"))
         for name in ("estimators", "maps"):
             page.go_to(name)
         assert page.texts(".dash-fe-error__title") == []

@@ -6,6 +6,7 @@ import pytest
 from flowviz.web.app import create_app
 from tests import version_1
 from tests.fcs_writer import write_fcs
+from tests.matrix_tab import open_matrix
 from tests.page import MAP, Page
 from tests.samples import LABELS, NAMES, t_cell_events, write_t_cells
 
@@ -13,9 +14,9 @@ CD4_ONLY = (0.5, 0.0), (0.9, 0.4)
 
 
 def edit_matrix(page, percent):
-    page.click("#show-matrix")
+    open_matrix(page)
     page.type("#spill-0-1", percent)
-    page.click("#matrix header button")
+    page.go_to("maps")
 
 
 def test_gates_follow_each_tubes_own_matrix_and_nothing_takes_a_matrix_away(page, tmp_path):
@@ -35,18 +36,18 @@ def test_gates_follow_each_tubes_own_matrix_and_nothing_takes_a_matrix_away(page
     page.click("#undo")
     assert page.note() == "6,000 events · compensated, own matrix"
     page.click("#lower label", "Populations")
-    page.click("#show-matrix")
+    open_matrix(page)
     assert page.value("#spill-0-1") == "0"
     page.click("#reset-matrix")
-    page.click("#matrix header button")
+    page.go_to("maps")
     right = page.counts()["CD4"]
     assert right == pytest.approx(3000, abs=150)
 
     page.click("#sample-list .line", "bare.fcs")
     assert page.counts()["CD4"] < 100
-    page.click("#show-matrix")
+    open_matrix(page)
     page.choose("matrix-source", "good.fcs")
-    page.click("#matrix header button")
+    page.go_to("maps")
     assert page.counts()["CD4"] == right  # the two files hold the same events
     assert page.texts(f"#{MAP} .gate-label tspan") == ["CD4", f"{right / 60:.1f} %"]
 

@@ -8,8 +8,9 @@ from flowviz.cytometry.channel import LONGEST_READ
 _UNSTAINED = r"un[-_ ]?(?:stain|label)(?:l?ed)?|no[-_ ]?stain"
 # As FACSDiva, SpectroFlo and people name them. "Control" alone is not enough: it is also a treatment.
 _SINGLE_STAIN = (
-    r"(?<![a-z])(?:compensation|comps?[-_ ]?(?:beads?|controls?|ctrls?)|single[-_ ]?(?:stain|colou?r)(?:ed|s)?"
-    r"|reference[-_ ]?(?:group|controls?)|stained[-_ ]control)(?![a-z])|\((?:beads|cells)\)"
+    r"(?<![a-z])(?:compensation|comps?[-_ ]?(?:beads?|controls?|ctrls?)|stained[-_ ]control"
+    r"|single[-_ ]?(?:stain|colou?r)(?:ed|s)?|reference[-_ ]?(?:group|controls?))(?![a-z])"
+    r"|\((?:beads|cells)\)"
 )
 _FILLER = re.compile(rf"\.\w{{3}}$|{_SINGLE_STAIN}|(?<![a-z])controls?(?![a-z])|_\d{{3}}(?=\.\w{{3}}$)", re.I)
 

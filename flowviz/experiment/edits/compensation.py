@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
+from typing import Any
 
 import numpy as np
 
-from flowviz.cytometry.channel_kinds import kind_of
-from flowviz.cytometry.compensation import Spillover, name_before_compensation
+from flowviz.cytometry.compensation import Spillover
+from flowviz.cytometry.controls.events import detectors_of
 from flowviz.cytometry.matrix_choice import NamedMatrix, compensate
-from flowviz.cytometry.roles import is_pulse_height
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.experiment.document import Document, MatrixEntry, SampleEntry
@@ -62,22 +62,16 @@ def editable_matrix(sample: Sample, given: NamedMatrix | None) -> NamedMatrix | 
         return given
     if (held := sample.spillover or sample.file_matrix) is not None:
         return NamedMatrix.of(held, sample)
-    raw = [
-        channel
-        for channel in sample.channels
-        if kind_of(sample, channel).kind.is_fluorescence
-        and not channel.stored_as_log
-        and name_before_compensation(channel.name) is None
-    ]
-    areas = [channel for channel in raw if not is_pulse_height(channel)]
-    positions = [channel.index for channel in (areas if len(areas) > 1 else raw)]
+    positions = [channel.index for channel in detectors_of(sample)]
     if len(positions) < 2:
         return None
     return NamedMatrix.of(Spillover(positions, np.eye(len(positions))), sample)
 
 
-def edit_coefficient(document: Document, tube: Tube, row: int, column: int, fraction: float) -> Document:
-    """With one entry of this tube's `editable_matrix` changed. Others that use the matrix keep the old one.
+def edit_coefficient(
+    document: Document, tube: Tube, row: int, column: int, fraction: float, shared: bool = False
+) -> Document:
+    """With one entry of this tube's `editable_matrix` changed.
 
     Args:
         document: The latest, whose matrix is edited even if `tube` is from an earlier revision.
@@ -85,6 +79,7 @@ def edit_coefficient(document: Document, tube: Tube, row: int, column: int, frac
         row: The dye, counted from 0.
         column: The detector, counted from 0.
         fraction: The share of the dye's signal that reaches the detector: 0.225 for 22.5 %.
+        shared: Whether the other samples that use the matrix change too. By default they keep the old one.
     """
     key = document.sample(tube.id).matrix
     matrix = editable_matrix(tube.sample, document.matrices[key].matrix if key else None)
@@ -95,7 +90,8 @@ def edit_coefficient(document: Document, tube: Tube, row: int, column: int, frac
     edited = replace(matrix, rows=tuple(map(tuple, rows)))
     if edited == matrix:
         return document
-    others = assign_matrix(document, [tube.id], None)
+    sharing = [entry.id for entry in document.samples if shared and key and entry.matrix == key]
+    others = assign_matrix(document, [tube.id, *sharing], None)
     if key and key not in others.matrices_in_use:  # nothing else has it, so it changes in place
         matrices = dict(others.matrices)
         if any(entry.matrix == edited for entry in matrices.values()):
@@ -103,7 +99,31 @@ def edit_coefficient(document: Document, tube: Tube, row: int, column: int, frac
         else:
             matrices[key] = matrices[key].but(matrix=edited)
         others = others.but(matrices=matrices)
-    return set_matrix(others, [tube], edited)
+    changed = set_matrix(others, [tube], edited)
+    new_key, was_on = changed.sample(tube.id).matrix, {each.id: each.compensated for each in document.samples}
+    rest = [each for each in sharing if each != tube.id]
+    return change_samples(
+        changed, rest, lambda entry: _given(entry, new_key).but(compensated=was_on[entry.id])
+    )
+
+
+def mark_controls(document: Document, sample_ids: Iterable[str], control: bool = True) -> Document:
+    """With these samples counted as compensation controls, or as ordinary tubes, whatever their names."""
+    return change_samples(document, sample_ids, lambda entry: entry.but(control=control))
+
+
+def set_matrix_options(document: Document, **options: Any) -> Document:
+    """With these fields of the `MatrixOptions` changed. No sample's matrix changes."""
+    return document.but(matrix_options=replace(document.matrix_options, **options))
+
+
+def correct_control(document: Document, sample_id: str, **choices: Any) -> Document:
+    """With these fields of a control's `ControlChoices` changed. None leaves one to be found again."""
+    return change_samples(
+        document,
+        [sample_id],
+        lambda entry: entry.but(control_choices=replace(entry.control_choices, **choices)),
+    )
 
 
 def _given(entry: SampleEntry, key: str | None) -> SampleEntry:

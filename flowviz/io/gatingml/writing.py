@@ -238,7 +238,9 @@ class _Document:
             dyes, detectors = _add(element, "transforms:fluorochromes"), _add(element, "transforms:detectors")
             for name in matrix.detectors:
                 _add_channel(detectors, name)
-            for name, row in zip(matrix.dyes or map(_dye, matrix.detectors), matrix.rows, strict=True):
+            for name, row in zip(
+                matrix.dyes or map(_dye, matrix.detectors), matrix.without_weights().rows, strict=True
+            ):
                 _add_channel(dyes, name)
                 _add_numbers(_add(element, "transforms:spectrum"), "transforms:coefficient", row, "value")
         return self._ids[matrix]

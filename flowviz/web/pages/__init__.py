@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from dash import html
 from dash.development.base_component import Component
 
-from flowviz.web.pages import compare, estimators, learn, maps, modes, results, review, samples
-from flowviz.web.pages import compensation as compensation_page
+from flowviz.web.pages import compare, compensation, estimators, learn, maps, modes, results, review, samples
 from flowviz.web.pages.modes import options as mode_options
 from flowviz.web.pages.samples import columns, fill
 from flowviz.web.panels import (
     backgating,
-    compensation,
     details,
     experiments,
     export,
@@ -35,7 +33,7 @@ class Page:
 PAGES = {
     "maps": Page("Maps", maps.layout),
     "samples": Page("Samples", samples.layout, sidebar=False),
-    "compensation": Page("Compensation", compensation_page.layout, sidebar=False),
+    "compensation": Page("Compensation", compensation.layout, sidebar=False),
     "review": Page("Review", review.layout, sidebar=False),
     "compare": Page("Compare", compare.layout),
     "estimators": Page("Estimators", estimators.layout),
@@ -46,7 +44,6 @@ PAGES = {
 
 DIALOGS: dict[str, Callable[[], html.Dialog]] = {
     backgating.Id.BACKGATING: backgating.dialog_layout,
-    compensation.Id.MATRIX: compensation.dialog_layout,
     columns.Id.CONDITION_COLUMNS: columns.dialog_layout,
     fill.Id.FILL_CONDITIONS: fill.dialog_layout,
     details.Id.DETAILS: details.dialog_layout,

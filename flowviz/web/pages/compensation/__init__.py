@@ -5,11 +5,17 @@ from collections.abc import Callable
 from dash import html
 from dash.development.base_component import Component
 
+from flowviz.web.pages.compensation import check, controls, matrix, spectra
 from flowviz.web.pages.compensation.state import COMPENSATION, TabName, on_tab
 from flowviz.web.widgets import button
 
 # Each tab's title and layout. Its parts lie side by side, and fill the page under the tabs.
-TABS: dict[TabName, tuple[str, Callable[[], list[Component]]]] = {}
+TABS: dict[TabName, tuple[str, Callable[[], list[Component]]]] = {
+    "controls": ("Controls", controls.layout),
+    "matrix": ("Matrix", matrix.layout),
+    "check": ("Check", check.layout),
+    "spectra": ("Spectra", spectra.layout),
+}
 
 
 def layout() -> list[Component]:
