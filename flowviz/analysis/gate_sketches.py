@@ -40,7 +40,13 @@ class Sketch(Settings):
     along: Literal[0, 1] = 0  # the axis that a new range limits
 
 
-def new_gate(sample: Sample, plane: Plane, sketch: Sketch, islands: tuple[Points, ...] = ()) -> Gate:
+def new_gate(
+    sample: Sample,
+    plane: Plane,
+    sketch: Sketch,
+    islands: tuple[Points, ...] = (),
+    retired: tuple[str, ...] = (),
+) -> Gate:
     """A gate under the population on show. One on time is kept in seconds.
 
     Args:
@@ -48,6 +54,7 @@ def new_gate(sample: Sample, plane: Plane, sketch: Sketch, islands: tuple[Points
         plane: The plot on which the gate was drawn.
         sketch: What was drawn.
         islands: Further rings of a polygon.
+        retired: Ids that it may not take, beside those of the plane's gates.
     """
     points = _points(sketch)
     places = [
@@ -63,7 +70,7 @@ def new_gate(sample: Sample, plane: Plane, sketch: Sketch, islands: tuple[Points
         return np.column_stack([place.to_gate(drawn[:, place.along]) for place in places])
 
     known = plane.selection.gates
-    gate_id = known.unused_id()
+    gate_id = known.unused_id(retired=retired)
     name = f"Gate {gate_id.removeprefix('gate')}"
     shape: Shape
     if sketch.tool == "quadrant":

@@ -1,16 +1,20 @@
-"""Gates applied to a sample, with columns and masks cached so that an edit redoes only what it changed."""
+"""Gates applied to a sample. Columns, masks and counts are cached, so an edit redoes only its subtree."""
 
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.analysis.cache import cached
+from flowviz.analysis.cache import cached, cached_mask, cached_numbers, cached_result
 from flowviz.analysis.settings import Selection
 from flowviz.cytometry.gates import Dimension, GateSet
+from flowviz.cytometry.gates.dimensions import read_plain
 from flowviz.cytometry.sample import Sample
 
 Mask = NDArray[np.bool_]
+
+LARGE = 500_000  # events, above which a whole column is worth avoiding
+SPARSE = 0.25  # of the events; a smaller parent has only its own read
 
 
 def selected(sample: Sample, selection: Selection) -> Mask | None:
@@ -19,22 +23,40 @@ def selected(sample: Sample, selection: Selection) -> Mask | None:
 
 
 def count(sample: Sample, selection: Selection) -> int:
-    selection = selection.essential()
-    return sample.n_events if selection.population is None else _count(sample, selection)
+    key = selection.population
+    return sample.n_events if key is None else _count(sample, selection.gates.leading_to(key), key)
 
 
-@cached
-def _count(sample: Sample, selection: Selection) -> int:
-    return int(np.count_nonzero(_mask_of(sample, selection.gates, str(selection.population))))
+@cached_numbers
+def _count(sample: Sample, gates: GateSet, population: str) -> int:
+    return int(np.bitwise_count(_bits(sample, gates, population)).sum())
 
 
 def _mask_of(sample: Sample, gates: GateSet, population: str) -> Mask:
-    return _mask(sample, gates.leading_to(population), population)
+    bits = _bits(sample, gates.leading_to(population), population)
+    return np.unpackbits(bits, count=sample.n_events).view(bool)
 
 
-@cached
-def _mask(sample: Sample, gates: GateSet, population: str) -> Mask:
-    return gates.mask(population, partial(_coordinates, sample), partial(_mask_of, sample, gates))
+@cached_mask
+def _bits(sample: Sample, gates: GateSet, population: str) -> NDArray[np.uint8]:
+    """The mask, at a bit for each event."""
+    gate, mask_of = gates.gate(population), partial(_mask_of, sample, gates)
+    dimensions = gate.shape.dimensions
+    if (
+        gate.parent is None
+        or sample.n_events < LARGE
+        or _count(sample, gates.leading_to(gate.parent), gate.parent) > SPARSE * sample.n_events
+    ):
+        return np.packbits(gates.mask(population, partial(_coordinates, sample), mask_of))
+    held = mask_of(gate.parent)
+    rows = np.flatnonzero(held)
+    whole = {each.plain: cached_result(_coordinates, sample, each.plain) for each in dimensions}
+    plain = read_plain(sample, [each for each, column in whole.items() if column is None], rows)
+    plain |= {each: column[rows] for each, column in whole.items() if column is not None}
+    held[rows] = gates.mask(
+        population, lambda each: each.place(plain[each.plain]), lambda key: mask_of(key)[rows]
+    )
+    return np.packbits(held)
 
 
 @cached

@@ -5,12 +5,14 @@ from io import StringIO
 
 import numpy as np
 
+from flowviz.analysis.cache import cached
 from flowviz.analysis.gating import selected
 from flowviz.analysis.maps import map_under, smooth
 from flowviz.analysis.populations import events_on_show
-from flowviz.analysis.settings import Plane, View
+from flowviz.analysis.settings import Plane, Selection, View
 from flowviz.cytometry.channel_kinds import kind_of
-from flowviz.cytometry.matrix_choice import compensate
+from flowviz.cytometry.gates import GateSet
+from flowviz.cytometry.matrix_choice import Compensation, compensate
 from flowviz.cytometry.roles import title_of
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.statistics import Statistics, population_statistics
@@ -23,10 +25,17 @@ CELLS_AT_ONCE = 1 << 17
 
 def statistics(sample: Sample, plane: Plane) -> tuple[Statistics, dict[str, str]]:
     """The table for the populations that this sample has the channels for, and why it lacks the others."""
-    gates, masks, refusals = plane.selection.gates, {}, {}
+    return _statistics(sample, plane.selection.gates, plane.compensation)
+
+
+@cached
+def _statistics(
+    sample: Sample, gates: GateSet, compensation: Compensation
+) -> tuple[Statistics, dict[str, str]]:
+    masks, refusals = {}, {}
     for population in gates.populations:
         try:
-            if (mask := selected(sample, plane.selection.but(population=population.id))) is not None:
+            if (mask := selected(sample, Selection(gates=gates, population=population.id))) is not None:
                 masks[population.id] = mask
         except FlowvizError as refusal:
             refusals[population.id] = str(refusal)
@@ -34,8 +43,8 @@ def statistics(sample: Sample, plane: Plane) -> tuple[Statistics, dict[str, str]
         gates = gates.remove(key) if key in gates else gates
     recorded = sample.recorded_channels
     channels = [channel for channel in recorded if kind_of(sample, channel).kind.is_measurement]
-    channels += compensate(sample, plane.compensation).channels[len(recorded) :]  # unmixed dyes
-    return population_statistics(sample, gates, channels, plane.compensation, masks), refusals
+    channels += compensate(sample, compensation).channels[len(recorded) :]  # unmixed dyes
+    return population_statistics(sample, gates, channels, compensation, masks), refusals
 
 
 def contours_csv(sample: Sample, view: View) -> bytes:

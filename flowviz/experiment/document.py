@@ -125,6 +125,9 @@ class Document(Settings):
     matrices: dict[Name, MatrixEntry] = Field(default_factory=dict)  # by id
     matrix_options: MatrixOptions = MatrixOptions()  # for the matrix that the controls give
     gates: GateSet = GateSet()
+    retired_gates: tuple[
+        str, ...
+    ] = ()  # ids that no new gate may take, as a table or plot may still name them
     pins: dict[str, Pins] = Field(default_factory=dict)  # by gate id
     overrides: tuple[Override, ...] = ()
     # While one of these is empty, the Results page shows a suggestion that follows the gates and conditions.

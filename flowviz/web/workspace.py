@@ -5,11 +5,10 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
 
 from flowviz import io
 from flowviz.cytometry.sample import Sample
@@ -108,13 +107,6 @@ class Workspace:
             incoming.bytes_under(self.folder, each) for each in ("samples/*/events", "drops/*/*.content")
         )
 
-    def add(self, name: str, content: IO[bytes], size: int = 0) -> tuple[list[Entry], list[str]]:
-        """Store a file, or each file of a zip. Returns the new entries, and why any were refused."""
-        with self.scratch(size) as upload:
-            with upload.file.open("wb") as file:
-                shutil.copyfileobj(content, file, 1 << 20)
-            return self.keep(name, upload)
-
     def receive(self, size: int, in_place_of: int = 0) -> Incoming:
         """Claim room for `size` bytes, less `in_place_of` bytes of another claim that will be given up."""
         self.visit()
@@ -129,13 +121,6 @@ class Workspace:
             upload.discard()
             raise
         return upload
-
-    def keep(self, name: str, upload: Incoming) -> tuple[list[Entry], list[str]]:
-        """Turn a finished upload into samples, as `add` does."""
-        if not io.is_archive(upload.file, name):
-            return self._keep_each([(name, upload.file)])
-        with self.scratch(io.unpacked_bytes(upload.file, name), in_place_of=upload.size) as members:
-            return self._keep_each(io.unpack(upload.file, members.folder, name))
 
     @saving()
     def remove(self, sample_id: str) -> None:
@@ -173,17 +158,6 @@ class Workspace:
                 yield upload
         finally:
             upload.discard()
-
-    def _keep_each(self, files: Iterable[tuple[str, Path]]) -> tuple[list[Entry], list[str]]:
-        added, refusals = [], []
-        for name, path in files:
-            try:
-                added.append(self.keep_sample(name, path))
-            except NotSavedError as refusal:
-                refusals.append(f"{name} was not stored. {refusal}")
-            except FlowvizError as refusal:
-                refusals.append(str(refusal))
-        return added, refusals
 
     @saving()
     def keep_sample(self, name: str, path: Path) -> Entry:

@@ -18,7 +18,9 @@ from flowviz.cytometry.gates import (
     Rectangle,
     Rings,
 )
+from flowviz.experiment import Document
 from flowviz.experiment.edits.gate_tree import combine, copy_subtree
+from flowviz.experiment.edits.gates import remove_gate
 from flowviz.experiment.edits.samples import set_conditions
 
 EVENTS = {name: np.random.default_rng(seed).uniform(0, 1000, (2000, 2)) for seed, name in enumerate("ABC")}
@@ -130,3 +132,11 @@ def test_typed_ends_are_in_original_units_and_leave_the_other_channel_alone(shap
     ends = [Entry(kind="end", index=index, dimension=along) for along in (0, 1) for index in (0, 1)]
     numbers = numbers_of(with_numbers(shape, {ends[0]: -50, ends[1]: 20_000}))
     assert [numbers[end] for end in ends] == pytest.approx([-50, 20_000, 100, 500])
+
+
+def test_a_new_gate_never_takes_the_id_of_a_deleted_one():
+    """A table that still names the deleted gate would otherwise show the new one's numbers."""
+    band = Rectangle((Dimension("FSC-A"),), ((0, None),))
+    document = Document(gates=GateSet((Gate("gate1", "A", None, band), Gate("gate2", "B", None, band))))
+    document = combine(remove_gate(document, "gate1"), "not", [Operand("gate2")])
+    assert [gate.id for gate in document.gates.gates] == ["gate2", "gate3"]

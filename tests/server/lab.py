@@ -14,6 +14,7 @@ from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
 from pathlib import Path
+from secrets import token_hex
 
 import numpy as np
 import requests
@@ -89,6 +90,13 @@ class Server:
         self.stop()
 
 
+def store(workspace, name, content):
+    """Keep a file of events in a workspace, and return its entry."""
+    with workspace.scratch(len(content)) as upload:
+        upload.file.write_bytes(content)
+        return workspace.keep_sample(name, upload.file)
+
+
 class User:
     """What the page does, over HTTP or, given a Flask app, with no server."""
 
@@ -156,7 +164,11 @@ class User:
         return self.session.put(f"{self.url}uploads/{self.workspace_id}/{upload_id}/{offset}", data=chunk)
 
     def finish_upload(self, upload_id, name="tube.fcs"):
-        return self.post(f"uploads/{self.workspace_id}/{upload_id}", json={"name": name})
+        """Each file is a drop of its own, onto the experiment on show."""
+        address = f"uploads/{self.workspace_id}/{upload_id}"
+        self.drop = token_hex(8)
+        to = {"drop": self.drop, "experiment": self.state["focus"]["experiment"]}
+        return self.post(address, json={"name": name, "to": to})
 
     def send_bytes(self, file, size):
         """Returns the upload's id, or the first refusal."""
@@ -217,9 +229,8 @@ class User:
         return self.show(file_id)
 
     def show(self, file_id):
-        """Add a stored file to the experiment, and open it."""
-        experiment = self.state["focus"]["experiment"]
-        self.run("add-uploads", {"ids": [file_id], "experiment": experiment, "show": True})
+        """Add the file that was last uploaded to the experiment, and open it."""
+        self.run("add-uploads", self.drop)
         return file_id
 
     def samples(self):

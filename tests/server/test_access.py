@@ -121,9 +121,16 @@ def test_no_callback_reaches_another_workspace(lab, tmp_path, names_it):
     before = {path: path.read_bytes() for path in folder.rglob("*.json")}
     other.state = owner.state | ({} if names_it else {"session": other.state["session"]})
     focus, view_id = owner.state["focus"], owner.state["session"]["view"]
-    uploaded = {"ids": [file_id], "experiment": focus["experiment"], "show": True}
     kept = {f"view-{name}": section for name, section in other.state.items()}
-    arguments = (None, focus["sample"], view_id, owner.workspace_id, uploaded, {"about": None, "value": "x"})
+    arguments = (
+        None,
+        focus["sample"],
+        view_id,
+        owner.workspace_id,
+        owner.drop,
+        file_id,
+        {"about": None, "value": "x"},
+    )
     for callback in other.callbacks:
         trigger = callback["inputs"][0]["id"]
         sent = [{"number": 1, "argument": each} for each in arguments] if trigger.startswith("do-") else [1]

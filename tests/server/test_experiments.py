@@ -1,4 +1,3 @@
-import io
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +15,7 @@ from flowviz.web.storage.experiments import EXAMPLE, Experiments, sample_entries
 from flowviz.web.workspace import Workspace
 from tests.fcs_writer import fcs_bytes
 from tests.samples import NAMES, t_cell_events
+from tests.server.lab import store
 
 
 def with_gate(document, low=90_000):
@@ -24,7 +24,7 @@ def with_gate(document, low=90_000):
 
 
 def upload(experiments, experiment_id, name):
-    entries, _ = experiments.workspace.add(name, io.BytesIO(fcs_bytes(t_cell_events(200), NAMES)))
+    entries = [store(experiments.workspace, name, fcs_bytes(t_cell_events(200), NAMES))]
     if experiment_id:
         experiments.open(experiment_id).edit(lambda d: add_samples(d, sample_entries(entries)), f"Add {name}")
     return entries[0].id

@@ -4,7 +4,6 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
-from io import BytesIO
 from pathlib import Path
 
 import psutil
@@ -13,7 +12,6 @@ import pytest
 from flowviz.cli import main
 from flowviz.cli.serve import SETTINGS
 from flowviz.web.config import LARGEST_BODY, USUAL_PORT
-from flowviz.web.workspace import Workspace
 from tests.server.lab import PASSWORD, ROOT, Server, User, free_port, half_sent, tube, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
@@ -135,10 +133,7 @@ def test_one_worker_draws_for_each_browser_and_is_replaced_if_killed(tmp_path):
 
     with Server(tmp_path / "data", password=PASSWORD, workers=2) as server:
         user = User(server.url, PASSWORD).begin()
-        [entry], _ = Workspace(server.data_dir / "workspaces" / user.workspace_id).add(
-            "tube.fcs", BytesIO(tube(200_000))
-        )
-        file_id = user.show(entry.id)
+        file_id = user.open(tube(200_000))
         for _ in range(12):
             user.session.close()  # so that either worker may accept the next request
             assert user.paint("name-sample")["text"]

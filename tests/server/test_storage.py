@@ -15,12 +15,13 @@ from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.projection import project
 from flowviz.errors import FlowvizError
 from flowviz.web.config import Config, DataDir
+from flowviz.web.intake import Destination, take_in
 from flowviz.web.storage import opened
 from flowviz.web.storage.housekeeping import tidy
 from flowviz.web.storage.records import read_record, write_record
 from flowviz.web.workspace import Workspace
 from tests.fcs_writer import fcs_bytes
-from tests.server.lab import PASSWORD, tube
+from tests.server.lab import PASSWORD, store, tube
 
 DAY = 24 * 3600
 
@@ -31,17 +32,17 @@ def workspace(tmp_path):
 
 
 def add(workspace, content, name="tube.fcs"):
-    added, refusals = workspace.add(name, BytesIO(content), len(content))
-    assert refusals == []
-    return added[0].id
+    return store(workspace, name, content).id
 
 
-def zipped(**members):
+def add_zip(workspace, members, name="tubes.zip"):
     archive = BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
-        for name, content in members.items():
-            writer.writestr(name, content)
-    return archive.getvalue()
+        for member, content in members.items():
+            writer.writestr(member, content)
+    with workspace.scratch(len(archive.getvalue())) as upload:
+        upload.file.write_bytes(archive.getvalue())
+        assert take_in(workspace, name, upload, Destination())["added"]
 
 
 def disk_full(*_):
@@ -51,7 +52,7 @@ def disk_full(*_):
 @pytest.mark.parametrize("name", ["../../escape.fcs", "/etc/escape", "C:\\escape.fcs", "CON"])
 def test_no_file_name_reaches_a_path(workspace, tmp_path, name):
     add(workspace, tube(), name)
-    add(workspace, zipped(**{"../escape.fcs": tube()}), name)
+    add_zip(workspace, {"../escape.fcs": tube()}, name.rpartition("/")[2])
     assert workspace.entries()[0].name == name
     assert not [path for path in tmp_path.rglob("*") if "escape" in path.name or path.name == "CON"]
 
@@ -84,9 +85,9 @@ def test_uploads_under_way_count_against_the_quota(workspace):
 
 def test_a_zip_counts_as_what_it_expands_to(workspace):
     with pytest.raises(FlowvizError, match="quota"):
-        add(workspace, zipped(**{"a.csv": "x,y\n" + "1,2\n" * 50_000}))
+        add_zip(workspace, {"a.csv": "x,y\n" + "1,2\n" * 50_000})
     assert list(workspace.folder.glob("incoming/*/*")) == []
-    add(workspace, zipped(**{"a.fcs": tube(7000)}))  # the zip itself is not charged as well
+    add_zip(workspace, {"a.fcs": tube(7000)})  # the zip itself is not charged as well
 
 
 def test_the_last_of_the_disk_is_kept_for_views(workspace, monkeypatch):
@@ -106,7 +107,8 @@ def test_a_disk_that_fills_leaves_no_half_sample_and_the_last_record(workspace, 
     workspace.rename("Before")
     before = files()
     monkeypatch.setattr(os, "fsync", disk_full)
-    assert "disk is full" in workspace.add("tube.fcs", BytesIO(tube()))[1][0]
+    with pytest.raises(FlowvizError, match="disk is full"):
+        add(workspace, tube())
     with pytest.raises(FlowvizError, match="disk is full"):
         workspace.rename("After")
     assert (workspace.name, files()) == ("Before", before)

@@ -1,7 +1,7 @@
 """A tree of gates: its populations, its edits and its masks."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -107,9 +107,12 @@ class GateSet:
         population = self.population(key)
         return (*self.path(population.parent), population)
 
-    def unused_id(self, stem: str = "gate") -> str:
-        """`stem` and a number. It neither is nor begins another id, so quadrants' ids can build on it."""
-        taken = {*self._makers, *(gate.id for gate in self.gates)}
+    def unused_id(self, stem: str = "gate", retired: Iterable[str] = ()) -> str:
+        """`stem` and a number. It neither is nor begins another id, so quadrants' ids can build on it.
+
+        The `retired` ids count as taken too.
+        """
+        taken = {*retired, *self._makers, *(gate.id for gate in self.gates)}
         return next(f"{stem}{n}" for n in count(1) if not any(key.startswith(f"{stem}{n}") for key in taken))
 
     def add(self, *gates: Gate) -> "GateSet":

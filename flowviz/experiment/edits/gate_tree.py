@@ -20,7 +20,9 @@ def formula(gates: GateSet, shape: Boolean) -> str:
     return f"NOT {terms[0]}" if shape.operator == "not" else f" {shape.operator.upper()} ".join(terms)
 
 
-def combination(gates: GateSet, operator: Operator, operands: Sequence[Operand]) -> Gate:
+def combination(
+    gates: GateSet, operator: Operator, operands: Sequence[Operand], retired: Sequence[str] = ()
+) -> Gate:
     """A new Boolean gate, under the nearest population that lies above all of its operands.
 
     Args:
@@ -36,7 +38,9 @@ def combination(gates: GateSet, operator: Operator, operands: Sequence[Operand])
     above = zip(*([p.id for p in gates.path(each.id)[:-1]] for each in operands), strict=False)
     shared = [ids[0] for ids in above if len(set(ids)) == 1]
     parent = shared[-1] if shared else None
-    return Gate(gates.unused_id(), _free_name(gates, parent, formula(gates, shape)), parent, shape)
+    return Gate(
+        gates.unused_id(retired=retired), _free_name(gates, parent, formula(gates, shape)), parent, shape
+    )
 
 
 def combine(
@@ -45,7 +49,7 @@ def combine(
     """With their `combination` last in the gates, or as the new formula of the Boolean gate `key`."""
     gates = document.gates
     if key is None:
-        return document.but(gates=gates.add(combination(gates, operator, operands)))
+        return document.but(gates=gates.add(combination(gates, operator, operands, document.retired_gates)))
     old, others = gates.gate(key), gates.remove(key)
     if not isinstance(old.shape, Boolean) or any(each.id not in others for each in operands):
         raise FlowvizError(f"{old.name} cannot be made from those populations.")
@@ -76,7 +80,7 @@ def copy_subtree(document: Document, key: str, parent: str | None, only_beneath:
         if population.parent in within:
             within.add(population.id)
             copied[population.gate.id] = population.gate
-    stem = gates.unused_id("copy")
+    stem = gates.unused_id("copy", document.retired_gates)
     ids = {old: f"{stem}_{number}" for number, old in enumerate(sorted({*copied, *within}))}
     copies = {}
     for old, gate in copied.items():

@@ -34,7 +34,7 @@ def draw_gate(
         islands: More rings of a polygon, as a contour level has.
     """
     latest = plane.but(selection=plane.selection.but(gates=document.gates))
-    return add_gate(document, new_gate(sample, latest, sketch, islands))
+    return add_gate(document, new_gate(sample, latest, sketch, islands, document.retired_gates))
 
 
 def reshape_gate(document: Document, key: str, shape: Shape, scope: Scope | None = None) -> Document:
@@ -89,6 +89,10 @@ def remove_gate(document: Document, key: str) -> Document:
     kept = {gate.id for gate in gates.gates}
     return document.but(
         gates=gates,
+        retired_gates=(
+            *document.retired_gates,
+            *(gate.id for gate in document.gates.gates if gate.id not in kept),
+        ),
         pins={gate: pins for gate, pins in document.pins.items() if gate in kept},
         overrides=tuple(override for override in document.overrides if override.gate in kept),
     )

@@ -9,10 +9,12 @@ import cachetools
 from flowviz import io
 from flowviz.analysis.cache import forget
 from flowviz.cytometry.sample import Sample
+from flowviz.io.mapping import SMALLEST_MAP
 from flowviz.web.storage.entries import read_entry
 
 BUDGET = 2 << 30  # nearly all of it parsed tables, which are mapped from the spool folder
-_OVERHEAD = BUDGET // 128  # covers a small file read whole, and bounds the number of open files
+_OVERHEAD = BUDGET // 2048  # bounds the number of open files
+_IN_MEMORY = 6  # how much more a byte counts when it is held than when it is mapped
 _KEYWORD_OVERHEAD = 200
 
 Key = tuple[Path, int]  # a sample's folder, and a dataset
@@ -23,10 +25,11 @@ def is_table(sample: Sample) -> bool:
 
 
 def _weight(sample: Sample) -> int:
-    """An FCS file's events stay in the file, and cost nothing."""
-    parsed = 8 * sample.n_events * len(sample.channels) if is_table(sample) else 0
+    """A large FCS file's events stay in the file, and cost nothing. A small one is read whole."""
+    size = (8 if is_table(sample) else 4) * sample.n_events * len(sample.channels)
+    parsed = size if is_table(sample) else _IN_MEMORY * size * (size < SMALLEST_MAP)
     keywords = sum(len(key) + len(value) + _KEYWORD_OVERHEAD for key, value in sample.keywords.items())
-    # A table larger than the budget is still kept, or every frame would parse it again.
+    # A table larger than the budget is still kept, or every request would parse it again.
     return min(_OVERHEAD + parsed + keywords, 3 * BUDGET // 4)
 
 
