@@ -38,7 +38,7 @@ def find_files(
         found.used.add(match.arrival)
         if not match.evidence.name:
             by = "keywords" if any(match.evidence) else "number of events and its channels alone"
-            found.remarks[match.arrival] = f"Taken for the workspace's {identity.name}, by its {by}."
+            found.remarks[match.arrival] = f"Linked under another name, by its {by}."
     return found
 
 

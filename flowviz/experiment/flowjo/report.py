@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from flowviz.cytometry.gates import Boolean, Ellipsoid, Gate, Polygon
@@ -97,12 +98,15 @@ def sample_rows(document: Document, key: str, tube_of: Callable[[str], Tube]) ->
                 saved.name, each.path, each.counts[key], None, status, each.note, each.name, each.depth
             )
         return
-    total = tube.sample.n_events
-    status = _status(saved.count, total)
-    other = (
-        "FlowJo counted another number of events in this file." if saved.count not in (None, total) else ""
+    total, file_name = tube.sample.n_events, PurePosixPath(tube.sample.name).name
+    notes = [
+        saved.note,
+        f"Its file is {file_name}." if file_name != saved.name else "",
+        "FlowJo counted another number of events." if saved.count not in (None, total) else "",
+    ]
+    yield ReportRow(
+        tube.name, ALL_EVENTS, saved.count, total, _status(saved.count, total), " ".join(filter(None, notes))
     )
-    yield ReportRow(tube.name, ALL_EVENTS, saved.count, total, status, saved.note or other)
     comparison = _Comparison(tube, saved, {each.id: each for each in populations if each.id}, document)
     yield from map(comparison.row, populations)
 

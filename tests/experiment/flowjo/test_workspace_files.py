@@ -41,7 +41,10 @@ def test_files_are_found_when_renamed_swapped_or_in_a_subfolder(run):
     (run / "a.fcs").rename(run / "sub" / "other.fcs")
     (run / "b.fcs").rename(run / "a.fcs")
     assert statuses(run / "w.wsp") == statuses(run) == ALL_EQUAL
-    assert "Taken for the workspace's b.fcs" in flowviz.open_experiment(run / "w.wsp").report
+    experiment = flowviz.open_experiment(run / "w.wsp")
+    assert "Linked under another name" in experiment.report
+    notes = experiment.flowjo_report().query("population == 'All events'")["explanation"]
+    assert notes.tolist() == ["Its file is other.fcs.", "Its file is a.fcs.", ""]
 
 
 @pytest.mark.parametrize("name", ["run.zip", "run.acs"])
