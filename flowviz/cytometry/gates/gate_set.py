@@ -38,7 +38,7 @@ class GateSet:
 
     def __post_init__(self) -> None:
         try:
-            hash(self.gates)
+            hash(self)
         except TypeError:
             raise FlowvizError("Gates hold tuples, not lists or arrays. Convert them with tuple().") from None
         ids = [gate.id for gate in self.gates]
@@ -59,6 +59,17 @@ class GateSet:
         for key in self._order:
             depths[key] = 1 + max((depths[needed] for needed in self._makers[key].needs), default=0)
         check_count(max(depths.values(), default=0), 0, MAX_DEPTH, "gates that build one on another")
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return GateSet, (self.gates,)  # without the hash, which differs in another process
+
+    @cached_property
+    def _hash(self) -> int:
+        """Kept, since each cached count asks for it several times and it covers every vertex."""
+        return hash(self.gates)
 
     @cached_property
     def _makers(self) -> dict[str, Gate]:

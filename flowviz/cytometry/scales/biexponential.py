@@ -31,8 +31,8 @@ class Biexponential(TwoExponentials):
     name, kind, title = "biexponential", "biex", "Biex"  # as FlowJo's menu calls it
     settable = {
         "width_basis": "Width basis",
-        "positive_decades": "Positive decades",
-        "negative_decades": "Extra negative decades",
+        "positive_decades": "Pos. decades",
+        "negative_decades": "Neg. decades",
     }
 
     top: float = USUAL_TOP

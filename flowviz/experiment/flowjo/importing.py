@@ -141,7 +141,7 @@ def _axis(channel: str, axes: Mapping[str, Counter[DisplayAxis]]) -> AxisSetting
     if channel not in axes:
         return AxisSettings(channel=channel)
     axis = axes[channel].most_common(1)[0][0]
-    (low, high), scale = axis.ends, axis.scale
+    (low, high), scale = (float(f"{end:.7g}") for end in axis.ends), axis.scale
     if isinstance(scale, Fasinh):
         scale = Arcsinh(scale.top / math.sinh(scale.decades * LN10))
     settings = AxisSettings(channel=channel, low=low, high=high)

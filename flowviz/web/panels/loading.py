@@ -86,4 +86,7 @@ def load_gates(tab: Tab, file: SmallFile) -> Outcome:
     """They take the place of the present gates, which Undo brings back."""
     notice = tab.experiment.load_gates(file.content, f"Load {file.name}")
     shown = FOCUS.set(population=None, mode=None) | DISPLAY.set(lower="populations")
-    return Outcome(shown | GATING.set(selected=None) | CLOSE_DIALOG, notice)
+    if not notice.partition(". ")[2]:  # otherwise it says what was assumed, and would go with the dialog
+        shown |= CLOSE_DIALOG
+    summary = [asdict(Line(file.name, "used", notice))]
+    return Outcome(shown | GATING.set(selected=None), notice, data={"drop-summary": summary})
