@@ -63,7 +63,14 @@ def draw_panel(canvas: Canvas, panel: Panel, box: Box, above: float) -> Axes | N
         draw_curves(canvas.axes(x, y, side, side), panel, pen)
         return None
     muted, notes = pen.tint(palette.MUTED), notes_of(panel, box.width, em)
-    canvas.write(x, box.y + 0.6 * em, panel.title, 1.08, width + (RIGHT - 0.3) * em, weight="bold")
+    canvas.write(
+        x,
+        y - (TITLE - 0.6 + NOTE * len(notes)) * em,
+        panel.title,
+        1.08,
+        width + (RIGHT - 0.3) * em,
+        weight="bold",
+    )
     for line, note in enumerate(reversed(notes)):
         canvas.write(x, y - (1.3 + NOTE * line) * em, note, 0.85, color=muted)
     if isinstance(panel, MapFigure):

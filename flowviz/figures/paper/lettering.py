@@ -1,5 +1,6 @@
 """Fonts for users' text in any script, and fitting that text into the room that it has."""
 
+import re
 import unicodedata
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -15,6 +16,7 @@ from flowviz.figures.description import shortened
 POINTS_PER_INCH = 72
 SMALLEST_LEGIBLE = 5.0  # points; journals ask for at least this
 USUAL_FONT = "DejaVu Sans"  # it comes with Matplotlib, so a figure is the same on every machine
+_UNBROKEN = re.compile(r" (?=[%=<])|(?<=[=<]) |(?<=\(\w\)) ")  # as in "5 %", "n = 2" and "(B) Maps"
 
 
 def fonts_for(text: str) -> tuple[list[FontEntry], str]:
@@ -82,7 +84,7 @@ def wrapped(text: str, size: float, room: float) -> list[str]:
     """Lines no wider than `room`. A word that is wider, as Chinese sentences are, breaks anywhere."""
     space = width_of("n n", size) - width_of("nn", size)
     lines, used = [""], 0.0
-    for word in text.replace(" %", "\xa0%").replace(" = ", "\xa0=\xa0").split(" "):
+    for word in _UNBROKEN.sub("\xa0", text).split(" "):
         for n, piece in enumerate([word] if width_of(word, size) <= room else word):
             gap = " " if lines[-1] and not n else ""
             width = width_of(piece, size) + 0.06 * size  # with the bearings that its outline leaves out

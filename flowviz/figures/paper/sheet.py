@@ -40,6 +40,7 @@ STYLE: dict[Any, Any] = {
     **{f"{axis}tick.major.{name}": value for axis in "xy" for name, value in (("width", 0.6), ("pad", 2))},
     "grid.linewidth": 0.3,
     "text.parse_math": False,  # a $ in a label is a dollar sign
+    "text.hinting": "no_hinting",  # so that text is as wide in a preview as in the file
     "svg.fonttype": "none",  # text stays editable
 }
 _one_at_a_time = threading.Lock()  # Matplotlib's style is global

@@ -22,7 +22,7 @@ from flowviz.web.pages.results.figure_items import item_list
 from flowviz.web.pages.results.state import on_tab
 from flowviz.web.sections import EXPERIMENT
 from flowviz.web.tab import Tab
-from flowviz.web.widgets import button, field, menu, number, region, row, segments, tick
+from flowviz.web.widgets import button, field, menu, number, painted_box, region, row, segments, tick
 from flowviz.web.wiring.actions import Action, Outcome
 from flowviz.web.wiring.callbacks import tab_callback
 from flowviz.web.wiring.controls import Number, submit
@@ -39,7 +39,6 @@ _ADDED = {"map": "Map", "path": "Gating path", "grid": "Grid", "overlay": "Overl
 
 class Id(Ids):
     # The controls are named after the fields that they set.
-    SHEET_TITLE = auto()
     SHEET_WIDTH = auto()
     SHEET_COLUMNS = auto()
     SHEET_TEXT_SIZE = auto()
@@ -47,6 +46,7 @@ class Id(Ids):
     SHEET_BLACK_AND_WHITE = auto()
     SHEET_LEGEND = auto()
     SHEET_VALUES = auto()
+    SHEET_TITLE_FIELD = auto()
     SHEET_ITEMS = auto()
     SHEET_PREVIEW = auto()
     SHEET_PAPER = auto()
@@ -67,10 +67,10 @@ def layout() -> list[Component]:
             field("Text, pt", number(Id.SHEET_TEXT_SIZE)),
         ),
         row(
-            field("Legend’s title", number(Id.SHEET_TITLE, "none")),
+            html.Div(id=Id.SHEET_TITLE_FIELD, className="field"),
             field("Letters", segments(Id.SHEET_LETTERS, {"upper": "A", "lower": "a", "none": "None"})),
         ),
-        row(tick(Id.SHEET_LEGEND, "Print the legend"), tick(Id.SHEET_BLACK_AND_WHITE, "Black and white")),
+        row(tick(Id.SHEET_LEGEND, "Print legend"), tick(Id.SHEET_BLACK_AND_WHITE, "Black and white")),
         html.Div(adding, id="sheet-adding", title="Of the tube, population and axes in the sidebar"),
         html.Div(id=Id.SHEET_ITEMS),
     ]
@@ -109,8 +109,11 @@ def sheet_values(tab: Tab) -> Json:
 
 @painter([*EXPERIMENT, ITEM], on_tab("figure"))
 def list_sheet_items(tab: Tab) -> Painting:
+    runs = set_figure_option.on_change("sheet-title")
+    box = painted_box("sheet-title", tab.document.figure.title, "Legend’s title", placeholder="none", **runs)
+    title = [node("label", "Legend’s title"), box]
     try:
-        return Painting(html={Id.SHEET_ITEMS: item_list(tab, PATIENCE)})
+        return Painting(html={Id.SHEET_TITLE_FIELD: title, Id.SHEET_ITEMS: item_list(tab, PATIENCE)})
     except Unfinished:
         return Painting(again_in=0.05)
 
@@ -188,7 +191,6 @@ def save_sheet(tab: Tab, file_format: Literal["pdf", "svg", "png"]) -> Outcome:
 
 
 _CONTROLS: dict[str, Any] = {
-    Id.SHEET_TITLE: "same",
     Id.SHEET_WIDTH: Number("The width", *WIDTH_RANGE),
     Id.SHEET_COLUMNS: "same",
     Id.SHEET_TEXT_SIZE: Number("The size of the text", *TEXT_SIZE_RANGE),

@@ -3,6 +3,7 @@
 from flowviz.experiment import Document
 from flowviz.experiment.figure import MOST_SPAN, FigureItem, MapPlot
 from flowviz.figures.figure_sheet import describe_part, part_name, span_of
+from flowviz.figures.result_wording import listed
 from flowviz.figures.screen.parts import Json, node
 from flowviz.figures.sheets import content_named
 from flowviz.web.pages.results import figure_editing as editing
@@ -122,4 +123,6 @@ def _tubes(document: Document, item: FigureItem) -> list[Json]:
         for entry in document.samples
     ]
     title = "Tubes, in the order of ticking" if content_named(item.plot.content).compares else "Tube"
-    return [_field(title, node("div", *lines, id="sheet-tubes"))]
+    names = {entry.id: entry.name for entry in document.samples}
+    ticked = node("p", listed(names[key] for key in item.plot.samples if key in names), className="note")
+    return [_field(title, ticked, node("div", *lines, id="sheet-tubes"))]
