@@ -25,6 +25,13 @@
     if (graph.clientWidth) Object.assign(layout, { width: graph.clientWidth, height: graph.clientHeight });
     if (layout.scene) layout.scene = flowviz.sceneFor(graph, layout);
     if (layout.annotations) layout.annotations = layout.annotations.map((each) => flowviz.fitNote(each, layout));
+    if (graph.sentAxes && layout.width && layout.margin && layout.font) {
+      const { width, height, margin, font } = layout;
+      const lengths = { xaxis: width - margin.l - margin.r, yaxis: height - margin.t - margin.b };
+      for (const [name, axis] of Object.entries(graph.sentAxes)) {
+        layout[name] = { ...layout[name], ...flowviz.fitAxis(axis, lengths[name], font, name === "xaxis") };
+      }
+    }
     return Plotly.react(graph, data, layout, { ...CONFIG, scrollZoom: "gl3d" });
   }
 
@@ -55,6 +62,8 @@
     if (graph.figureText === text) return;
     graph.figureText = text;
     const figure = JSON.parse(text);
+    const { xaxis, yaxis } = figure.layout;
+    graph.sentAxes = xaxis && yaxis && structuredClone({ xaxis, yaxis }); // to fit them again at another size
     const frame = flowviz.frameOf(figure);
     if (frame && frame === graph.frame && flowviz.plotly.lineLayer(graph)) {
       previewed.set(graph, figure);

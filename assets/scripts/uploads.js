@@ -58,11 +58,12 @@
     showSummary();
     const isPlain = summary.length === 1 && summary[0].text === "Added."; // the list shows as much
     if (!summary.length || isPlain) return;
-    const whole = summary.map(sentence);
-    const brief = summary.length > 2 ? summary.map(gist) : whole;
-    const pointer = brief.join() === whole.join() ? [] : ["“Open…” has the details."];
+    // The notice takes its room from the plots, so many files that were used share one sentence.
+    const used = summary.length > 2 ? summary.filter(({ fate }) => fate === "used") : [];
+    const together = used.length ? [`Also read: ${used.map(({ name }) => name).join(", ")}. “Open…” has the details.`] : [];
+    const lines = [...summary.filter((line) => !used.includes(line)).map(sentence), ...together];
     const isRefusal = summary.every(isLeftOut) || summary.some(({ fate }) => fate === "broken");
-    flowviz.notify([...brief, ...pointer].join("\n"), isRefusal);
+    flowviz.notify(lines.join(summary.some(isLeftOut) ? "\n" : " "), isRefusal);
   }
 
   const isLeftOut = ({ fate }) => fate === "left out" || fate === "broken";
@@ -70,8 +71,6 @@
     if (!line.name || (isLeftOut(line) && line.text.includes(line.name))) return line.text;
     return `${line.name}: ${isLeftOut(line) ? "Left out. " : ""}${line.text}`;
   }
-
-  const gist = (line) => sentence(line.fate === "used" ? { ...line, text: line.text.split(/(?<=\.) /, 2).join(" ") } : line);
 
   // The notice fades, so the Open dialog keeps the last summary.
   function showSummary() {

@@ -36,9 +36,9 @@ PAGES = {
     "compensation": Page("Compensation", compensation.layout, sidebar=False),
     "review": Page("Review", review.layout, sidebar=False),
     "compare": Page("Compare", compare.layout),
-    "estimators": Page("Estimators", estimators.layout),
     "modes": Page("Modes", modes.layout),
     "results": Page("Results", results.layout, sidebar=False),
+    "estimators": Page("Estimators", estimators.layout),
     "learn": Page("Learn", learn.layout, sidebar=False, mounts_later=list(learn.SLIDES.values())),
 }
 

@@ -1,7 +1,7 @@
 """Gating on the maps: the drawing tools, the outlines, and the edits that they make."""
 
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from enum import auto
 from typing import Any, get_args
 
@@ -99,8 +99,12 @@ def outline_gates(tab: Tab) -> Painting:
 def outline(tab: Tab, tube: Tube, drawn: DrawnGate) -> Json:
     """What gate-layer.js needs to draw one of a `tube`'s gates, and to say what a drag of it would move."""
     shape, scope = tube.gates.gate(drawn.id).shape, scope_on(tab, tube, drawn.id)
+    labels = (
+        replace(each, percent="no count") if tube.swapped_above(each.population) else each
+        for each in drawn.labels
+    )
     return {
-        **asdict(drawn),
+        **asdict(replace(drawn, labels=tuple(labels))),
         "lines": [line.tolist() for line in drawn.lines],
         "handles": drawn.handles.tolist(),
         "rings": [len(ring) for ring in shape.rings] if isinstance(shape, Rings) else None,

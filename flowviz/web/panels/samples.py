@@ -6,6 +6,7 @@ from typing import Any
 
 from dash import Output, dcc, html
 
+from flowviz.errors import FlowvizError
 from flowviz.experiment import SampleEntry
 from flowviz.experiment.edits import samples as edits
 from flowviz.experiment.routing import FOLDER_COLUMN
@@ -105,7 +106,8 @@ def choose_source(tab: Tab, choice: Typed[Id]) -> Changes:
         tab.experiments.open(choice.value)
         return tab.open_experiment(choice.value)
     entry = tab.document.sample(tab.focus.sample)
-    tab.workspace.sample(entry.file, choice.value)  # refuses one that cannot be read
+    if tab.workspace.sample(entry.file, choice.value).dataset != choice.value:
+        raise FlowvizError("That dataset is damaged, and cannot be read.")
     tab.edit(
         lambda document: edits.set_dataset(document, entry.id, choice.value),
         f"Change the dataset of {entry.name}",

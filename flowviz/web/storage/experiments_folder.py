@@ -19,7 +19,6 @@ from flowviz.errors import FlowvizError
 from flowviz.experiment import Document
 from flowviz.experiment.document import CACHED_PARTS
 from flowviz.experiment.history import History, Step
-from flowviz.web.storage.incoming import DISK_FULL, is_disk_full
 from flowviz.web.storage.records import DamagedRecordError, Record, lock, read_record, write_record
 
 VERSION = 2
@@ -153,7 +152,3 @@ def _explained() -> Iterator[None]:
         raise FlowvizError(GONE) from None
     except DamagedRecordError:
         raise FlowvizError("That experiment’s files are damaged. Restore them from a backup.") from None
-    except OSError as error:
-        if is_disk_full(error):
-            raise FlowvizError(f"The change was not made. {DISK_FULL}") from None
-        raise

@@ -11,9 +11,7 @@ from pathlib import Path
 from typing import IO, Self
 
 from flowviz.errors import FlowvizError
-from flowviz.web.storage.failures import DISK_FULL as DISK_FULL
-from flowviz.web.storage.failures import NoRoomError, NotSavedError, saving
-from flowviz.web.storage.failures import is_disk_full as is_disk_full
+from flowviz.web.storage.failures import DISK_FULL, NoRoomError, NotSavedError, saving
 from flowviz.web.storage.records import lock
 
 ABANDONED_AFTER = 3600  # seconds without a chunk
