@@ -1,7 +1,9 @@
 """An axis: a channel on a scale, between bounds, from the user's settings and the automatic ones."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +14,13 @@ from flowviz.analysis.far_axes import LinearFrom, brought_near
 from flowviz.analysis.settings import AxisSettings, Interval
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.channel_kinds import kind_of
+from flowviz.cytometry.gates.dimensions import seconds_per_tick
 from flowviz.cytometry.matrix_choice import Compensation, compensate
 from flowviz.cytometry.roles import title_of
 from flowviz.cytometry.sample import Rows, Sample
 from flowviz.cytometry.scales import AXIS_SCALES, Linear, Scale, quick_forward
 from flowviz.cytometry.spread_rows import spread_rows
+from flowviz.cytometry.ticks import Ticks
 from flowviz.errors import FlowvizError
 
 LOOK = 50_000  # events that decide an axis
@@ -27,11 +31,21 @@ class Axis:
     channel: Channel
     scale: Scale
     bounds: Interval  # positions along the scale
+    step: float | None = None  # the seconds in a tick, for time that is shown in seconds
+
+    @property
+    def shown_unit(self) -> float:
+        """What the channel's values are multiplied by wherever the axis shows them."""
+        return self.step or 1.0
+
+    @property
+    def ticks(self) -> Ticks:
+        return self.scale.ticks(*self.bounds, self.shown_unit)
 
     @property
     def title(self) -> str:
-        title = title_of(self.channel)
-        return self.scale.titled(title) if isinstance(self.scale, LinearFrom) else title
+        title = title_of(self.channel) + " (s)" * bool(self.step)
+        return self.scale.titled(title, self.shown_unit) if isinstance(self.scale, LinearFrom) else title
 
     @property
     def limits(self) -> Interval:
@@ -53,6 +67,26 @@ class Axis:
             return positions.clip(*self.bounds, out=positions)
 
         return place
+
+
+def _setting_unit(sample: Sample, settings: AxisSettings, name: str) -> float:
+    """What the setting `name` is multiplied by in a box. Time is typed in seconds and kept in ticks."""
+    with suppress(FlowvizError):  # an unmixed dye, or a channel that this tube lacks
+        if name in ("low", "high"):
+            return seconds_per_tick(sample, sample.channel(settings.channel)) or 1.0
+    return 1.0
+
+
+def as_typed(sample: Sample, settings: AxisSettings, name: str) -> Any:
+    """The setting `name`, as its box shows it."""
+    value, unit = getattr(settings, name), _setting_unit(sample, settings, name)
+    return value if value is None or unit == 1 else float(f"{value * unit:.12g}")
+
+
+def with_typed(sample: Sample, settings: AxisSettings, name: str, value: Any) -> AxisSettings:
+    """The `settings`, with the `value` from the box for `name`."""
+    kept = value / _setting_unit(sample, settings, name) if isinstance(value, int | float) else value
+    return AxisSettings.parse({**dict(settings), name: kept})
 
 
 def read_for(axes: Sequence[Axis], source: Sample, rows: Rows) -> NDArray[np.floating]:
@@ -81,7 +115,7 @@ def resolve_axis(
     bounds = bounds_on(scale, channel, holds, values)
     scale, bounds = brought_near(scale, _with_user_limits(scale, bounds, settings, title_of(channel)))
     _check_rising(scale, bounds, title_of(channel))
-    return Axis(channel, scale, in_float32(bounds))
+    return Axis(channel, scale, in_float32(bounds), seconds_per_tick(sample, channel))
 
 
 def in_float32(bounds: Interval) -> Interval:

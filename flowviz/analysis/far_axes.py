@@ -33,12 +33,12 @@ class LinearFrom(Linear):
     def axis_parameters(cls) -> tuple[str, ...]:
         return ()  # the origin follows from the axis's range
 
-    def ticks(self, low: float, high: float) -> Ticks:
-        return Linear().ticks(low, high)
+    def ticks(self, low: float, high: float, factor: float = 1.0) -> Ticks:
+        return Linear().ticks(low, high, factor)
 
-    def titled(self, title: str) -> str:
+    def titled(self, title: str, factor: float) -> str:
         """The axis's title, as in "Time − 1,700,000,000"."""
-        return f"{title} {'−' if self.origin > 0 else '+'} {abs(self.origin):,.15g}"
+        return f"{title} {'−' if self.origin > 0 else '+'} {abs(self.origin * factor):,.15g}"
 
 
 def brought_near(scale: Scale, bounds: Interval) -> tuple[Scale, Interval]:

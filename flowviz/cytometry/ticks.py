@@ -28,6 +28,20 @@ class Mapped(Protocol):
     def inverse(self, positions: ArrayLike) -> NDArray[np.float64]: ...
 
 
+@dataclass(frozen=True)
+class InUnits:
+    """The same positions as `scale`, for values that are `factor` times as large."""
+
+    scale: Mapped
+    factor: float
+
+    def forward(self, values: ArrayLike) -> NDArray[np.float64]:
+        return self.scale.forward(np.divide(values, self.factor))
+
+    def inverse(self, positions: ArrayLike) -> NDArray[np.float64]:
+        return self.scale.inverse(positions) * self.factor
+
+
 def short_number(value: float) -> str:
     """50K for a `value` of 50,000, as cytometry software writes it."""
     for unit, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "K")):

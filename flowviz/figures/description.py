@@ -33,7 +33,7 @@ class DrawnAxis:
 
 @lru_cache(maxsize=256)
 def drawn(axis: Axis) -> DrawnAxis:
-    return DrawnAxis(shortened(axis.title, LONGEST_TITLE), axis.bounds, axis.scale.ticks(*axis.bounds))
+    return DrawnAxis(shortened(axis.title, LONGEST_TITLE), axis.bounds, axis.ticks)
 
 
 def format_of(output: Path) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field, PlainSerializer, PlainValidator
 
+from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.gates.checks import check_finite, check_text
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix, compensate
 from flowviz.cytometry.sample import ALL_ROWS, Rows, Sample
@@ -37,11 +38,20 @@ def is_clock(channel: str | int) -> bool:
 
 def time_step(sample: Sample) -> float:
     """The seconds in one tick of the clock of `sample`; 1 where its file does not say."""
+    return _stated_step(sample) or 1.0
+
+
+def seconds_per_tick(sample: Sample, channel: Channel) -> float | None:
+    """None unless `channel` is the clock of `sample`, and the file says how long a tick is."""
+    return _stated_step(sample) if is_clock(channel.name) else None
+
+
+def _stated_step(sample: Sample) -> float | None:
     try:
-        step = float(sample.keywords.get("$TIMESTEP", "1").replace(",", "."))
+        step = float(sample.keywords.get("$TIMESTEP", "").replace(",", "."))
     except ValueError:
-        return 1.0
-    return step if 1e-30 < step < 1e30 else 1.0
+        return None
+    return step if 1e-30 < step < 1e30 else None
 
 
 def _check_channel(channel: str | int) -> None:

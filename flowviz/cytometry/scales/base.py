@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from flowviz.cytometry.ticks import Ticks, decade_ticks, even_ticks
+from flowviz.cytometry.ticks import InUnits, Ticks, decade_ticks, even_ticks
 from flowviz.errors import FlowvizError
 
 Floats = NDArray[np.float64]
@@ -63,13 +63,14 @@ class Scale(ABC):
         """The parameters that suit `signal`. Those left out take their defaults."""
         return {}
 
-    def ticks(self, low: float, high: float) -> Ticks:
-        """Ticks in original units, for the stretch of an axis between the positions `low` and `high`."""
+    def ticks(self, low: float, high: float, factor: float = 1.0) -> Ticks:
+        """Ticks in original units times `factor`, for an axis between the positions `low` and `high`."""
+        labelled = InUnits(self, factor)
         if self.spacing != "linear":
-            ticks = decade_ticks(self, low, high, through_zero=self.spacing != "log")
+            ticks = decade_ticks(labelled, low, high, through_zero=self.spacing != "log")
             if sum(map(bool, ticks.labels)) >= 2:
                 return ticks
-        return even_ticks(self, low, high)
+        return even_ticks(labelled, low, high)
 
     def wording(self) -> str:
         """How a figure legend names the scale."""

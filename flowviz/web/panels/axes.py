@@ -6,6 +6,7 @@ from typing import Any
 
 from dash import Output, dcc, html, no_update
 
+from flowviz.analysis.axes import as_typed, with_typed
 from flowviz.analysis.channel_choice import key_of
 from flowviz.analysis.settings import AxisSettings
 from flowviz.cytometry.matrix_choice import compensate
@@ -77,7 +78,9 @@ def describe_axes(tab: Tab) -> list[Any]:
         key = key_of(sample, channel)
         channels[key] = title_of(channel) + ("" if key == channel.name else f" ({channel.index + 1})")
     described: dict[str, Any] = {
-        Id.AXIS_VALUES: {control: getattr(both[along], name) for control, (along, name) in _CONTROLS.items()}
+        Id.AXIS_VALUES: {
+            control: as_typed(sample, both[along], name) for control, (along, name) in _CONTROLS.items()
+        }
     }
     for axis, settings in zip("xy", both, strict=True):
         described[f"{axis}-channel"] = options(channels)
@@ -96,7 +99,7 @@ def _automatic_values(tab: Tab, settings: AxisSettings) -> dict[str, Any]:
         "auto" if name == automatic.scale.name != settings.scale else name: scale.title
         for name, scale in AXIS_SCALES.items()
     }
-    values = {"low": axis.limits[0], "high": axis.limits[1]}
+    values = {"low": axis.limits[0] * axis.shown_unit, "high": axis.limits[1] * axis.shown_unit}
     values |= {name: getattr(axis.scale, name) for name in axis.scale.settable}
     return {
         "scale": options(scales),
@@ -117,8 +120,8 @@ def change_axis(tab: Tab, change: Typed[str]) -> Changes:
     if name == "channel":
         channels[along] = change.value
         return tab.show_channels(*channels) | _NO_ZOOM
-    before = {"channel": channels[along]} if name == "scale" else dict(tab.tube.axis(channels[along]))
-    settings = AxisSettings.parse({**before, name: change.value})
+    before = AxisSettings(channel=channels[along]) if name == "scale" else tab.tube.axis(channels[along])
+    settings = with_typed(tab.sample, before, name, change.value)
     axis = tab.tube.drawn(settings)  # refuses what cannot be drawn
     tab.edit(lambda document: set_axis(document, settings), f"Change the axis of {axis.title}")
     return _NO_ZOOM

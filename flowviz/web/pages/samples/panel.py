@@ -7,6 +7,7 @@ from enum import auto
 from dash import html
 from dash.development.base_component import Component
 
+from flowviz.analysis.axes import as_typed, with_typed
 from flowviz.analysis.channel_choice import key_of
 from flowviz.analysis.settings import AxisSettings
 from flowviz.cytometry.channel import Channel
@@ -104,7 +105,10 @@ def _row(at: int, key: ChannelKey, n_tubes: int, tube: Tube, channel: Channel) -
     ]
 
     def box(setting: str, title: str, automatic: float) -> Json:
-        value, changes = getattr(settings, setting), change_panel_axis.on_change((tube.id, key, setting))
+        value, changes = (
+            as_typed(tube.sample, settings, setting),
+            change_panel_axis.on_change((tube.id, key, setting)),
+        )
         # Nothing is shared where the tubes' axis is left open, as for time.
         hint = "each tube’s" if tube.peers and not tube.shared(settings).is_complete else rounded(automatic)
         shown = "" if value is None else f"{value:.10g}"
@@ -138,8 +142,8 @@ def _row(at: int, key: ChannelKey, n_tubes: int, tube: Tube, channel: Channel) -
         ]
         cells += [
             [menu],
-            [box("low", "From", axis.limits[0])],
-            [box("high", "To", axis.limits[1])],
+            [box("low", "From", axis.limits[0] * axis.shown_unit)],
+            [box("high", "To", axis.limits[1] * axis.shown_unit)],
             parameters,
         ]
     resets = node(
@@ -177,7 +181,7 @@ def change_panel_axis(tab: Tab, change: Typed[tuple[str, ChannelKey, str]]) -> C
             raise FlowvizError(
                 f"“{text[:40]}” is not a number. Type one, or leave the box empty for automatic."
             )
-        settings = AxisSettings.parse({**dict(tube.axis(channel)), name: numbers[0] if numbers else None})
+        settings = with_typed(tube.sample, tube.axis(channel), name, numbers[0] if numbers else None)
     title = tube.drawn(settings).title  # refuses what cannot be drawn
     tab.edit(lambda document: set_axis(document, settings), f"Change the axis of {title}")
     return FOCUS.set(zoom=None)
