@@ -11,11 +11,14 @@ if TYPE_CHECKING:
     from flowviz.cytometry.matrix_choice import NamedMatrix as NamedMatrix
     from flowviz.cytometry.matrix_choice import compensate as compensate
     from flowviz.cytometry.matrix_choice import compensation_state as compensation_state
+    from flowviz.cytometry.runs.steadiness import check_run as check_run
     from flowviz.cytometry.sample import Sample as Sample
     from flowviz.density.contours.lines import Contour as Contour
     from flowviz.density.contours.lines import contour_map as contour_map
     from flowviz.density.estimate import Density as Density
     from flowviz.density.estimate import estimate as estimate
+    from flowviz.density.following.follow import find_drift as find_drift
+    from flowviz.density.following.follow import follow_gate as follow_gate
     from flowviz.experiment import Experiment as Experiment
     from flowviz.experiment.opening import open_experiment as open_experiment
     from flowviz.io import read as read
@@ -34,11 +37,14 @@ _HOMES = {
     "compensation_state": "cytometry.matrix_choice",
     "compute_spillover": "notebook.spillover",
     "ControlChoices": "cytometry.controls.choices",
+    "check_run": "cytometry.runs.steadiness",
     "Sample": "cytometry.sample",
     "Contour": "density.contours.lines",
     "contour_map": "density.contours.lines",
     "Density": "density.estimate",
     "estimate": "density.estimate",
+    "find_drift": "density.following.follow",
+    "follow_gate": "density.following.follow",
     "find_modes": "notebook.modes",
     "plot": "notebook.plots",
     "Experiment": "experiment",

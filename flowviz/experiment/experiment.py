@@ -13,7 +13,7 @@ from flowviz.cytometry.gates import GateSet, Shape
 from flowviz.cytometry.inline import inline_table
 from flowviz.cytometry.matrix_choice import compensate
 from flowviz.errors import FlowvizError
-from flowviz.experiment import exporting, saving, tables
+from flowviz.experiment import exporting, runs, saving, tables
 from flowviz.experiment.definitions import TableDefinition
 from flowviz.experiment.document import Document
 from flowviz.experiment.edits.gate_adjustment import NewLimits, adjust_gate, gate_at, scope_named
@@ -111,7 +111,25 @@ class Experiment:
     def flags(self) -> dict[str, list[str]]:
         """What deserves a second look, such as swapped labels or one file given twice, by sample id."""
         roster = self.roster
+        runs.check_runs(roster)
         return {entry.id: found for entry in roster.document.samples if (found := flags_of(roster, entry))}
+
+    def unsteady_stretches(self) -> "DataFrame":
+        """A row for each clog, burst or shift of signal in each sample's run."""
+        return runs.runs_table(self.roster)
+
+    def gate_steady_flow(self, above_gates: bool = False) -> None:
+        """Make the gate "Steady flow", which leaves out each sample's unsteady stretches, or update it.
+
+        Args:
+            above_gates: Whether to put all other gates beneath it. Otherwise their counts do not change.
+        """
+
+        def gated(document: Document) -> Document:
+            document = runs.gate_steady_flow(document, self._roster_of(document))
+            return runs.move_under_steady_flow(document) if above_gates else document
+
+        self.edit(gated, "Gate the steady flow")
 
     def annotate(self, sheet: "str | os.PathLike[str] | bytes | DataFrame") -> SheetReport:
         """Give the samples conditions, as one change, and report the rows and samples that did not match.

@@ -7,6 +7,7 @@ from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.experiment.document import SampleEntry
 from flowviz.experiment.roster import Roster
+from flowviz.experiment.runs import is_checked, run_of
 
 Flag = Callable[[Roster, SampleEntry], str]  # a sentence, or nothing
 
@@ -31,8 +32,13 @@ def _twice(roster: Roster, entry: SampleEntry) -> str:
     return f"It holds the same events as {others[0]}{more}." if others else ""
 
 
+def _unsteady(roster: Roster, entry: SampleEntry) -> str:
+    """It is slow to find, so it shows only once `runs.check_runs` has come to this sample."""
+    return run_of(roster, entry).note if is_checked(roster, entry) else ""
+
+
 # A new kind of flag is one more entry. `roster.survey.about` reads each file only once for it.
-FLAGS: tuple[Flag, ...] = (_unlike_the_panel, _twice, _empty)
+FLAGS: tuple[Flag, ...] = (_unlike_the_panel, _twice, _empty, _unsteady)
 
 
 def flags_of(roster: Roster, entry: SampleEntry) -> list[str]:

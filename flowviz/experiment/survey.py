@@ -45,6 +45,10 @@ class Survey:
             findings.by_file[key] = question(self.sample(entry))
         return cast(T, findings.by_file[key])
 
+    def knows(self, entry: SampleEntry, question: Callable[[Sample], object]) -> bool:
+        """Whether `about` would answer without reading the file."""
+        return (entry.file, entry.dataset, question) in _findings_of(self.store).by_file
+
     def decided(self, key: Hashable, decide: Callable[[], T]) -> T:
         """`decide()`, or what it gave before. `key` holds all that it depends on."""
         findings = _findings_of(self.store)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dash import html
 from dash.development.base_component import Component
 
-from flowviz.web.pages.compensation import check, controls, matrix, spectra
+from flowviz.web.pages.compensation import check, controls, matrix, run, spectra
 from flowviz.web.pages.compensation.state import COMPENSATION, TabName, on_tab
 from flowviz.web.widgets import button
 
@@ -15,6 +15,7 @@ TABS: dict[TabName, tuple[str, Callable[[], list[Component]]]] = {
     "matrix": ("Matrix", matrix.layout),
     "check": ("Check", check.layout),
     "spectra": ("Spectra", spectra.layout),
+    "run": ("Run", run.layout),
 }
 
 

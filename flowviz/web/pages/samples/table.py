@@ -16,6 +16,7 @@ from flowviz.experiment.filling import as_conditions, pasted_block
 from flowviz.experiment.flags import event_count, flags_of
 from flowviz.experiment.names import ordered_values
 from flowviz.experiment.roster import Roster
+from flowviz.experiment.runs import check_runs
 from flowviz.experiment.sheets import conditions_from_sheet
 from flowviz.web.pages.samples import columns, fill
 from flowviz.web.pages.samples.state import ON_SAMPLES, SHEET_ENDINGS, load_sheet
@@ -27,6 +28,7 @@ from flowviz.web.wiring.painters import Painting, painter
 from flowviz.web.wiring.registry import Ids, Json
 from flowviz.web.wiring.sections import Changes
 
+RUNS_SLICE = 0.25  # seconds spent on the runs before the table is shown, or shown again
 _HINT = (
     "Type in a cell, or paste a block from a spreadsheet. A value pasted on a ticked row goes to all ticked "
     "rows. A block with a header and the samples’ names can be pasted on the Sample column."
@@ -50,6 +52,7 @@ class Id(Ids):
     SAMPLE_GRID = auto()
     SAMPLE_TABLE = auto()
     COLUMN_ADDER = auto()
+    RUNS_WAITING = auto()
 
 
 class Block(Settings):
@@ -76,7 +79,11 @@ def layout() -> list[Component]:
     grid = AgGrid(
         id=Id.SAMPLE_GRID, getRowId="params.data.id", dashGridOptions=_OPTIONS, style={"height": "100%"}
     )
-    return [region(Id.SAMPLE_TABLE, [grid]), html.P(_HINT, className="note"), list_sample_rows.stores()]
+    return [
+        region(Id.SAMPLE_TABLE, [grid]),
+        html.P([_HINT, " ", html.B(id=Id.RUNS_WAITING)], className="note"),
+        list_sample_rows.stores(),
+    ]
 
 
 @painter(EXPERIMENT, ON_SAMPLES, Id.SAMPLE_TABLE)
@@ -94,8 +101,14 @@ def list_sample_rows(tab: Tab) -> Painting:
     adder = painted_box(
         "new-column", "", "Add a column", placeholder="+ New column", **columns.add_condition.on_change()
     )
+    unchecked = check_runs(roster, RUNS_SLICE)
     rows = [_row(roster, entry) for entry in document.samples]
-    return Painting(data={"sampleTable": table | {"rows": rows}}, html={Id.COLUMN_ADDER: [adder]})
+    return Painting(
+        data={"sampleTable": table | {"rows": rows}},
+        html={Id.COLUMN_ADDER: [adder]},
+        text={Id.RUNS_WAITING: f"Looking for clogs and bubbles: {unchecked:,} to go." if unchecked else ""},
+        again_in=0.1 if unchecked else 0,
+    )
 
 
 def _row(roster: Roster, entry: SampleEntry) -> Json:

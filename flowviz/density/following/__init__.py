@@ -1,0 +1,1 @@
+"""Moving a gate with its population from one tube to another."""
