@@ -11,6 +11,7 @@ SPEED = [
     "smoothing",
     "figures",
     "gating",
+    "compensation",
     "reading",
     "startup",
     "mode_search",

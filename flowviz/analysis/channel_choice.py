@@ -12,9 +12,11 @@ from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.channel_kinds import Kind, kind_of
 from flowviz.cytometry.compensation import name_before_compensation
 from flowviz.cytometry.markers import detector_of, short_name
+from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix, compensate
 from flowviz.cytometry.roles import is_pulse_height, own_label
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.spread_rows import spread_rows
+from flowviz.errors import FlowvizError
 
 CLASSIC_PAIRS = (("CD4", "CD8a?"), ("IgM", "IgD"), ("CD3e?", "CD19|B220"))
 MOST_CANDIDATES = 64
@@ -24,6 +26,20 @@ def key_of(sample: Sample, channel: Channel) -> str | int:
     """How settings refer to a channel: by name, which carries over to other samples, if that is unique."""
     unique = channel.name.strip() and sum(other.name == channel.name for other in sample.channels) == 1
     return channel.name if unique else channel.index
+
+
+def with_dyes(sample: Sample, compensation: Compensation) -> Sample:
+    """The sample with any dyes that `compensation` unmixes as further channels, for choosing among them."""
+    is_unmixing = isinstance(compensation, NamedMatrix) and compensation.dyes
+    return _unmixed(sample, compensation) if is_unmixing else sample
+
+
+@cached  # so that it is the same object each time, which other results are cached by
+def _unmixed(sample: Sample, compensation: Compensation) -> Sample:
+    try:
+        return compensate(sample, compensation)
+    except FlowvizError:  # a matrix that does not fit adds no dyes, and whatever applies it says why
+        return sample
 
 
 def default_plane(sample: Sample) -> Plane:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from flowviz.analysis.axes import Axis, read_for, resolve_axis
 from flowviz.analysis.cache import cached
+from flowviz.analysis.channel_choice import with_dyes
 from flowviz.analysis.contrasts import with_contrasts
 from flowviz.analysis.gating import Mask, selected
 from flowviz.analysis.log_display import joined_at_zero
@@ -72,6 +73,7 @@ class Findings:
 def channels_of(sample: Sample, search: ModeSearch) -> tuple[Channel, ...]:
     if sample.n_events == 0:
         raise FlowvizError(f"{sample.name} holds no events, so there is nothing to search.")
+    sample = with_dyes(sample, search.compensation)
     if search.channels is None:
         if not (stained := stained_channels(sample)):
             raise FlowvizError(f"No stain of {sample.name} varies from event to event. Choose the channels.")
@@ -85,7 +87,7 @@ def search_modes(sample: Sample, search: ModeSearch, progress: Progress = lambda
     """The same sample and search always give the same findings."""
     channels = channels_of(sample, search)
     rows, axes, points = scaled_events(sample, search, channels, stage(progress, 0, 0.25))
-    searched = joined_at_zero(sample, axes, points)
+    searched = joined_at_zero(with_dyes(sample, search.compensation), axes, points)
     found = find_modes(searched, **_options(search), progress=stage(progress, 0.25, 0.9))
     labels = np.full(sample.n_events, BACKGROUND, np.int16)
     labels[rows] = found.labels
@@ -136,7 +138,7 @@ def as_channels_are_added(
     """Searches of the first channel, the first two and so on, short of all. Long panels go in strides."""
     channels = channels_of(sample, search)
     _, axes, points = scaled_events(sample, search, channels, stage(progress, 0, 0.1))
-    points = joined_at_zero(sample, axes, points)
+    points = joined_at_zero(with_dyes(sample, search.compensation), axes, points)
     steps: Sequence[int] = range(1, len(channels))
     if len(channels) > MOST_STEPS:
         stride = -(-len(channels) // (MOST_STEPS - 3))

@@ -100,6 +100,8 @@ def level_of(sample: Sample, channel: Channel, compensation: Compensation) -> Le
     if len(values) == 0:
         return Level(axis, *axis.bounds)
     positions = np.maximum(axis.scale.forward(values), axis.bounds[0])
+    if channel.index >= len(sample.channels):  # an unmixed dye
+        sample = compensate(sample, compensation)
     kind = kind_of(sample, channel).kind
     if not kind.is_stain or (axis.scale.spacing == "linear" and kind is not Kind.TRANSFORMED):
         low, high = np.quantile(positions.clip(*axis.bounds), [0.02, 0.98]).tolist()

@@ -93,10 +93,10 @@ def _fitted(
 def _shared_detectors(given: Sequence[Given]) -> Detectors:
     """Those of most of the tubes, and any that the user named as a dye's own."""
     raw = [each for each in given if not each.sample.already_compensated] or given
-    panels = [tuple(channel.name for channel in detectors_of(each.sample)) for each in raw]
-    detectors = Counter(panels).most_common(1)[0][0]
-    wanted = {*detectors, *(each.choices.detector for each in given)}
-    channels = raw[panels.index(detectors)].sample.recorded_channels
+    panels = [tuple(channel.name for channel in each.sample.recorded_channels) for each in raw]
+    typical = raw[panels.index(Counter(panels).most_common(1)[0][0])].sample
+    wanted = {*(each.name for each in detectors_of(typical)), *(each.choices.detector for each in given)}
+    channels = typical.recorded_channels
     detectors = tuple(dict.fromkeys(channel.name for channel in channels if channel.name in wanted))
     if len(detectors) < 2:
         raise FlowvizError("The controls need at least two raw fluorescence detectors.")
@@ -208,6 +208,8 @@ def _weights(computed: ComputedMatrix, blanks: list[Sample]) -> tuple[float, ...
     tubes = tubes or [stain.negatives for _, stain in computed.stains]
     if not tubes:
         return ()
+    if (glow := computed.autofluorescence) is not None:  # it is unmixed, so its variation is no noise
+        tubes = [light - np.outer(glow, glow @ light) / (glow @ glow) for light in tubes]
     variances = np.mean([robust_sd(light) ** 2 for light in tubes], axis=0)
     weights = 1 / np.maximum(variances, 0.01 * np.median(variances) + 1e-12)
     return tuple(float(f"{weight:.5g}") for weight in weights / weights.mean())

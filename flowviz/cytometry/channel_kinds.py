@@ -111,6 +111,8 @@ def _decide(sample: Sample) -> tuple[ChannelKind, ...]:
         )
         return [channel for channel in sample.channels if channel.index not in kinds]
 
+    n_recorded = len(sample.recorded_channels)
+    settle(lambda c: _fluorescence(sample, c, set()) if c.index >= n_recorded else None)  # whatever its name
     rest = settle(lambda c: _by_name(c) or _by_keywords(sample, c))
     scatter = [c for c in sample.channels if c.index in kinds and kinds[c.index].kind.is_scatter]
     among_fractions = 2 * sum(values[c.index].are_whole for c in rest) <= len(rest)
@@ -119,7 +121,8 @@ def _decide(sample: Sample) -> tuple[ChannelKind, ...]:
     rest = settle(lambda c: copies.get(c.index) or _named_scale(c, values[c.index]))
     panel = StainPanel.of(rest, scatter, values, sample.keywords)
     lights = settle(lambda c: _transformed(c, values[c.index], panel) or _ion_counts(sample, c, panel))
-    detectors = _detectors_beside_dyes(lights)
+    unmixed_from = sample.spillover.channels if sample.spillover and sample.spillover.dyes else ()
+    detectors = {c for c in lights if c.index in unmixed_from} or _detectors_beside_dyes(lights)
     settle(lambda c: _fluorescence(sample, c, detectors))
     for channel in scatter:
         kinds[channel.index] = _scatter(channel, kinds[channel.index], values[channel.index], panel)

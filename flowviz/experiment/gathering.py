@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import cachetools
 
 from flowviz.errors import FlowvizError
-from flowviz.experiment.definitions import Definition
+from flowviz.experiment.definitions import ConditionPlot, Definition
 from flowviz.experiment.document import Document, SampleEntry
 from flowviz.experiment.resolver import resolver_of
 from flowviz.experiment.roster import Roster
@@ -40,7 +40,10 @@ class Gatherer:
         return resolver_of(self.document).tube(entry, self.roster)
 
     def entries(self, definition: Definition) -> list[SampleEntry]:
-        """The samples that a table or a plot takes in. It is refused if there are none."""
+        """The samples that a table or a plot takes in. It is refused if there are none.
+
+        A plot by condition takes compensation controls only where no other tube is chosen.
+        """
         if not self.document.samples:
             raise FlowvizError("This experiment has no samples yet. Drop FCS files anywhere on the page.")
         self.check_columns(*definition.only)
@@ -53,7 +56,8 @@ class Gatherer:
         ]
         if not chosen:
             raise FlowvizError("No tube is chosen. Tick some under Tubes.")
-        return chosen
+        replicates = [entry for entry in chosen if not entry.is_control]
+        return replicates if replicates and isinstance(definition, ConditionPlot) else chosen
 
     def check_columns(self, *columns: str | None) -> None:
         for column in columns:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from flowviz.analysis.axes import Axis, resolve_axis
-from flowviz.analysis.channel_choice import default_plane
+from flowviz.analysis.channel_choice import default_plane, with_dyes
 from flowviz.analysis.comparison import QUICK_LOOK
 from flowviz.analysis.settings import AxisSettings
 from flowviz.cytometry.channel_kinds import Kind, kind_of
@@ -43,11 +43,12 @@ class Peers:
         """The two channels that most of them would open on."""
 
         def commonest() -> tuple[str | int, str | int] | None:
-            planes = [default_plane(sample.with_markers(self.markers)) for sample, _ in self._opened()]
+            samples = (with_dyes(sample.with_markers(self.markers), own) for sample, own in self._opened())
+            planes = list(map(default_plane, samples))
             pairs = Counter((plane.x.channel, plane.y.channel) for plane in planes)
             return pairs.most_common(1)[0][0] if pairs else None
 
-        files = tuple(file[:2] for file in self._files)
+        files = tuple((*file, getattr(own, "dyes", ())) for *file, own in self._files)
         return self.survey.decided(("pair", files, tuple(self.markers.items())), commonest)
 
     @cached_property

@@ -80,7 +80,7 @@ def conditions_from_sheet(content: "bytes | DataFrame", tubes: Iterable[Tube]) -
 
 def markers_from_sheet(content: "bytes | DataFrame", tubes: Iterable[Tube]) -> SheetEdit:
     """As `conditions_from_sheet`, for a column of channels and one of markers. Empty ones are skipped."""
-    names = {channel.name: channel.name for tube in tubes for channel in tube.sample.channels}
+    names = {channel.name: channel.name for tube in tubes for channel in tube.with_dyes.channels}
     ways: list[tuple[Mapping[str, str], Spelling]] = [(names, str), (names, _as_words), (names, _as_detector)]
     keys = Keys("channel", names, _finder(ways), _CHANNEL_HEADING, "Write the channel's full name.")
     table = keyed_table(readings(content), keys)

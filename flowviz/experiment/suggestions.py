@@ -18,7 +18,7 @@ from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.roles import is_pulse_height, own_label
 from flowviz.cytometry.spread_rows import spread_rows
 from flowviz.errors import FlowvizError
-from flowviz.experiment.definitions import ConditionPlot, Definition, HistogramPlot, Measure, TableDefinition
+from flowviz.experiment.definitions import ConditionPlot, HistogramPlot, Measure, TableDefinition
 from flowviz.experiment.document import Document
 from flowviz.experiment.doses import doses_of
 from flowviz.experiment.gathering import Gatherer
@@ -105,7 +105,7 @@ def telling_median(gatherer: Gatherer) -> Measure:
 
 def first_tube(gatherer: Gatherer) -> Tube:
     """The first that can be opened."""
-    for entry in gatherer.entries(Definition()):
+    for entry in gatherer.entries(ConditionPlot()):
         try:
             tube = gatherer.tube(entry)
             compensate(tube.sample, tube.compensation)
@@ -166,7 +166,7 @@ def _most_varied(gatherer: Gatherer, first: Tube, population: str | None) -> Cha
         values = compensate(tube.sample, tube.compensation).columns(keys, rows=rows)
         return np.percentile(np.nan_to_num(values), [50, 75], axis=0)
 
-    entries = evenly(gatherer.document.samples, TUBES_LOOKED_AT)
+    entries = evenly(gatherer.entries(ConditionPlot()), TUBES_LOOKED_AT)
     looks = [each for each in gatherer.each("look", entries, look) if not isinstance(each, FlowvizError)]
     if len(looks) < 2:
         return keys[0]

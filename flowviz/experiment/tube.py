@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from flowviz.analysis import gating
 from flowviz.analysis.axes import Axis, resolve_axis
-from flowviz.analysis.channel_choice import default_plane
+from flowviz.analysis.channel_choice import default_plane, with_dyes
 from flowviz.analysis.settings import AxisSettings, Plane, Selection
 from flowviz.cytometry.gates import Dimension, GateSet
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
@@ -57,11 +57,16 @@ class Tube:
         return self.short or self.name
 
     @property
+    def with_dyes(self) -> Sample:
+        """Its sample with all the channels that can be chosen, which include any unmixed dyes."""
+        return with_dyes(self.sample, self.compensation)
+
+    @property
     def default_channels(self) -> tuple[ChannelKey, ChannelKey]:
         """The X and Y to show first, which are the same for all tubes of its panel."""
         if self.peers and (pair := self.peers.pair()):
             return pair
-        plane = default_plane(self.sample)
+        plane = default_plane(self.with_dyes)
         return plane.x.channel, plane.y.channel
 
     def shared(self, axis: AxisSettings) -> AxisSettings:

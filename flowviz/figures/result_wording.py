@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from flowviz.experiment import Document
-from flowviz.experiment.definitions import Definition
+from flowviz.experiment.definitions import ConditionPlot, Definition
 from flowviz.experiment.measures import SIMULATED, Provenance
 from flowviz.experiment.names import numbers_of
 from flowviz.figures.description import shortened
@@ -46,6 +46,9 @@ def choice_sentences(document: Document, definition: Definition) -> list[str]:
     """Which tubes the user has ruled out."""
     only = [f"Only tubes whose {column} is {value or 'empty'}." for column, value in definition.only.items()]
     left_out = [entry.name for entry in document.samples if entry.id in definition.left_out]
+    controls = [entry.name for entry in document.samples if entry.is_control]
+    if isinstance(definition, ConditionPlot) and 0 < len(controls) < len(document.samples):
+        only.append(f"Compensation controls are left out unless they alone are chosen: {listed(controls)}.")
     return only + ([f"Left out by hand: {listed(left_out)}."] if left_out else [])
 
 

@@ -70,7 +70,7 @@ def sample_modes(
     tube = source if isinstance(source, Tube) else Tube(source, source.name)
     within = Selection(gates=tube.gates, population=population_named(tube.gates, population))
     keys = [channels] if isinstance(channels, str) else channels
-    chosen = None if keys is None else tuple(tube.sample.channel(key).index for key in keys)
+    chosen = None if keys is None else tuple(tube.with_dyes.channel(key).index for key in keys)
     search = ModeSearch.parse({"channels": chosen, **options})
     search = search.but(within=within.essential(), compensation=tube.compensation)
     found = search_modes(tube.sample, search, progress or (lambda _: None))

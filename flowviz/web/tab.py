@@ -73,7 +73,10 @@ class Tab:
     @cached_property
     def channels(self) -> tuple[ChannelKey, ChannelKey]:
         """X and Y: those last chosen for this kind of tube, or else the pair that suits it."""
-        return self.focus.channels.get(panel_key(self.sample)) or self.tube.default_channels
+        chosen = self.focus.channels.get(panel_key(self.sample))
+        dyes = {dye for entry in self.document.matrices.values() for dye in entry.matrix.dyes}
+        gone = dyes - {channel.name for channel in self.tube.with_dyes.channels}  # with their matrix
+        return chosen if chosen and gone.isdisjoint(chosen) else self.tube.default_channels
 
     def show_channels(self, x: ChannelKey, y: ChannelKey) -> Changes:
         return FOCUS["channels"][panel_key(self.sample)].set((x, y))

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from flowviz.cytometry.controls.events import ControlEvents, Floats, quantiles, thinned
+from flowviz.cytometry.controls.events import ControlEvents, Floats, lowest_cloud, quantiles, thinned
 
 COLOUR_VARIES = 0.2  # how far one cell's autofluorescence strays from the usual spectrum
 RAREST = 15  # events
@@ -21,8 +21,12 @@ class Background:
 
     @classmethod
     def of(cls, events: ControlEvents) -> Self:
-        """From an unstained tube, or from a control of which a third or more is unstained."""
+        """From an unstained tube, or from a control of which a tenth or more is unstained."""
         light = thinned(events.light, 3000)
+        total = light.sum(axis=0)
+        centre, spread = lowest_cloud(total)
+        if np.quantile(total, 0.4) > centre + 12 * spread > centre:  # most of its events are stained
+            light = light[:, total <= centre + 6 * spread]
         low, middle = quantiles(light, [0.04, 0.33])
         noise = (middle - low) / 1.3
         # A log amplifier can put a third of the events on one value.

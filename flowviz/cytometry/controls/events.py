@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flowviz.cytometry.channel import Channel
-from flowviz.cytometry.channel_kinds import Kind, kind_of
+from flowviz.cytometry.channel_kinds import kind_of
 from flowviz.cytometry.compensation import name_before_compensation
-from flowviz.cytometry.roles import is_pulse_height
+from flowviz.cytometry.roles import is_pulse_height, names_forward_scatter, names_side_scatter, other_role_in
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.spread_rows import spread_rows
 from flowviz.errors import FlowvizError
@@ -45,8 +45,8 @@ def detectors_of(sample: Sample) -> list[Channel]:
 def scatter_of(sample: Sample) -> list[Channel]:
     """Forward and side scatter, or nothing if either is missing."""
     pair = []
-    for kind in (Kind.FORWARD_SCATTER, Kind.SIDE_SCATTER):
-        found = [channel for channel in sample.recorded_channels if kind_of(sample, channel).kind is kind]
+    for is_named in (names_forward_scatter, names_side_scatter):
+        found = [c for c in sample.recorded_channels if is_named(c.name) and not other_role_in(c.name)]
         pair += sorted(found, key=is_pulse_height)[:1]
     return pair if len(pair) == 2 else []
 
@@ -103,3 +103,19 @@ def robust_sd(values: Floats) -> Floats:
     """Half the span of the middle 68 %, along the last axis."""
     low, high = quantiles(values, [0.1587, 0.8413])
     return np.asarray((high - low) / 2)
+
+
+def lowest_cloud(values: Floats) -> tuple[float, float]:
+    """The centre and standard deviation of the dimmest cloud that holds at least a few percent."""
+    ordered = np.sort(values[:: max(1, len(values) // 5000)])
+    end = max(len(ordered) // 12, min(len(ordered), 20))
+    for _ in range(40):  # grow upwards from the dimmest events until the cloud ends
+        low, centre, high = (float(ordered[int(share * (end - 1))]) for share in (0.1587, 0.5, 0.8413))
+        spread = max(centre - low, (high - low) / 2)
+        reached = int(np.searchsorted(ordered, centre + 3.5 * spread, "right"))
+        if high == centre or not spread:  # a pile on the floor of a log amplifier: go past it
+            reached = max(reached, min(len(ordered), int(1.25 * np.searchsorted(ordered, high, "right"))))
+        if reached <= end:
+            break
+        end = reached
+    return centre, spread

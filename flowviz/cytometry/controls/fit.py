@@ -67,16 +67,20 @@ def fit_stain(
     standing = standing_out(scores)
     lead = leading_detector(standing) if detector is None else detector
     if standing[:, lead].max() < STANDS_OUT and choices.positive_from is None:
+        if standing.max() >= 2 * STANDS_OUT:
+            raise FlowvizError("Its stain shows in other detectors, but not in this one. Check its detector.")
         refuse_if_off_scale(events)
         raise FlowvizError(
-            f"No stain stands out from its autofluorescence{' in its detector' * (detector is not None)}. "
-            "If all of its events are stained, add an unstained tube. Otherwise use a brighter stain."
+            "No stain stands out from its autofluorescence. If all of its events are stained, add an "
+            "unstained tube. Otherwise use a brighter stain."
         )
     autofluorescence = background.spectrum[:, 0]
-    faint = thinned(part.light[:, scores[lead] <= max(4, np.quantile(scores[lead], 0.05))], 3000)
+    is_faint = scores[lead] <= max(4, np.quantile(scores[lead], 0.05))
+    is_all_stained = np.quantile(scores[lead], 0.05) > 4
+    faint = thinned(unstained.light if unstained and is_all_stained else part.light[:, is_faint], 3000)
 
-    def fitted(own: int, spectrum: Floats) -> Stain:
-        measure = dye_filter(spectrum / spectrum[own], faint, autofluorescence)
+    def fitted(own: int, spectrum: Floats, extra: float = 0) -> Stain:
+        measure = dye_filter(spectrum / spectrum[own], faint, autofluorescence, extra)
         found = find_populations(events, unstained, own, measure, choices)
         source = unstained if found.from_unstained and unstained else events
         positives = events.light[:, found.positives].astype(np.float64)
@@ -90,7 +94,9 @@ def fit_stain(
     stain = fitted(own, rough if rough[own] > 0 else np.eye(len(rough))[own])
     peak = int(np.argmax(stain.spectrum)) if detector is None else own
     if peak != own or np.abs(stain.slopes.offsets).max() > NOTABLE_ERROR:  # the rough spectrum was too rough
-        stain = fitted(peak, stain.spectrum)
+        shape = autofluorescence - stain.spectrum * autofluorescence[own]
+        raised = np.linalg.norm(stain.slopes.offsets) * np.median(stain.positives[own])
+        stain = fitted(peak, stain.spectrum, float(raised / np.linalg.norm(shape)))
     return stain
 
 

@@ -13,6 +13,7 @@ from flowviz.cytometry.controls.events import (
     Floats,
     Rows,
     evenly,
+    lowest_cloud,
     robust_sd,
     thinned,
 )
@@ -57,10 +58,10 @@ def find_populations(
     """
     own = events.light[detector]
     dye, widening = measure(events.light)
-    centre, spread = _lowest_cloud(dye)
+    centre, spread = lowest_cloud(dye)
     dim = np.flatnonzero(dye <= centre + 3 * spread)
     if unstained is not None:
-        blank_centre, blank_spread = _lowest_cloud(measure(thinned(unstained.light, 3000))[0])
+        blank_centre, blank_spread = lowest_cloud(measure(thinned(unstained.light, 3000))[0])
         if np.count_nonzero(dye > centre + 2 * CLEAR * spread * widening) < FEWEST_POSITIVES and (
             centre > blank_centre + CLEAR * blank_spread
         ):  # every event is stained
@@ -92,18 +93,20 @@ def find_populations(
     return Populations(chosen, negatives, from_unstained, gate, len(positives), mismatch)
 
 
-def dye_filter(spectrum: Floats, faint: Floats, autofluorescence: Floats) -> Measure:
+def dye_filter(spectrum: Floats, faint: Floats, autofluorescence: Floats, extra: float = 0) -> Measure:
     """The sum of detectors that measures a dye with the least background: w ∝ Σ⁻¹s.
 
     Args:
         spectrum: A first estimate of the dye's row, s.
         faint: The light of events with little or no dye, whose covariance is Σ.
         autofluorescence: Its spectrum.
+        extra: How much of that the positives are known to have beyond the faint events.
     """
     reach = np.abs(faint - np.median(faint, axis=1, keepdims=True)).sum(axis=0)
     covariance = np.cov(faint[:, reach <= np.quantile(reach, 0.99)])
     # Loading the diagonal keeps an error in the first estimate from cancelling the dye itself.
     loading = 0.03 * np.diag(covariance) + 1e-3 * np.median(np.diag(covariance)) + 1e-12
+    covariance = covariance + np.outer(autofluorescence, autofluorescence) * (extra / 2) ** 2
     weights = np.linalg.solve(covariance + np.diag(loading), spectrum)
     glow = np.linalg.pinv(np.array([spectrum, autofluorescence]))[:, 1]
     sums = np.array([weights / (weights @ spectrum), glow], np.float32)
@@ -122,22 +125,6 @@ def _by_brightness_for_size(rows: Rows, dye: Floats, scatter: Floats) -> Rows:
     brightness = np.log(np.maximum(dye[rows], 1e-3))
     sizes = np.column_stack([np.ones(len(rows)), _logarithms(scatter[:, rows])])
     return rows[np.argsort(brightness - sizes @ np.linalg.lstsq(sizes, brightness, rcond=None)[0])]
-
-
-def _lowest_cloud(values: Floats) -> tuple[float, float]:
-    """The centre and standard deviation of the dimmest cloud that holds at least a few percent."""
-    ordered = np.sort(values[:: max(1, len(values) // 5000)])
-    end = max(len(ordered) // 12, min(len(ordered), 20))
-    for _ in range(40):  # grow upwards from the dimmest events until the cloud ends
-        low, centre, high = (float(ordered[int(share * (end - 1))]) for share in (0.1587, 0.5, 0.8413))
-        spread = max(centre - low, (high - low) / 2)
-        reached = int(np.searchsorted(ordered, centre + 3.5 * spread, "right"))
-        if high == centre or not spread:  # a pile on the floor of a log amplifier: go past it
-            reached = max(reached, min(len(ordered), int(1.25 * np.searchsorted(ordered, high, "right"))))
-        if reached <= end:
-            break
-        end = reached
-    return centre, spread
 
 
 def refuse_if_off_scale(events: ControlEvents) -> None:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from flowviz.cytometry.controls.events import Floats, quantiles, robust_sd
 
 MOST_STEPS = 6
+MOST_ROUNDS = 4
 CONVINCING = 2.5  # standard errors at which an offset is half believed
 
 
@@ -35,38 +36,50 @@ def fit_slopes(positives: Floats, negatives: Floats, detector: int, autofluoresc
         detector: The position of the dye's own detector.
         autofluorescence: The spectrum of unstained events, at any height.
     """
+    row: Floats = np.median(positives, axis=1) - np.median(negatives.reshape(len(negatives), -1), axis=1)
+    row = row / (row[detector] or 1.0)
+    for _ in range(MOST_ROUNDS):
+        slopes = _refined(row, positives, negatives, detector, autofluorescence)
+        is_settled = (np.abs(slopes.row - row) <= np.maximum(slopes.errors, 0.002)).all()
+        row = slopes.row
+        if is_settled:
+            break
+    return slopes
+
+
+def _refined(row: Floats, positives: Floats, negatives: Floats, detector: int, glow: Floats) -> Slopes:
+    """Centres are taken of what `row` leaves, so they are truer as it is."""
     count = positives.shape[1]
     steps = np.array_split(np.arange(count), int(np.clip(count // 12, 3, MOST_STEPS)))
     every_negative = negatives.reshape(len(negatives), -1)
     # A log amplifier piles dim events on its floor, where only a median is still true.
     piled = (every_negative == every_negative.min(axis=1, keepdims=True)).mean(axis=1) > 0.05
-    row = np.median(positives, axis=1) - np.median(every_negative, axis=1)
-    row /= row[detector] or 1.0
-    for _ in range(2):
-        above, below = (each - np.multiply.outer(row, each[detector]) for each in (positives, negatives))
-        alike = _not_brighter(above, below, autofluorescence - row * autofluorescence[detector])
-        pairs = [(above[:, step], below[:, step][:, alike[step] | ~alike[step].any()]) for step in steps]
-        heights = np.array([positives[detector, s].mean() - np.median(negatives[detector, s]) for s in steps])
-        gaps = np.array([_centre(high, piled) - _centre(low, piled) for high, low in pairs])
-        spreads = robust_sd(above) ** 2 + 1e-12
-        # A small step's own spread is too uncertain to weigh it by.
-        variances = [(len(s) * robust_sd(above[:, s]) ** 2 + 30 * spreads) / (len(s) + 30) for s in steps]
-        weights = np.array([len(step) for step in steps])[:, None] / (1.3 * np.array(variances))
-        moments = [heights**power @ weights for power in range(3)]
-        shift = heights @ (weights * gaps) / moments[2]
-        row, gaps = row + shift, gaps - np.outer(heights, shift)
+    above, below = (each - np.multiply.outer(row, each[detector]) for each in (positives, negatives))
+    shape = glow - row * glow[detector]
+    alike = _not_brighter(above, below, shape)
+    pairs = [(above[:, step], below[:, step][:, alike[step] | ~alike[step].any()]) for step in steps]
+    heights = np.array([positives[detector, s].mean() - np.median(negatives[detector, s]) for s in steps])
+    gaps = np.array([_centre(high, piled) - _centre(low, piled) for high, low in pairs])
+
+    spreads = robust_sd(above) ** 2 + 1e-12
+    # A small step's own spread is too uncertain to weigh it by.
+    variances = [(len(s) * robust_sd(above[:, s]) ** 2 + 30 * spreads) / (len(s) + 30) for s in steps]
+    weights = np.array([len(step) for step in steps])[:, None] / (1.3 * np.array(variances))
+    moments = [heights**power @ weights for power in range(3)]
+    shift = heights @ (weights * gaps) / moments[2]
+    row, gaps = row + shift, gaps - np.outer(heights, shift)
     leverage = moments[1] / moments[2]  # how far an offset of 1 raises the slope through the origin
-    scatter_of_heights = np.maximum(moments[0] - moments[1] * leverage, 1e-12 * moments[0])
-    offset, offset_variance = (weights * gaps).sum(axis=0) / scatter_of_heights, 1 / scatter_of_heights
-    # Noise in the dye's own detector tilts the slope among the steps, by up to this much.
-    tilt = np.minimum(np.abs(row), 1) * spreads / (robust_sd(positives[detector]) ** 2 + 1e-12)
-    rise, rise_variance = offset * leverage, offset_variance * leverage**2 + tilt**2
     distinct = len(np.unique(every_negative[detector]))
     floor_variance = 1.3 * robust_sd(below.reshape(len(below), -1)) ** 2 / distinct * leverage**2
     variance = 1 / moments[2] + floor_variance
-    shape = (autofluorescence - row * autofluorescence[detector]) * leverage
-    correlation = np.nan_to_num(_correlation(above / np.sqrt(spreads)[:, None]))
-    removed, doubt = _believed(row, np.sqrt(variance), rise, rise_variance, shape, correlation)
+
+    offset_variance = 1 / np.maximum(moments[0] - moments[1] * leverage, 1e-12 * moments[0])
+    rise = (weights * gaps).sum(axis=0) * offset_variance * leverage
+    # Noise helps to sort events into steps, which tilts the slope among them by up to this much.
+    tilt = (np.abs(row) + 0.7) * spreads / (heights.var() + 1e-12)
+    rise_variance = offset_variance * leverage**2 + tilt**2
+    correlation = _correlation(above / np.sqrt(spreads)[:, None])
+    removed, doubt = _believed(row, np.sqrt(variance), rise, rise_variance, shape * leverage, correlation)
     removed[detector] = 0
     row, errors = row - removed, np.sqrt(variance + doubt)
     row[detector], errors[detector] = 1.0, 0.0
@@ -101,9 +114,11 @@ def _believed(
     # Where larger cells are brighter in every way, the steps ask for a negative amount. That is no offset.
     removed = min(belief * amount, most) * shape
     rest = _belief(np.abs(rise - removed) / deviations / (1.4 - 0.9 * belief))
-    further = np.clip(rest * (rise - removed), -np.abs(removed), np.maximum(row - removed, 0))
+    reach = np.abs(removed) + 0.3 * np.abs(removed).max()  # another kind of cell has another colour
+    further = np.clip(rest * (rise - removed), -np.abs(removed), reach)
+    total = np.minimum(removed + further, np.maximum(row, 0))
     doubt = belief * amount_variance * shape**2 + rest * variance
-    return removed + further, np.minimum(doubt, ((removed + further) / 3) ** 2)
+    return total, np.minimum(doubt, (total / 3) ** 2)
 
 
 def _belief(z: Floats) -> Floats:

@@ -42,8 +42,8 @@ def show_details(tab: Tab) -> Painting:
         "Compensation": compensation_state(sample, tab.tube.compensation).reason,
     }
     channels: list[list[Child]] = []
-    for channel in sample.channels:
-        holds = kind_of(sample, channel)
+    for channel in tab.tube.with_dyes.channels:
+        holds = kind_of(tab.tube.with_dyes, channel)
         kind = html.Div([html.Div(holds.kind.title), html.Div(holds.reason, className="note")])
         channels.append([str(channel.index + 1), channel.name, channel.label, _range(channel), kind])
     keywords = [[key, shortened(value, 2000)] for key, value in sample.keywords.items()]

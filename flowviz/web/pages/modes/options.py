@@ -69,13 +69,13 @@ def dialog_layout() -> html.Dialog:
 
 
 def _chosen(tab: Tab) -> list[Channel]:
-    keys = tab.search.settings.channels
-    return list(stained_channels(tab.sample) if keys is None else map(tab.sample.channel, keys))
+    sample, keys = tab.tube.with_dyes, tab.search.settings.channels
+    return list(stained_channels(sample) if keys is None else map(sample.channel, keys))
 
 
 @painter(SEARCH)
 def list_channels(tab: Tab) -> Painting:
-    sample, chosen = tab.sample, _chosen(tab)
+    sample, chosen = tab.tube.with_dyes, _chosen(tab)
     stains = stained_channels(sample)
     others = in_reading_order(sample, [channel for channel in sample.channels if channel not in stains])
 
@@ -104,9 +104,9 @@ def _chip(channel: Channel, name: str, chosen: bool) -> html.Button:
 
 @Action
 def toggle_channel(tab: Tab, position: int) -> Changes:
-    chosen, channel = _chosen(tab), tab.sample.channel(position)
+    chosen, channel = _chosen(tab), tab.tube.with_dyes.channel(position)
     chosen = [other for other in chosen if other != channel] if channel in chosen else [*chosen, channel]
-    return MODES["channels"][panel_key(tab.sample)].set([key_of(tab.sample, each) for each in chosen])
+    return MODES["channels"][panel_key(tab.sample)].set([key_of(tab.tube.with_dyes, each) for each in chosen])
 
 
 @Action

@@ -82,7 +82,10 @@ def layout() -> list[Component]:
 @painter([*EXPERIMENT, *SELECTION, REVIEW["group_by"], RANKING["sortings"]])
 def rank_tubes(tab: Tab) -> Painting:
     key, plane, fits, failed = selected_population(tab).id, shared_plane(tab), {}, {}
-    for entry in tab.document.samples:
+    controls = {entry.id: Finding(-inf, "") for entry in tab.document.samples if entry.is_control}
+    for entry in (
+        each for each in tab.document.samples if each.id not in controls
+    ):  # they are meant to differ
         try:
             tube = tab.experiment.tube(entry.id)
             if refusal := tube.count(key).reason:
@@ -93,7 +96,7 @@ def rank_tubes(tab: Tab) -> Painting:
         except FlowvizError:
             failed[entry.id] = Finding(inf, "Not counted")
     groups = groups_of(tab.document, grouping(tab))
-    findings = find_unusual(fits, [ids for value, ids in groups.items() if value]) | failed
+    findings = find_unusual(fits, [ids for value, ids in groups.items() if value]) | failed | controls
     changes = RANKING.set(reasons={key: each.reason for key, each in findings.items() if each.reason})
     if tab.read(RANKING).about != ranking_key(tab):
         ranked = {value: sorted(ids, key=lambda key: -findings[key].score) for value, ids in groups.items()}
