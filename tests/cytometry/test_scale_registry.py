@@ -18,6 +18,7 @@ from flowviz.cytometry.gates import GateSet
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.scales import AXIS_SCALES, SCALES, Logicle, Scale, register
 from flowviz.errors import FlowvizError
+from flowviz.experiment import Tube
 from flowviz.figures.legend import write_legend
 
 EVENTS = np.random.default_rng(0).gamma(2, 3000, (2000, 2)) - 500
@@ -59,7 +60,7 @@ def test_a_new_scale_serves_an_axis_its_legend_and_the_command(plane):
     parser = argparse.ArgumentParser()
     plot_options.add_arguments(parser)
     arguments = parser.parse_args(["--x-scale", "root", "--x-degree", "4"])
-    chosen = plot_options.analysis_for(SAMPLE, arguments, None).view.plane.x
+    chosen = plot_options.analysis_for(Tube(SAMPLE, SAMPLE.name), arguments, None).view.plane.x
     assert resolve_axis(SAMPLE, chosen, "file").scale == Root(4)
 
 

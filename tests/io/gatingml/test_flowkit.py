@@ -45,8 +45,14 @@ def their_masks(content, path):
     return results.get_gate_membership
 
 
-def check(gates, path, with_matrix=False):
+def under_its_matrix(path):
+    """These events have no spill, so the reader would leave the matrix off. FlowKit always applies it."""
     sample = flowviz.io.read(path)
+    return sample.with_spillover(sample.file_matrix)
+
+
+def check(gates, path, with_matrix=False):
+    sample = under_its_matrix(path)
     theirs = their_masks(write_gates(gates, sample if with_matrix else None), path)
     for key, mask in gates.masks(sample).items():
         np.testing.assert_array_equal(theirs(key), mask, err_msg=key)
@@ -91,7 +97,7 @@ def test_the_reference_time_gates_written_again(name):
 def test_any_names_and_ids_are_valid(tube):
     gates = awkwardly_named()
     theirs = their_masks(write_gates(gates), tube)
-    for number, mask in enumerate(gates.masks(flowviz.io.read(tube)).values(), start=1):
+    for number, mask in enumerate(gates.masks(under_its_matrix(tube)).values(), start=1):
         np.testing.assert_array_equal(theirs(f"gate.{number}"), mask)
 
 
