@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from flowviz.experiment.definitions import Definition
+from flowviz.experiment.difference_plot import DifferencePlot
 from flowviz.experiment.document import Document, Group, SampleEntry
 from flowviz.experiment.edits.compensation import assign_matrix, store_matrix, switch_compensation
 from flowviz.experiment.edits.samples import set_conditions
@@ -81,7 +82,16 @@ def _on_new_tubes(
     item: FigureItem, old: Sequence[SampleEntry], new: Sequence[SampleEntry]
 ) -> tuple[FigureItem, bool]:
     """The item, and whether each of its tubes has a counterpart. If not, its titles might mislead, and go."""
-    if not isinstance(plot := item.plot, MapPlot):
+    if isinstance(plot := item.plot, DifferencePlot):
+        if plot.pairing.between == "groups":
+            return item, True
+        # Its two tubes find their counterparts as those of any other plot do.
+        maps = item.but(plot=MapPlot(samples=plot.pairing.tubes, x=plot.x, y=plot.y))
+        moved, matched = _on_new_tubes(maps, old, new)
+        assert isinstance(moved.plot, MapPlot)
+        pairing = plot.pairing.but(tubes=(*moved.plot.samples, "")[:2])
+        return moved.but(plot=plot.but(pairing=pairing)), matched
+    if not isinstance(plot, MapPlot):
         return item.but(plot=_for_all_tubes(plot)), True
     chosen: dict[str, str] = {}
     for entry in (entry for key in plot.samples for entry in old if entry.id == key and entry.conditions):

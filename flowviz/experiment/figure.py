@@ -17,6 +17,7 @@ from flowviz.analysis.settings import (
     Style,
 )
 from flowviz.experiment.definitions import Colour, ConditionPlot, HistogramPlot, Text
+from flowviz.experiment.difference_plot import DifferencePlot
 
 MOST_ITEMS = 26  # a letter for each
 MOST_TUBES = 96  # in one item
@@ -45,11 +46,14 @@ class MapPlot(Settings):
     estimators: EstimatorComparison = EstimatorComparison()
 
 
+FigurePlot = MapPlot | HistogramPlot | ConditionPlot | DifferencePlot
+
+
 class FigureItem(Settings):
     """What stands under one letter: a plot, or several, as in a gating path."""
 
     id: Text
-    plot: Annotated[MapPlot | HistogramPlot | ConditionPlot, Field(discriminator="kind")]
+    plot: Annotated[FigurePlot, Field(discriminator="kind")]
     across: Span | None = None  # columns of the grid; None suits the plot
     down: Span | None = None
     heading: Text = ""

@@ -7,8 +7,10 @@ from dataclasses import replace
 from flowviz.density.contours.rules import RULES
 from flowviz.errors import FlowvizError
 from flowviz.experiment import Document, Experiment
+from flowviz.experiment.difference_plot import DifferencePlot
 from flowviz.experiment.figure import FigureItem, FigureSheet, MapPlot
 from flowviz.figures.description import Blank, Block, GateLabel, MapFigure, Panel, Sheet
+from flowviz.figures.differences import difference_part
 from flowviz.figures.figure_legend import figure_legend
 from flowviz.figures.map_parts import map_part
 from flowviz.figures.parts import Part
@@ -16,7 +18,13 @@ from flowviz.figures.result_parts import result_part
 from flowviz.figures.sheets import content_named
 
 FAILED = "Not drawn"
-_NAMES = {"path": "Gating path", "grid": "Maps", "overlay": "Overlay", **dict.fromkeys(RULES, "Map")}
+_NAMES = {
+    "path": "Gating path",
+    "grid": "Maps",
+    "overlay": "Overlay",
+    "differences": "Differences",
+    **dict.fromkeys(RULES, "Map"),
+}
 
 
 def describe_figure(experiment: Experiment, seconds: float | None = None) -> tuple[Sheet, list[Part]]:
@@ -33,6 +41,8 @@ def describe_part(experiment: Experiment, item: FigureItem, seconds: float | Non
     try:
         if isinstance(item.plot, MapPlot):
             return map_part(experiment, item.plot, item.colours)
+        if isinstance(item.plot, DifferencePlot):
+            return difference_part(experiment, item.plot)
         return result_part(experiment, item.plot, item.colours, seconds)
     except FlowvizError as refusal:
         return Part({"": Blank(FAILED, str(refusal))}, f"{FAILED}. {refusal}")
@@ -41,9 +51,10 @@ def describe_part(experiment: Experiment, item: FigureItem, seconds: float | Non
 def part_name(document: Document, item: FigureItem) -> str:
     """Such as "Gating path: T cells". It reads no events."""
     plot = item.plot
-    if not isinstance(plot, MapPlot):
+    if not isinstance(plot, MapPlot | DifferencePlot):
         return plot.title or ("Histograms" if plot.kind == "histograms" else "Plot by condition")
-    kind = _NAMES.get(plot.content) or content_named(plot.content).title.removeprefix("The ").capitalize()
+    content = plot.content if isinstance(plot, MapPlot) else plot.kind
+    kind = _NAMES.get(content) or content_named(content).title.removeprefix("The ").capitalize()
     shown = document.gates.population(plot.population).name if plot.population in document.gates else ""  # type: ignore[arg-type]
     return ": ".join(filter(None, [kind, shown]))
 
@@ -73,7 +84,7 @@ def _sheet(figure: FigureSheet, parts: Sequence[Part]) -> Sheet:
             *span_of(item, part, figure.columns),
             figure.letter(position),
             item.heading,
-            item.plot.display if isinstance(item.plot, MapPlot) else None,
+            item.plot.display if isinstance(item.plot, MapPlot | DifferencePlot) else None,
         )
         for position, (item, part) in enumerate(zip(figure.items, parts, strict=True))
     ]

@@ -20,6 +20,9 @@ VIRIDIS: tuple[str, ...] = tuple(sequential.Viridis)
 BLUES = ("#eef4fa", "#c3dbee", "#83b7dc", "#3f8cc4", "#1a5c9c", "#0d3166")
 TERRAIN = ("#f3f6f9", "#cfe2f1", "#94c4df", "#6fc2b6", "#b8dc8a", "#f7e476")
 TERRAIN_STOPS = (0, 0.06, 0.25, 0.5, 0.75, 1)
+# The one scale that runs both ways, from fewer through none to more. Height or an arrow says it too.
+SIGNED = (ACCENT, "#7fb4dd", "#e9edf1", "#f0a36c", ALERT)
+SIGNED_STOPS = (0, 0.25, 0.5, 0.75, 1)
 
 
 def rgb(*colours: str) -> NDArray[np.uint8]:

@@ -13,10 +13,18 @@ from flowviz.cytometry.sample import Sample
 from flowviz.density.contours.rules import RULES
 from flowviz.errors import FlowvizError
 from flowviz.experiment import Tube
-from flowviz.figures import panels
+from flowviz.experiment.sides import Sides
+from flowviz.figures import difference_wording, panels
 from flowviz.figures.description import Block, Mark, Sheet
+from flowviz.figures.differences import describe_differences
 from flowviz.figures.gates import describe_gates
-from flowviz.figures.legend import rule_sentence, style_sentence, write_legend
+from flowviz.figures.legend import (
+    compensation_sentence,
+    rule_sentence,
+    states_of,
+    style_sentence,
+    write_legend,
+)
 from flowviz.figures.overlay import overlaid
 
 GATE_NUMBERS = "Numbers at gates are percentages of their parent population."
@@ -30,6 +38,7 @@ class Subject:
     tubes: Sequence[Tube] = ()  # what a comparison compares
     marks: tuple[Mark, ...] = ()
     tube: Tube | None = None  # the sample's, whose axes a gating path keeps
+    sides: Sides | None = None  # whose differences are shown, if not those of just two `tubes`
 
     @property
     def view(self) -> View:
@@ -155,6 +164,19 @@ def _overlay(subject: Subject) -> Sheet:
     )
 
 
+def _differences(subject: Subject) -> Sheet:
+    if subject.sides is None and len(subject.tubes) != 2:
+        raise FlowvizError(f"Differences are found between two samples, not {len(subject.tubes)}.")
+    plane = subject.view.plane if subject.sides else subject.locked().view.plane
+    described = describe_differences(subject.sides or Sides.of_tubes(*subject.tubes), plane)
+    legend = _sentences(
+        described.sentences(),
+        difference_wording.method(described.compared),
+        compensation_sentence(states_of(described.tubes, plane)),
+    )
+    return Sheet(population_name(plane), described.plots(), 2, legend)
+
+
 def _square(count: int) -> int:
     return math.ceil(math.sqrt(count))
 
@@ -168,6 +190,7 @@ CONTENTS = {
     "estimators": Content("The estimator comparison", _estimators),
     "grid": Content("Compared samples, as a grid", _grid, compares=True),
     "overlay": Content("Compared samples, overlaid", _overlay, compares=True),
+    "differences": Content("Where two samples differ", _differences, compares=True),
 }
 
 

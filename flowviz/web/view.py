@@ -47,7 +47,7 @@ class Contouring(Settings):
 
 class Comparison(Settings):
     ticked: tuple[str, ...] | None = None  # None is every sample of the experiment
-    shown_as: Literal["grid", "overlay"] = "grid"
+    shown_as: Literal["grid", "overlay", "differences"] = "grid"
 
 
 class ModeSettings(Settings):

@@ -109,5 +109,5 @@ def test_every_figure_of_the_export_dialog_can_be_a_part(experiment):
         edit(experiment, add_to_figure, MapPlot(content=content, samples=("0.fcs", "1.fcs"), **PAIR))
     sheet, parts = describe_figure(experiment)
     assert undrawn(experiment.document.figure, parts) == []
-    assert [len(block.panels) for block in sheet.panels] == [4, 1, 1, 1, 1, 1, 2, 1, 4, 2, 1]
+    assert [len(block.panels) for block in sheet.panels] == [4, 1, 1, 1, 1, 1, 2, 1, 4, 2, 1, 2]
     assert print_sheet(sheet, FigureChoice(black_and_white=True), Display(), 40).content.startswith(b"%PDF")

@@ -3,9 +3,8 @@
 from itertools import count
 
 from flowviz.errors import FlowvizError
-from flowviz.experiment.definitions import ConditionPlot, HistogramPlot
 from flowviz.experiment.document import Document
-from flowviz.experiment.figure import MOST_ITEMS, FigureItem, FigureSheet, MapPlot
+from flowviz.experiment.figure import MOST_ITEMS, FigureItem, FigurePlot, FigureSheet
 
 
 def item_of(document: Document, item_id: str) -> FigureItem:
@@ -21,7 +20,7 @@ def change_figure(document: Document, **changes: object) -> Document:
     return document.but(figure=FigureSheet.parse(dict(document.figure) | changes))
 
 
-def add_to_figure(document: Document, plot: MapPlot | HistogramPlot | ConditionPlot) -> Document:
+def add_to_figure(document: Document, plot: FigurePlot) -> Document:
     """With a copy of `plot` last in the figure."""
     items = document.figure.items
     if len(items) == MOST_ITEMS:

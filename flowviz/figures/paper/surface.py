@@ -12,6 +12,7 @@ from flowviz.density.grid import Grid
 from flowviz.figures import palette
 from flowviz.figures.description import SurfaceFigure, shortened
 from flowviz.figures.paper.pen import Pen
+from flowviz.figures.signed_surface import SignedSurface
 from flowviz.figures.surfaces import RELATIVE_HEIGHT
 from flowviz.figures.thinning import strokes
 
@@ -21,10 +22,11 @@ SIGHT_STEPS = 160
 
 def draw_surface(axes: Axes3D, figure: SurfaceFigure, display: Display, pen: Pen) -> None:
     heights = figure.z.fractions(figure.heights)
-    stops = [
-        (at, pen.tint(colour)) for at, colour in zip(palette.TERRAIN_STOPS, palette.TERRAIN, strict=True)
-    ]
-    colours = LinearSegmentedColormap.from_list("terrain", stops)(heights)[..., :3]
+    tints, scale = heights, zip(palette.TERRAIN_STOPS, palette.TERRAIN, strict=True)
+    if isinstance(figure, SignedSurface):
+        tints, scale = figure.tints, zip(palette.SIGNED_STOPS, palette.SIGNED, strict=True)
+    stops = [(at, pen.tint(colour)) for at, colour in scale]
+    colours = LinearSegmentedColormap.from_list("surface", stops)(tints)[..., :3]
     light = LightSource(200, 55).hillshade(heights, vert_exag=len(heights) * RELATIVE_HEIGHT)
     x, y = np.meshgrid(*Grid(((0, 1), (0, 1)), len(heights)).centres, indexing="ij")
     lit = colours * (0.75 + 0.25 * light[..., None])
@@ -42,6 +44,8 @@ def draw_surface(axes: Axes3D, figure: SurfaceFigure, display: Display, pen: Pen
     lines = strokes(figure.contours)
     levels = figure.z.fractions(figure.ring_heights)[lines.contour]
     rings = np.column_stack([figure.x.fractions(lines.x), figure.y.fractions(lines.y), levels])
+    if isinstance(figure, SignedSurface):
+        rings = figure.outlines.copy()
     distance = 10 * FOCAL_LENGTH if perspective else 1e3  # Matplotlib's camera stands at 10 focal lengths
     camera = 0.5 + distance * eye / max(np.linalg.norm(eye), 1e-9) / axes.get_box_aspect()
     rings[_hidden(rings, heights, camera)] = np.nan

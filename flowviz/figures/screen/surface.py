@@ -5,6 +5,7 @@ from flowviz.density.grid import Grid
 from flowviz.figures import palette
 from flowviz.figures.description import DrawnAxis, SurfaceFigure, shortened
 from flowviz.figures.screen.parts import LAYOUT, Json, plain, share_hover, typed
+from flowviz.figures.signed_surface import SignedSurface
 from flowviz.figures.surfaces import RELATIVE_HEIGHT
 from flowviz.figures.thinning import strokes
 
@@ -29,6 +30,9 @@ def surface_figure(figure: SurfaceFigure, projection: str = "perspective") -> Js
         "contours": no_lines,
         "lighting": {"ambient": 0.72, "diffuse": 0.45, "specular": 0.05, "roughness": 0.9, "fresnel": 0.05},
     }
+    if isinstance(figure, SignedSurface):
+        scale = list(zip(palette.SIGNED_STOPS, palette.SIGNED, strict=True))
+        surface |= {"surfacecolor": typed(figure.tints.T), "colorscale": scale}
     lines = strokes(figure.contours)
     rings = {
         "type": "scatter3d",
@@ -39,6 +43,10 @@ def surface_figure(figure: SurfaceFigure, projection: str = "perspective") -> Js
         "line": {"color": palette.INK, "width": 2},
         **share_hover(lines, figure.share_in_view),
     }
+    if isinstance(figure, SignedSurface):
+        x, y, z = figure.outlines.T
+        rings = {key: rings[key] for key in ("type", "mode", "line")}
+        rings |= {"x": typed(x), "y": typed(y), "z": typed(z + LIFT), "hoverinfo": "skip"}
     scene = {
         "xaxis": _axis(figure.x),
         "yaxis": _axis(figure.y),

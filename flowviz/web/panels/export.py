@@ -11,6 +11,7 @@ from flowviz.analysis.settings import WIDTH_RANGE, Analysis, Settings
 from flowviz.errors import FlowvizError
 from flowviz.experiment import exporting
 from flowviz.experiment.flowjo.exporting import export_workspace
+from flowviz.experiment.sides import plane_for, sides_of
 from flowviz.experiment.tables import population_path, statistics_csv
 from flowviz.figures.description import Sheet, file_stem, shortened
 from flowviz.figures.sheets import CONTENTS, Subject, content_named, describe_sheet
@@ -19,6 +20,7 @@ from flowviz.io.zip_writing import safe_name
 from flowviz.web.downloads import Download
 from flowviz.web.pages.modes.marks import mode_marks
 from flowviz.web.pages.results.figure_adding import add_export_button
+from flowviz.web.pairing import PAIRING, difference_plot
 from flowviz.web.sections import (
     COMPARE,
     CONTOURS,
@@ -119,6 +121,11 @@ def _analysis(tab: Tab) -> Analysis:
 
 def _sheet(tab: Tab) -> Sheet:
     analysis = _analysis(tab)
+    if analysis.figure.content == "differences":
+        plot = difference_plot(tab)
+        sides = sides_of(tab.experiment, plot.pairing)
+        view = analysis.view.but(plane=plane_for(sides, plot))
+        return describe_sheet(Subject(tab.sample, analysis.but(view=view), sides=sides))
     if content_named(analysis.figure.content).compares:
         return describe_sheet(Subject(tab.sample, analysis, tab.compared_tubes()))
     marks = mode_marks(tab, project(tab.sample, analysis.view.plane))
@@ -139,7 +146,7 @@ def open_export(tab: Tab) -> Changes:
     return DIALOG.set(name=Id.EXPORT) | FIGURE.set(content=content)
 
 
-@painter([*MAP, DISPLAY, ESTIMATORS, COMPARE, FIGURE["content"]])
+@painter([*MAP, DISPLAY, ESTIMATORS, COMPARE, PAIRING, FIGURE["content"]])
 def show_legend(tab: Tab) -> Painting:
     try:
         legend = _sheet(tab).legend
@@ -153,7 +160,8 @@ def save_figure(tab: Tab) -> Outcome:
     from flowviz.figures.paper.sheet import print_sheet  # Matplotlib takes half a second to import
 
     figure = tab.read(FIGURE)
-    name = _named(tab, f"{figure.content}.{figure.file_format}")
+    name = f"{figure.content}.{figure.file_format}"
+    name = name if figure.content == "differences" else _named(tab, name)  # the tube on show may not be in it
     printed = print_sheet(_sheet(tab), figure, tab.read(DISPLAY))
     return Outcome(download=Download(name, [printed.content]), notice=" ".join(printed.warnings))
 

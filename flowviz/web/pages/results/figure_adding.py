@@ -4,10 +4,11 @@ from dash import html
 
 from flowviz.analysis.settings import Settings
 from flowviz.errors import FlowvizError
-from flowviz.experiment.definitions import ConditionPlot, HistogramPlot
 from flowviz.experiment.edits.figure import add_to_figure
-from flowviz.experiment.figure import MOST_TUBES, MapPlot
+from flowviz.experiment.figure import MOST_TUBES, FigurePlot, MapPlot
+from flowviz.experiment.sides import sides_of
 from flowviz.figures.sheets import content_named
+from flowviz.web.pairing import difference_plot
 from flowviz.web.sections import CLOSE_DIALOG, COMPARE, CONTOURS, DISPLAY, ESTIMATORS, FIGURE, SMOOTHING
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import button
@@ -29,7 +30,7 @@ def add_export_button() -> html.Button:
     return button("Add to figure", id="add-export-to-figure", **add_maps_to_figure.on_click())
 
 
-def added(tab: Tab, plot: MapPlot | HistogramPlot | ConditionPlot) -> Outcome:
+def added(tab: Tab, plot: FigurePlot) -> Outcome:
     """For the action behind any “Add to figure” button: puts a copy of `plot` last, and says so."""
     figure = tab.edit(lambda document: add_to_figure(document, plot), "Add to figure").figure
     letter = figure.letter(len(figure.items) - 1)
@@ -42,6 +43,10 @@ def add_maps_to_figure(tab: Tab, content: str | None) -> Outcome:
     """With the tube, population, axes and contours on show. None takes the Export dialog's choice."""
     contours, starts_small = tab.read(CONTOURS), content and tab.read(COMPARE).ticked is None
     content = {None: tab.read(FIGURE).content, "map": contours.rule}.get(content, content) or ""
+    if content == "differences":
+        differences = difference_plot(tab)
+        sides_of(tab.experiment, differences.pairing)  # which refuses a choice that cannot be drawn
+        return added(tab, differences)
     if tab.plane.mode is not None:
         raise FlowvizError("A mode cannot follow the gates. Draw a gate around it, and add that population.")
     samples: tuple[str, ...] = (tab.tube.id,)

@@ -1,4 +1,4 @@
-"""Several samples under the same gates and on locked axes, as a grid or overlaid."""
+"""Several samples under the same gates and on locked axes, as a grid, overlaid, or by where two differ."""
 
 from enum import auto
 
@@ -15,6 +15,7 @@ from flowviz.figures.overlay import overlaid
 from flowviz.figures.panels import tube_map
 from flowviz.figures.screen.flat import curve_figure, map_figure
 from flowviz.figures.screen.tile import tile
+from flowviz.web.pages.compare import differences
 from flowviz.web.panels.export import export_button
 from flowviz.web.sections import COMPARE, MAP, PLANE
 from flowviz.web.tab import Tab
@@ -27,6 +28,8 @@ from flowviz.web.wiring.registry import Ids
 from flowviz.web.wiring.sections import Changes
 
 _AS_GRID, _AS_OVERLAY = (COMPARE["shown_as"].equals(name) for name in ("grid", "overlay"))
+
+_OF_TICKED = COMPARE["shown_as"].equals("grid", "overlay")
 
 
 class Id(Ids):
@@ -47,7 +50,10 @@ def layout() -> list[Component]:
         html.H2(id=Id.COMPARE_TITLE),
         html.P("The same axes and gates for all. Each is normalised to its own events.", className="note"),
         unzoom_button(),
-        field("Show as", segments(Id.COMPARE_AS, {"grid": "Grid", "overlay": "Overlay"})),
+        field(
+            "Show as",
+            segments(Id.COMPARE_AS, {"grid": "Grid", "overlay": "Overlay", "differences": "Differences"}),
+        ),
         export_button("export-comparison"),
     ]
     chooser = [
@@ -62,13 +68,14 @@ def layout() -> list[Component]:
     ]
     return [
         html.Div(strip, className="strip"),
-        html.Div(chooser, className="row", id="compare-chooser"),
+        html.Div(chooser, className="row", id="compare-chooser", **_OF_TICKED.shows()),
         region(Id.GRID, [html.Div(id="tiles", className="tiles")], **_AS_GRID.shows()),
         region(
             Id.OVERLAY,
             [html.Section(each, className="card") for each in (overlay, curves)],
             **_AS_OVERLAY.shows(),
         ),
+        *differences.layout(),
         *(each.stores() for each in (list_compared, lay_out_grid, draw_tiles, draw_overlay)),
     ]
 
