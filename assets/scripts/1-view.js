@@ -3,9 +3,11 @@
   const flowviz = window.flowviz;
   const listeners = [];
 
+  const isLoaded = () => Boolean(document.getElementById("view")); // keys can be pressed before that
+
   flowviz.same = (a, b) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
   flowviz.dig = (holder, keys) => keys.reduce((part, key) => part?.[key], holder) ?? null;
-  flowviz.at = ([id, ...keys]) => flowviz.dig(window.dash_component_api.getLayout(id).props.data, keys);
+  flowviz.at = ([id, ...keys]) => flowviz.dig(isLoaded() ? window.dash_component_api.getLayout(id).props.data : null, keys);
   flowviz.get = (section, ...keys) => flowviz.at([`view-${section}`, ...keys]);
   flowviz.wholeView = () =>
     Object.fromEntries(window.dash_component_api.getLayout("view").props.children.map(({ props }) => [props.id, props.data]));
@@ -15,6 +17,7 @@
   flowviz.altered = (changes) => {
     const sections = {};
     for (const [[id, ...keys], value] of changes) {
+      if (flowviz.at([id]) === null) continue; // the tab has not started
       const last = keys.pop();
       sections[id] ??= structuredClone(flowviz.at([id]));
       keys.reduce((part, key) => (part[key] ??= {}), sections[id])[last] = value;

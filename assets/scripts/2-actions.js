@@ -48,14 +48,19 @@
       flowviz.showBusy();
     });
 
+  function announce({ refusal, notice, download }) {
+    if (refusal || notice) flowviz.notify(refusal || notice, Boolean(refusal));
+    if (download) flowviz.element("a", download).click();
+  }
+  flowviz.onData("exported", announce);
+
   flowviz.applyOutcome = (outcome) => {
     if (!outcome) throw window.dash_clientside.PreventUpdate; // its store has only been mounted
     const { number, changes, refusal, notice, download, data } = outcome;
     const { callback_context: context, no_update: noUpdate } = window.dash_clientside;
     const altered = flowviz.altered(changes);
-    if (refusal || notice) flowviz.notify(refusal || notice, Boolean(refusal));
-    else if (Object.keys(altered).length || download) flowviz.clearOldRefusals();
-    if (download) flowviz.element("a", download).click();
+    if (!refusal && !notice && (Object.keys(altered).length || download)) flowviz.clearOldRefusals();
+    announce(outcome);
     // Once Dash has applied what is returned.
     setTimeout(() => {
       if (waiting[0]?.number === number) finish(!refusal);

@@ -15,7 +15,7 @@ from flowviz.web.pages import DIALOGS, PAGES
 from flowviz.web.pages.modes import on_show
 from flowviz.web.panels import axes, contours, samples, smoothing, undo, workspace
 from flowviz.web.sections import DIALOG, PLACE, SESSION
-from flowviz.web.wiring import actions
+from flowviz.web.wiring import actions, exports
 from flowviz.web.wiring.registry import Ids, Json, callback, script, unrendered
 from flowviz.web.wiring.sections import SECTIONS
 
@@ -60,6 +60,7 @@ def frame() -> html.Div:
     ]
     status = [
         on_show.banner_layout(),
+        exports.progress_layout(),
         html.Div(id=Id.CONNECTION, role="status"),
         html.Div(id=Id.NOTICES, className="notices", role="status"),
     ]

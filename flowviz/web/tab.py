@@ -26,6 +26,7 @@ class Tab:
     """It lasts for one callback. `tube` and what is built on it are from the revision when first read."""
 
     stores: Mapping[str, Any]  # each section's data, by its id
+    allowed: Workspace | None = None  # for a job, which has no request to tell who is asking
 
     def read(self, section: Section[S]) -> S:
         return section.model.parse(self.stores.get(section.id) or {})
@@ -35,11 +36,11 @@ class Tab:
         stores = dict(self.stores)
         for location, value in changes.items:
             stores = _with_value(stores, location, value)
-        return Tab(stores)
+        return Tab(stores, self.allowed)
 
     @cached_property
     def workspace(self) -> Workspace:
-        return access.workspace_named(self.read(SESSION).workspace)
+        return self.allowed or access.workspace_named(self.read(SESSION).workspace)
 
     @cached_property
     def experiments(self) -> Experiments:

@@ -16,6 +16,7 @@ from flowviz.web.storage.experiments import EXAMPLES, Listing
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import Child, button, dialog, painted_box, row
 from flowviz.web.wiring.actions import Action, Outcome, Typed
+from flowviz.web.wiring.exports import every_tube, export
 from flowviz.web.wiring.painters import Markup, Painting, painter
 from flowviz.web.wiring.registry import Ids
 from flowviz.web.wiring.sections import Changes
@@ -149,6 +150,6 @@ def name_experiment(tab: Tab, typed: Typed[str]) -> Changes:
     return tab.refresh()
 
 
-@Action
+@export(every_tube)
 def save_experiment(tab: Tab, events: bool) -> Download:
     return Download(safe_name(tab.document.name) + ENDING, tab.experiment.saved_chunks(events))

@@ -37,6 +37,7 @@ from flowviz.web.tab import Tab
 from flowviz.web.widgets import button, dialog, field, menu, number, row, segments, tick
 from flowviz.web.wiring.actions import Action, Outcome
 from flowviz.web.wiring.controls import Control, Number, bind
+from flowviz.web.wiring.exports import every_tube, export, one_tube
 from flowviz.web.wiring.painters import Painting, painter
 from flowviz.web.wiring.registry import Ids
 from flowviz.web.wiring.sections import Changes, Section
@@ -132,6 +133,11 @@ def _sheet(tab: Tab) -> Sheet:
     return describe_sheet(Subject(tab.sample, analysis, marks=marks, tube=tab.tube))
 
 
+def _figure_events(tab: Tab) -> int:
+    """One tube's plots are made from what the page has cached."""
+    return every_tube(tab) if content_named(tab.read(FIGURE).content).compares else 0
+
+
 def _named(tab: Tab, ending: str) -> str:
     return f"{file_stem(tab.tube.name)}-{ending}"
 
@@ -155,7 +161,7 @@ def show_legend(tab: Tab) -> Painting:
     return Painting(text={Id.EXPORT_LEGEND: legend})
 
 
-@Action
+@export(_figure_events)
 def save_figure(tab: Tab) -> Outcome:
     from flowviz.figures.paper.sheet import print_sheet  # Matplotlib takes half a second to import
 
@@ -166,12 +172,12 @@ def save_figure(tab: Tab) -> Outcome:
     return Outcome(download=Download(name, [printed.content]), notice=" ".join(printed.warnings))
 
 
-@Action
+@export(one_tube)
 def save_statistics(tab: Tab) -> Download:
     return Download(_named(tab, "statistics.csv"), [statistics_csv([tab.tube])])
 
 
-@Action
+@export(every_tube)
 def save_compared_statistics(tab: Tab) -> Download:
     return Download("statistics.csv", [statistics_csv(tab.compared_tubes())])
 
@@ -181,7 +187,7 @@ def save_contours(tab: Tab) -> Download:
     return Download(_named(tab, "contours.csv"), [tables.contours_csv(tab.sample, tab.view)])
 
 
-@Action
+@export(one_tube)
 def save_events(tab: Tab) -> Download:
     return Download(_named(tab, "events.csv"), tables.events_csv(tab.sample, tab.plane))
 
@@ -198,7 +204,7 @@ def save_gates(tab: Tab) -> Download:
     return Download("gates.xml", [write_gates(tab.tube.gates, tab.sample)])
 
 
-@Action
+@export(every_tube)
 def save_flowjo(tab: Tab) -> Outcome:
     content, notes = export_workspace(tab.document, tab.experiment.tubes())
     notice = " ".join(["Keep the workspace in the folder with its FCS files.", *notes])
@@ -211,14 +217,14 @@ def name_population(tab: Tab) -> Painting:
     return Painting(text={Id.FCS_TITLE: f"Events, as FCS: {shortened(name, 90)}"})
 
 
-@Action
+@export(one_tube)
 def save_fcs(tab: Tab) -> Download:
     population = _gated_population(tab)
     content = exporting.population_fcs(tab.tube, population, tab.read(EVENTS).all_keywords)
     return Download(exporting.file_name(tab.tube, population), content)
 
 
-@Action
+@export(every_tube)
 def save_fcs_zip(tab: Tab) -> Outcome:
     population, tubes = _gated_population(tab), list(tab.experiment.tubes())
     name = safe_name(f"{tab.document.name} - {population_path(tab.document.gates, population)}") + ".zip"

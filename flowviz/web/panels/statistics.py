@@ -1,5 +1,6 @@
 """The table of counts, medians and spreads."""
 
+import threading
 from enum import auto
 from typing import Any
 
@@ -15,11 +16,13 @@ from flowviz.web.tab import Tab
 from flowviz.web.view import StatisticsShown
 from flowviz.web.widgets import button, dialog, field, region, row, segments, table
 from flowviz.web.wiring.controls import Control, bind
+from flowviz.web.wiring.exports import MANY_EVENTS
 from flowviz.web.wiring.painters import Painting, painter
 from flowviz.web.wiring.registry import Ids
 from flowviz.web.wiring.sections import Section
 
 SHOWN = Section("statistics", StatisticsShown)
+_large_tables = threading.Lock()  # each takes gigabytes while it is made
 
 
 class Id(Ids):
@@ -47,7 +50,14 @@ def dialog_layout() -> html.Dialog:
 @painter([*TUBE, SHOWN], region=Id.STATISTICS_REGION)
 def show_statistics(tab: Tab) -> Painting:
     tube, measure = tab.tube, tab.read(SHOWN).measure
-    found, refusals = statistics(tube.sample, tab.plane)
+    is_large = tube.sample.n_events >= MANY_EVENTS
+    if is_large and not _large_tables.acquire(blocking=False):
+        return Painting(text={Id.STATISTICS_NOTE: "Waiting for other large tables to finish…"}, again_in=0.5)
+    try:
+        found, refusals = statistics(tube.sample, tab.plane)
+    finally:
+        if is_large:
+            _large_tables.release()
     rows: list[list[Any]] = []
     for each in (line for line in found.rows if not tube.swapped_above(line.id)):
         indent = {"paddingLeft": f"{12 * len(tube.gates.path(each.id))}px"}

@@ -7,7 +7,7 @@ answer of any that is repeated, so that quick edits could be lost or land in the
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import auto
 from functools import cached_property
 from typing import Any, Generic, TypeVar, get_type_hints
@@ -91,13 +91,14 @@ class Action:
 
     def _answer(self, tab: Tab, sent: Json) -> tuple[Json, Any]:
         try:
-            answer = _described(tab, self._run(tab, sent["argument"]))
+            answer = _described(tab, self.run(tab, sent["argument"]))
         except Exception as error:
             # Asking again puts back any control that shows the refused value.
             answer = {"refusal": reason_for(error), "changes": tab.refresh().items}
         return {**answer, "number": sent["number"]}, no_update
 
-    def _run(self, tab: Tab, given: object) -> Result:
+    def run(self, tab: Tab, given: object) -> Result:
+        """With the argument that the browser has `given`."""
         try:
             arguments = [kind.validate_python(given) for kind in self._argument_types]
         except ValidationError as error:
@@ -105,21 +106,24 @@ class Action:
         return self.function(tab, *arguments)
 
 
-def _described(tab: Tab, result: Result) -> Json:
-    outcome = result if isinstance(result, Outcome) else Outcome()
+def _as_outcome(result: Result) -> Outcome:
     if isinstance(result, Changes):
-        outcome = replace(outcome, changes=result)
-    elif isinstance(result, Download):
-        outcome = replace(outcome, download=result)
+        return Outcome(result)
+    return result if isinstance(result, Outcome) else Outcome(download=result)
+
+
+def delivered(tab: Tab, result: Result) -> Json:
+    """A result's notice, and the address of its file once that is written."""
+    outcome = _as_outcome(result)
+    return {"notice": outcome.notice, "download": outcome.download and offer(tab.workspace, outcome.download)}
+
+
+def _described(tab: Tab, result: Result) -> Json:
+    outcome = _as_outcome(result)
     changes = outcome.changes
     with suppress(HTTPException):  # the action was to sign out
         changes |= tab.after(changes).catch_up()
-    return {
-        "changes": changes.items,
-        "notice": outcome.notice,
-        "download": outcome.download and offer(tab.workspace, outcome.download),
-        "data": to_jsonable_python(outcome.data),
-    }
+    return {"changes": changes.items, "data": to_jsonable_python(outcome.data), **delivered(tab, outcome)}
 
 
 def layout() -> html.Noscript:
