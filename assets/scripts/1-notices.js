@@ -8,7 +8,7 @@
     const notice = flowviz.element("div", { className }, flowviz.element("p", {}, message), close);
     close.onclick = () => notice.remove();
     // A modal dialog covers everything else, so a notice goes inside it.
-    const dialog = document.querySelector("dialog[open]");
+    const dialog = flowviz.get("dialog", "name") ? document.querySelector("dialog[open]") : null;
     const holder = dialog?.querySelector(".notices") ?? document.getElementById("notices");
     // Only the files of one upload have a notice each.
     const kept = flowviz.isUploading() ? [...holder.querySelectorAll(".refused")] : [];

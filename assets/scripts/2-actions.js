@@ -60,9 +60,9 @@
     const { callback_context: context, no_update: noUpdate } = window.dash_clientside;
     const altered = flowviz.altered(changes);
     if (!refusal && !notice && (Object.keys(altered).length || download)) flowviz.clearOldRefusals();
-    announce(outcome);
     // Once Dash has applied what is returned.
     setTimeout(() => {
+      announce(outcome);
       if (waiting[0]?.number === number) finish(!refusal);
       flowviz.deliver(data);
     });
