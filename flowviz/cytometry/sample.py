@@ -35,7 +35,7 @@ NO_MATRIX = CompensationState(NO_COMPENSATION, "The file has no spillover matrix
 IDENTITY_MATRIX = CompensationState(
     NO_COMPENSATION, "The spillover matrix is the identity, so compensation would change nothing."
 )
-TURNED_OFF = CompensationState("uncompensated", "Compensation is switched off.")
+TURNED_OFF = CompensationState("uncompensated", "No compensation is applied, since it is switched off.")
 
 _LABELLINGS_KEPT = 8
 _CHUNK_EVENTS = 8192  # small enough that a chunk is still in the cache when its next channel is read
