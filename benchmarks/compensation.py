@@ -16,7 +16,7 @@ from flowviz.cytometry.simulated.controls import TOP, TRAITS, SimulatedControls,
 from flowviz.experiment.controls import controls_under
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-SEEDS = range(1000, 1006)
+SEEDS = range(3000, 3009)
 CASES = {
     "With an unstained tube": {},
     "Without one": {"unstained": False},

@@ -64,7 +64,8 @@ class Tube:
     @property
     def default_channels(self) -> tuple[ChannelKey, ChannelKey]:
         """The X and Y to show first, which are the same for all tubes of its panel."""
-        if self.peers and (pair := self.peers.pair()):
+        keys = {key for each in self.with_dyes.channels for key in (each.name, each.index)}
+        if self.peers and (pair := self.peers.pair()) and keys.issuperset(pair):  # it may lack their dyes
             return pair
         plane = default_plane(self.with_dyes)
         return plane.x.channel, plane.y.channel

@@ -3,7 +3,7 @@
 The positives are cut into steps of brightness. Each step gives a point: how far its events lie above their
 own negatives, in every detector. The row is the slope of the line through those points and the origin.
 
-That is wrong if the stained cells are more autofluorescent than their negatives, for then the line misses
+That is wrong if the stained cells differ in autofluorescence from their negatives, for then the line misses
 the origin. The slope among the steps alone is free of that, but is noisy, and misleads where the positives
 are dim or all alike. So the line leaves the origin only as far as the steps clearly demand.
 """
@@ -17,6 +17,7 @@ from flowviz.cytometry.controls.events import Floats, quantiles, robust_sd
 
 MOST_STEPS = 6
 MOST_ROUNDS = 4
+SHARED_CAUSE = 0.6  # the largest correlation of dye with autofluorescence, among cells of one size
 CONVINCING = 2.5  # standard errors at which an offset is half believed
 
 
@@ -79,7 +80,11 @@ def _refined(row: Floats, positives: Floats, negatives: Floats, detector: int, g
     tilt = (np.abs(row) + 0.7) * spreads / (heights.var() + 1e-12)
     rise_variance = offset_variance * leverage**2 + tilt**2
     correlation = _correlation(above / np.sqrt(spreads)[:, None])
-    removed, doubt = _believed(row, np.sqrt(variance), rise, rise_variance, shape * leverage, correlation)
+    # If autofluorescence rises with the dye from cell to cell, the steps ask for such a negative offset.
+    mimics = SHARED_CAUSE * pairs[0][0] * leverage[:, None] / (np.log(np.maximum(heights, 1e-9)).std() + 1e-9)
+    removed, doubt = _believed(
+        row, np.sqrt(variance), rise, rise_variance, shape * leverage, correlation, mimics
+    )
     removed[detector] = 0
     row, errors = row - removed, np.sqrt(variance + doubt)
     row[detector], errors[detector] = 1.0, 0.0
@@ -96,7 +101,13 @@ def _not_brighter(above: Floats, below: Floats, shape: Floats) -> NDArray[np.boo
 
 
 def _believed(
-    row: Floats, errors: Floats, rise: Floats, variance: Floats, shape: Floats, correlation: Floats
+    row: Floats,
+    errors: Floats,
+    rise: Floats,
+    variance: Floats,
+    shape: Floats,
+    correlation: Floats,
+    mimics: Floats,
 ) -> tuple[Floats, Floats]:
     """How much of each coefficient is autofluorescence, and the variance that taking it away adds.
 
@@ -110,8 +121,9 @@ def _believed(
     amount = float(votes @ rise) * amount_variance
     lit = shape > 0.15 * max(shape.max(), 1e-30)
     most = float(np.min((row + 2 * errors)[lit] / shape[lit])) if lit.any() else 0.0
-    belief = float(_belief(np.array(amount / np.sqrt(amount_variance))))
-    # Where larger cells are brighter in every way, the steps ask for a negative amount. That is no offset.
+    if amount < 0:
+        amount_variance += float(robust_sd(votes @ mimics) * amount_variance) ** 2
+    belief = float(_belief(np.array(abs(amount) / np.sqrt(amount_variance))))
     removed = min(belief * amount, most) * shape
     rest = _belief(np.abs(rise - removed) / deviations / (1.4 - 0.9 * belief))
     reach = np.abs(removed) + 0.3 * np.abs(removed).max()  # another kind of cell has another colour
@@ -122,7 +134,7 @@ def _believed(
 
 
 def _belief(z: Floats) -> Floats:
-    """From 0 for an offset that is negative or within the noise, to 1 for one far beyond it."""
+    """From 0 for an offset within the noise, to 1 for one far beyond it."""
     power = np.clip(z / CONVINCING, 0, 100) ** 6
     return np.asarray(power / (1 + power))
 

@@ -53,10 +53,9 @@ def edit_gate(tab: Tab, key: str) -> Changes:
 
 def show_gate(tab: Tab, key: str) -> Changes:
     """Show a gate over its parent, on the channels that it was drawn on if these cannot show it."""
-    sample, gate = tab.sample, tab.tube.gates.gate(key)
+    sample, gate = tab.tube.with_dyes, tab.tube.gates.gate(key)
     changes = FOCUS.set(population=gate.parent, mode=None) | GATING.set(tool=None, selected=key)
     if not placements(sample, tab.plane, gate.shape) and (drawn_on := plane_of(gate, tab.plane)):
-        sample = tab.tube.with_dyes
         x, y = (key_of(sample, sample.channel(axis.channel)) for axis in (drawn_on.x, drawn_on.y))
         changes |= tab.show_channels(x, y) | FOCUS.set(zoom=None)
     return changes

@@ -48,6 +48,7 @@ def test_no_coefficient_of_troublesome_cell_controls_is_off_by_half_a_percent(se
     "trait",
     [
         {"glow": 8},
+        {"glow": 0.3, "median": 2000, "width": 1},
         {"glow": 5, "median": 3000, "share": 0.1},
         {"median": 200_000},
         {"median": 500, "width": 0.3},
