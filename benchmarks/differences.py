@@ -1,7 +1,7 @@
 """False alarms, power and speed of `find_differences`, beside probability binning. All data is simulated.
 
-Run `python -m benchmarks.differences [maps for each row]`. The method was tuned on seed 1 and on the shapes
-without `bent`; every figure here comes from other seeds, and every second shape is bent.
+Run `python -m benchmarks.differences [maps for each row]`. The method was tuned on other seeds than these,
+and every second shape here is `bent`, a kind that its windows and variances were not chosen on.
 """
 
 import sys
@@ -108,7 +108,7 @@ def group_finds(
 ) -> int:
     """Maps with any region or, with an `extra` share of cells in one spot, with a rise at that spot."""
     found = 0
-    for rng, shape in shapes(100 * tubes[0] + 10 * tubes[1] + int(times) + len(recording), maps):
+    for rng, shape in shapes(1000 * tubes[0] + 10 * tubes[1] + int(times) + len(recording), maps):
         a, b = (
             [shape.varied(rng, times).draw(rng, n) for _ in range(k)]
             for k, n in zip(tubes, sizes, strict=True)

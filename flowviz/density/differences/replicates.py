@@ -23,6 +23,7 @@ BATCH = 50  # contrasts at a time, so that they stay in the processor's cache
 LEAST_CHANGE = 0.1  # of a population's share
 LEAST_SHIFT = 0.01  # of the axis
 LEAST_SCORE = 5  # guards against tubes that are not alike in their noise, which rotation assumes
+LEAST_SCORE_OF_PAIRS = 7  # for a group of two tubes, which too often stray together
 CUSHION = 0.5  # events added to each window, since the root of a count near zero is biased
 FEWEST_EVENTS = 2  # in a window that is scored, over all tubes
 
@@ -71,13 +72,14 @@ def between_groups(first: Sequence[Floats], second: Sequence[Floats]) -> Evidenc
     if math.comb(len(counts), len(second)) * LEVEL > 1 + (len(first) == len(second)):
         permuted = _largest(scorers, _splits(len(counts), len(second), rng)) * (1 + ROUNDING)
         by_chance = np.maximum(by_chance, np.quantile(permuted, centres(DRAWS), method="inverted_cdf"))
-    return Evidence(tuple(each.map_of(contrast) for each in scorers), by_chance)
+    least = LEAST_SCORE_OF_PAIRS if min(len(first), len(second)) == 2 else LEAST_SCORE
+    return Evidence(tuple(each.map_of(contrast) for each in scorers), np.maximum(by_chance, least))
 
 
 def _largest(scorers: Sequence[_Scorer], rows: np.ndarray) -> Floats:
     """The map's largest score under the contrast of each row, ascending."""
     largest = [
-        np.max([np.abs(each.scores(batch)).max(axis=1, initial=LEAST_SCORE) for each in scorers], axis=0)
+        np.max([np.abs(each.scores(batch)).max(axis=1, initial=0) for each in scorers], axis=0)
         for batch in np.split(_contrasts(rows), range(BATCH, len(rows), BATCH))
     ]
     return np.sort(np.concatenate(largest))
