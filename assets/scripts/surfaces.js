@@ -1,8 +1,8 @@
 // Keeps each surface's camera where it was put, turns it with the arrow keys, and turns several together.
 {
   const flowviz = window.flowviz;
-  // The Maps page's surface and the Estimators page's four are all seen from the one stored eye.
-  const SHARING = ":is(#surface, [id^=estimator-surface-]) > div:first-child";
+  // The surfaces of the Maps, Compare and Estimators pages are all seen from the one stored eye.
+  const SHARING = ":is(#surface, #difference-surface, [id^=estimator-surface-]) > div:first-child";
 
   // The scene of a `layout` that is about to be drawn, seen as it was before and sized to its card.
   flowviz.sceneFor = (graph, layout) => {

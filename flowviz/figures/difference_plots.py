@@ -21,7 +21,7 @@ from flowviz.figures.signed_surface import SignedSurface
 MORE, FEWER = palette.ALERT, palette.ACCENT
 SHADES = 16  # of each of the three colours
 _RAMPS = (("#c3cad4", "#6b7686"), ("#f3b183", MORE), ("#9cc6e6", FEWER))  # from sparse to dense
-BLUR = 4  # cells of the grid
+BLUR = 5  # cells of the grid
 DECADES = 2.5  # of density, which the shades span
 LEAST_HEIGHT = 0.25  # of the peak; a shorter height axis would make mountains of noise
 SURFACE_CELLS = 128

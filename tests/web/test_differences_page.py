@@ -121,5 +121,6 @@ def test_choosing_groups_and_gating_a_region_in_the_browser(page, tmp_path):
     assert "Only in B" in page.text("#difference-list")
     assert not page.clipped_on_small_screens()
     page.click("#gate-region-1")
+    assert "“Gained 1” is now a gate" in page.text("#app")
     page.go_to("maps")
     assert "Gained 1" in page.text("#populations")
