@@ -9,6 +9,7 @@ from flowviz.analysis.gate_placement import Points
 from flowviz.analysis.settings import Settings
 from flowviz.cytometry import gates
 from flowviz.cytometry.gates import Dimension, Shape
+from flowviz.cytometry.gates.classifier import FIXED_BORDERS
 from flowviz.cytometry.gates.dimensions import Limits
 from flowviz.errors import FlowvizError
 
@@ -25,6 +26,8 @@ class Entry(Settings):
 
 def numbers_of(shape: Shape) -> dict[Entry, float | None]:
     """All that can be typed for `shape`. None is an open end."""
+    if isinstance(shape, gates.KeptModes):
+        raise FlowvizError(FIXED_BORDERS)
     found: dict[Entry, float | None] = {}
     for along, dimension in enumerate(shape.dimensions):
         kinds: dict[Any, Any] = {}

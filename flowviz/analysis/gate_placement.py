@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from flowviz.analysis.axes import Axis
 from flowviz.analysis.projection import window_of
 from flowviz.analysis.settings import Plane
-from flowviz.cytometry.gates import Dimension, Ratio, Shape
+from flowviz.cytometry.gates import Dimension, KeptModes, Ratio, Shape
 from flowviz.cytometry.gates.dimensions import Limits
 from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.sample import Sample
@@ -131,6 +131,8 @@ class Placement:
 
 def placements(sample: Sample, plane: Plane, shape: Shape) -> list[Placement]:
     """Where each dimension of `shape` lies on a `plane` of `sample`; empty if it cannot be shown truly."""
+    if isinstance(shape, KeptModes):
+        return []
     free, found = dict(enumerate(window_of(sample, plane.but(zoom=None)))), []
     for dimension in shape.dimensions:
         along = next((i for i, axis in free.items() if _measures(sample, plane, dimension, axis)), None)

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from flowviz.analysis.cache import cached, cached_mask, cached_numbers, cached_result
 from flowviz.analysis.settings import Selection
-from flowviz.cytometry.gates import Dimension, GateSet
-from flowviz.cytometry.gates.dimensions import read_plain
+from flowviz.cytometry.gates import Dimension, GateSet, KeptModes
+from flowviz.cytometry.gates.classifier import Classifier, Labels
+from flowviz.cytometry.gates.dimensions import CHUNK, read_plain
 from flowviz.cytometry.sample import Sample
 
 Mask = NDArray[np.bool_]
@@ -42,6 +43,11 @@ def _bits(sample: Sample, gates: GateSet, population: str) -> NDArray[np.uint8]:
     """The mask, at a bit for each event."""
     gate, mask_of = gates.gate(population), partial(_mask_of, sample, gates)
     dimensions = gate.shape.dimensions
+    if isinstance(gate.shape, KeptModes) and not gate.absent:
+        within = gates.leading_to(gate.parent)
+        held = np.ones(sample.n_events, bool) if gate.parent is None else mask_of(gate.parent)
+        held[held] = gate.shape.holds(_clouds(sample, within, gate.parent, dimensions, gate.shape.classifier))
+        return np.packbits(held)
     if (
         gate.parent is None
         or sample.n_events < LARGE
@@ -57,6 +63,20 @@ def _bits(sample: Sample, gates: GateSet, population: str) -> NDArray[np.uint8]:
         population, lambda each: each.place(plain[each.plain]), lambda key: mask_of(key)[rows]
     )
     return np.packbits(held)
+
+
+@cached
+def _clouds(
+    sample: Sample,
+    gates: GateSet,
+    parent: str | None,
+    dimensions: tuple[Dimension, ...],
+    classifier: Classifier,
+) -> Labels:
+    """For the parent's events. All modes that were kept from one search share this work."""
+    rows = np.arange(sample.n_events) if parent is None else np.flatnonzero(_mask_of(sample, gates, parent))
+    blocks = (read_plain(sample, dimensions, block) for block in np.array_split(rows, len(rows) // CHUNK + 1))
+    return np.concatenate([classifier.labels(dimensions, plain.__getitem__) for plain in blocks])
 
 
 @cached

@@ -12,7 +12,7 @@ from flowviz.cytometry.sample import Sample
 from flowviz.density.modes import ModeTableRow
 from flowviz.density.modes.options import Progress
 
-FORMAT_VERSION = 2  # part of each record's name, so that one of another version is never read
+FORMAT_VERSION = 3  # part of each record's name, so that one of another version is never read
 
 _SUMMARY = TypeAdapter(Summary)
 _STEPS = TypeAdapter(list[ModeTableRow])

@@ -13,15 +13,24 @@ from flowviz.analysis.cache import cached
 from flowviz.analysis.channel_choice import with_dyes
 from flowviz.analysis.contrasts import with_contrasts
 from flowviz.analysis.gating import Mask, selected
-from flowviz.analysis.log_display import joined_at_zero
+from flowviz.analysis.log_display import joined_at_zero, log_displays
 from flowviz.analysis.mode_channels import marker_names, stained_channels
+from flowviz.analysis.mode_classifier import (
+    ModeClassifier,
+    classifier_of,
+    dimensions_along,
+    origins_of,
+    under,
+)
 from flowviz.analysis.phenotypes import UNSEPARATED, Level, Sign, level_of, phenotype
 from flowviz.analysis.settings import AxisSettings, ModeChoice, ModeSearch
 from flowviz.cytometry.channel import Channel
+from flowviz.cytometry.gates.classifier import MAX_CLOUDS, LogDisplay
+from flowviz.cytometry.gates.dimensions import read_plain
 from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.spread_rows import spread_rows
-from flowviz.density.modes import BACKGROUND, Mode, ModeTableRow, find_modes
+from flowviz.density.modes import BACKGROUND, Mode, Modes, ModeTableRow, find_modes
 from flowviz.density.modes.options import Progress, stage
 from flowviz.errors import FlowvizError
 
@@ -29,6 +38,7 @@ CHUNK = 1 << 13
 DESCRIBED_BY = 20_000  # of a mode's events, evenly spaced, give its medians and signs
 FEWEST_TELLING = 10  # events in a mode, before it can show that a marker has a positive side
 MOST_STEPS = 12
+DOUBT = 0.02  # in log density: far more than single precision can move an event
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,7 @@ class Summary:
     n_missing: int  # of the background: those that lack a value
     bins: ModeTableRow
     digest: str  # of which event is in which mode
+    keepable: ModeClassifier | None = None  # the published rules have none
 
     @property
     def background(self) -> int:
@@ -87,10 +98,19 @@ def search_modes(sample: Sample, search: ModeSearch, progress: Progress = lambda
     """The same sample and search always give the same findings."""
     channels = channels_of(sample, search)
     rows, axes, points = scaled_events(sample, search, channels, stage(progress, 0, 0.25))
-    searched = joined_at_zero(with_dyes(sample, search.compensation), axes, points)
-    found = find_modes(searched, **_options(search), progress=stage(progress, 0.25, 0.9))
+    displays = log_displays(with_dyes(sample, search.compensation), axes, points)
+    searched = joined_at_zero(points, displays)
+    found = find_modes(searched, **_options(search), progress=stage(progress, 0.25, 0.8))
     labels = np.full(sample.n_events, BACKGROUND, np.int16)
     labels[rows] = found.labels
+    digest = _digest(labels)  # before any is settled, since saved analyses know a search by it
+    if keepable := _keepable(with_dyes(sample, search.compensation), axes, found, displays):
+        for start in range(0, len(rows), CHUNK):
+            progress(0.8 + 0.1 * start / len(rows))
+            part = slice(start, start + CHUNK)
+            placed = searched[part].T + origins_of(axes)[:, None]
+            labels[rows[part]] = _settled(sample, search, keepable, rows[part], placed)
+    counts = np.bincount(labels[labels != BACKGROUND], minlength=len(found)).tolist()
 
     levels = [level_of(sample, channel, search.compensation) for channel in channels]
     columns = [[axis.channel for axis in axes].index(channel) for channel in channels]
@@ -109,22 +129,59 @@ def search_modes(sample: Sample, search: ModeSearch, progress: Progress = lambda
                 axes if searched is points else [],
             )
         )
+    words = described(levels, quartiles, [mode.count for mode in found])
+    summary = Summary(
+        markers=marker_names(channels),
+        modes=tuple(
+            FoundMode(count, mode.stability, *own, place)
+            for count, mode, own, place in zip(counts, found, words, places, strict=True)
+        ),
+        n_events=len(rows),
+        n_missing=int(np.count_nonzero(np.isnan(points).any(axis=1))),
+        bins=ModeTableRow(len(channels), len(found), found.total_bins, found.occupied_bins),
+        digest=digest,
+        keepable=keepable,
+    )
+    return Findings(summary, labels)
+
+
+def described(
+    levels: Sequence[Level], quartiles: NDArray[np.float64], counts: Sequence[int]
+) -> list[tuple[tuple[Sign, ...], tuple[float, ...], tuple[float, ...]]]:
+    """Each mode's signs, medians and brightness, from its `quartiles` as [3, mode, marker] and its events."""
     lower, medians, _ = quartiles
-    telling = np.array([mode.count >= FEWEST_TELLING for mode in found], bool)
+    telling = np.array(counts) >= FEWEST_TELLING
     levels = [level.beside(along[telling]) for level, along in zip(levels, lower.T, strict=True)]
     values = np.transpose([lv.axis.scale.inverse(m) for lv, m in zip(levels, medians.T, strict=True)])
     bare = [list(map(Level.sign, levels, *own)) for own in zip(lower, medians, strict=True)]
     signs = with_contrasts(bare, quartiles, values)
-    described = zip(found, signs, values.tolist(), _brightness(medians, levels).tolist(), places, strict=True)
-    summary = Summary(
-        markers=marker_names(channels),
-        modes=tuple(FoundMode(m.count, m.stability, s, tuple(v), tuple(b), p) for m, s, v, b, p in described),
-        n_events=len(rows),
-        n_missing=int(np.count_nonzero(np.isnan(points).any(axis=1))),
-        bins=ModeTableRow(len(channels), len(found), found.total_bins, found.occupied_bins),
-        digest=_digest(labels),
-    )
-    return Findings(summary, labels)
+    brightness = _brightness(medians, levels).tolist()
+    return list(zip(signs, map(tuple, values.tolist()), map(tuple, brightness), strict=True))
+
+
+def _keepable(
+    sample: Sample, axes: list[Axis], found: Modes, displays: tuple[LogDisplay, ...]
+) -> ModeClassifier | None:
+    if not 0 < len(fits := [mode.fit for mode in found if mode.fit]) <= MAX_CLOUDS:
+        return None
+    classifier = classifier_of(fits, displays, origins_of(axes))
+    return ModeClassifier(dimensions_along(sample, axes), classifier, tuple((n,) for n in range(len(fits))))
+
+
+def _settled(
+    sample: Sample,
+    search: ModeSearch,
+    keepable: ModeClassifier,
+    rows: NDArray[np.intp],
+    points: NDArray[np.float64],
+) -> NDArray[np.int16]:
+    """The labels that a kept population gives these rows. Only those on a border are read again."""
+    labels, margins = keepable.classifier.judge(points)
+    if (doubtful := margins < DOUBT).any():
+        dimensions = under(keepable.dimensions, search.compensation)
+        plain = read_plain(sample, dimensions, rows[doubtful])
+        labels[doubtful] = keepable.classifier.labels(dimensions, plain.__getitem__)
+    return labels
 
 
 @cached
@@ -138,7 +195,7 @@ def as_channels_are_added(
     """Searches of the first channel, the first two and so on, short of all. Long panels go in strides."""
     channels = channels_of(sample, search)
     _, axes, points = scaled_events(sample, search, channels, stage(progress, 0, 0.1))
-    points = joined_at_zero(with_dyes(sample, search.compensation), axes, points)
+    points = joined_at_zero(points, log_displays(with_dyes(sample, search.compensation), axes, points))
     steps: Sequence[int] = range(1, len(channels))
     if len(channels) > MOST_STEPS:
         stride = -(-len(channels) // (MOST_STEPS - 3))

@@ -10,7 +10,7 @@ from flowviz.analysis.settings import AxisSettings, Settings
 from flowviz.cytometry.compensation import quoted
 from flowviz.cytometry.controls.choices import ControlChoices, MatrixOptions
 from flowviz.cytometry.controls.names import names_control
-from flowviz.cytometry.gates import GateSet, Shape
+from flowviz.cytometry.gates import GateSet, KeptModes, Shape
 from flowviz.cytometry.gates.checks import MAX_TEXT, check_count
 from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
 from flowviz.errors import FlowvizError
@@ -130,6 +130,7 @@ class Document(Settings):
     ] = ()  # ids that no new gate may take, as a table or plot may still name them
     pins: dict[str, Pins] = Field(default_factory=dict)  # by gate id
     overrides: tuple[Override, ...] = ()
+    mode_names: dict[Name, dict[int, Name]] = Field(default_factory=dict)  # by a search's digest, then number
     # While one of these is empty, the Results page shows a suggestion that follows the gates and conditions.
     tables: tuple[TableDefinition, ...] = ()
     histograms: tuple[HistogramPlot, ...] = ()
@@ -195,6 +196,8 @@ class Document(Settings):
         adjusted = [replace(gates[each.gate], shape=each.shape) for each in self.overrides]
         for override, gate in zip(self.overrides, adjusted, strict=True):
             shared, scope = gates[gate.id], override.scope
+            if isinstance(shared.shape, KeptModes) or isinstance(gate.shape, KeptModes):
+                raise FlowvizError("Kept modes are the same in every tube, so they take no override.")
             if (gate.population_names.keys(), gate.needs) != (shared.population_names.keys(), shared.needs):
                 raise FlowvizError(f"An override of {quoted([gate.name])} must make the same populations.")
             if isinstance(scope, OneSample) and scope.sample not in samples:

@@ -3,12 +3,12 @@
 import logging
 import os
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from flowviz.analysis.settings import Settings
+from flowviz.analysis.settings import ModeOptions, Settings
 from flowviz.cytometry.gates import GateSet, Shape
 from flowviz.cytometry.inline import inline_table
 from flowviz.cytometry.matrix_choice import compensate
@@ -19,11 +19,14 @@ from flowviz.experiment.document import Document
 from flowviz.experiment.edits.gate_adjustment import NewLimits, adjust_gate, gate_at, scope_named
 from flowviz.experiment.edits.gate_import import gate_file_summary, import_gate_file
 from flowviz.experiment.edits.gates import reset_override
+from flowviz.experiment.edits.modes import Numbers, keep_modes
 from flowviz.experiment.flags import flags_of
 from flowviz.experiment.flowjo.exporting import export_workspace
 from flowviz.experiment.flowjo.report import report_frame, report_rows
 from flowviz.experiment.gathering import Gatherer
 from flowviz.experiment.history import Step, Store
+from flowviz.experiment.lookup import population_named
+from flowviz.experiment.pooling import SharedModes, chosen_entries, shared_modes
 from flowviz.experiment.resolver import resolver_of
 from flowviz.experiment.result_tables import work_out
 from flowviz.experiment.roster import Roster
@@ -229,6 +232,36 @@ class Experiment:
             return reset_override(document, gate.id, scope_named(document, sample, group))
 
         self.edit(reset, f"Reset {population}")
+
+    def find_modes(
+        self,
+        population: str | None = None,
+        channels: Sequence[ChannelKey] | None = None,
+        *,
+        sample: str | None = None,
+        together: bool = True,
+    ) -> SharedModes:
+        """Search the tubes of one panel together, without the controls, so that a mode is the same in each.
+
+        Args:
+            population: The path or name of the one to search. By default, all events.
+            channels: Names, labels or positions. By default, every stain.
+            sample: The name of a tube, whose panel is searched. By default, the panel with the most tubes.
+            together: False searches that one tube alone.
+        """
+        roster, keys = self.roster, [channels] if isinstance(channels, str) else channels
+        key = population_named(roster.document.gates, population)
+        entries, options = chosen_entries(roster, sample, together), ModeOptions.parse({"channels": keys})
+        return shared_modes(lambda each: self._tube(roster.document, each), entries, key, options)
+
+    def keep_modes(self, found: SharedModes, names: Mapping[str, Numbers]) -> None:
+        """Add modes to the gate tree, beneath the population that was searched, as one change.
+
+        Args:
+            found: What `find_modes` gave.
+            names: Each new population's name, and the number of its mode or a list of those to merge.
+        """
+        self.edit(lambda document: keep_modes(document, found.summary, found.parent, names), "Keep modes")
 
     def counts(self, percent_of: str | None = None) -> "DataFrame":
         """A row for each population of each sample, with the sample's conditions in the last columns.

@@ -1,6 +1,7 @@
 """Gates: what they are, and which events they hold."""
 
 from flowviz.cytometry.gates.bins import Bins
+from flowviz.cytometry.gates.classifier import KeptMode, KeptModes
 from flowviz.cytometry.gates.dimensions import Dimension, Ratio
 from flowviz.cytometry.gates.gate_set import GateSet, Population
 from flowviz.cytometry.gates.shapes import (
@@ -36,6 +37,8 @@ __all__ = [
     "Gate",
     "GateSet",
     "HyperlogTransform",
+    "KeptMode",
+    "KeptModes",
     "LinearTransform",
     "LogTransform",
     "LogicleTransform",

@@ -6,6 +6,7 @@ from functools import reduce
 import numpy as np
 
 from flowviz.cytometry.gates.bins import inside_bins
+from flowviz.cytometry.gates.classifier import KeptModes
 from flowviz.cytometry.gates.dimensions import CHUNK, OPEN, Dimension, Limits
 from flowviz.cytometry.gates.polygons import Mask, inside_rings
 from flowviz.cytometry.gates.shapes import Boolean, Ellipsoid, Polygon, Rectangle, Rings
@@ -25,8 +26,10 @@ def combined(shape: Boolean, mask_of: MaskOf) -> Mask:
     return reduce(np.logical_and if shape.operator == "and" else np.logical_or, masks)
 
 
-def inside(shape: Rectangle | Polygon | Rings | Ellipsoid, values: Values) -> Mask:
+def inside(shape: Rectangle | Polygon | Rings | Ellipsoid | KeptModes, values: Values) -> Mask:
     """The events in `shape`, given each dimension's coordinates by `values`. NaN is outside."""
+    if isinstance(shape, KeptModes):
+        return shape.holds(shape.classifier.labels(shape.dimensions, values))
     if isinstance(shape, Rectangle):
         pairs = zip(shape.dimensions, shape.limits, strict=True)
         return reduce(np.logical_and, (_in_range(values(d.plain), d, limits) for d, limits in pairs))

@@ -11,6 +11,7 @@ import numpy as np
 
 from flowviz.cytometry.compensation import quoted
 from flowviz.cytometry.gates.checks import MAX_DEPTH, MAX_POPULATIONS, check_count
+from flowviz.cytometry.gates.classifier import KeptModes
 from flowviz.cytometry.gates.dimensions import read_plain
 from flowviz.cytometry.gates.evaluation import MaskOf, Values, combined, inside, inside_among
 from flowviz.cytometry.gates.polygons import Mask
@@ -45,6 +46,9 @@ class GateSet:
         ids += [
             q.id for gate in self.gates if isinstance(gate.shape, Quadrants) for q in gate.shape.quadrants
         ]
+        for gate in self.gates:
+            if isinstance(gate.shape, KeptModes) and [gate.id] != [mode.id for mode in gate.shape.modes]:
+                ids += [mode.id for mode in gate.shape.modes]
         if repeated := [key for key, times in Counter(ids).items() if times > 1]:
             raise FlowvizError(f"More than one gate has the id {quoted(repeated)}. Give each its own.")
         check_count(len(self._makers), 0, MAX_POPULATIONS, "populations")
@@ -141,15 +145,26 @@ class GateSet:
         if key != gate.id and isinstance(gate.shape, Quadrants):
             quadrants = tuple(replace(q, name=name) if q.id == key else q for q in gate.shape.quadrants)
             return self.replace(replace(gate, shape=replace(gate.shape, quadrants=quadrants)))
+        if key in gate.population_names and isinstance(gate.shape, KeptModes):
+            modes = tuple(replace(mode, name=name) if mode.id == key else mode for mode in gate.shape.modes)
+            return self.replace(replace(gate, shape=replace(gate.shape, modes=modes)))
         return self.replace(replace(gate, name=name))
 
     def remove(self, key: str) -> "GateSet":
-        """Without the gate `key` and all that are built on it. A quadrant takes its whole gate along."""
-        gone = {self.gate(key).id}
-        for gate in map(self._maker, self._order):
-            if any(self._makers[needed].id in gone for needed in gate.needs):
-                gone.add(gate.id)
-        return GateSet(tuple(gate for gate in self.gates if gate.id not in gone))
+        """Without the gate `key` and all that are built on it. A quadrant takes its whole gate along.
+
+        A kept mode leaves the others of its search.
+        """
+        first = self.gate(key)
+        gone, left = set(first.population_names), first
+        if key in gone and len(gone) > 1 and isinstance(shape := first.shape, KeptModes):
+            others = tuple(mode for mode in shape.modes if mode.id != key)
+            gone, left = {key}, replace(first, shape=replace(shape, modes=others))
+        for each in self._order:
+            if not gone.isdisjoint(self._makers[each].needs):
+                gone.add(each)
+        gates = (left if gate is first else gate for gate in self.gates)
+        return GateSet(tuple(gate for gate in gates if gone.isdisjoint(gate.population_names)))
 
     def leading_to(self, key: str | None) -> "GateSet":
         """The smallest set that decides the population `key`. It has no names, so it can key a cache.

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from flowviz.cytometry.gates.classifier import KeptModes
 from flowviz.cytometry.gates.dimensions import Dimension, Ratio, is_clock
 from flowviz.cytometry.gates.shapes import Boolean, Ellipsoid, Polygon, Quadrants, Rectangle, Rings, Shape
 from flowviz.cytometry.scales import Linear
@@ -13,7 +14,7 @@ from flowviz.cytometry.scales import Linear
 
 def in_seconds(shape: Shape, step: float) -> Shape:
     """The `shape` that holds the same events of a tube whose clock ticks every `step` seconds."""
-    if isinstance(shape, Boolean) or not any(dimension.in_ticks for dimension in shape.dimensions):
+    if isinstance(shape, Boolean | KeptModes) or not any(each.in_ticks for each in shape.dimensions):
         return shape
     dimensions, factors = zip(*(_restated(dimension, step) for dimension in shape.dimensions), strict=True)
     match shape:

@@ -20,6 +20,7 @@ from flowviz.cytometry.gates.checks import (
     check_finite,
     check_text,
 )
+from flowviz.cytometry.gates.classifier import KeptModes
 from flowviz.cytometry.gates.dimensions import Dimension, Limits, check_limits
 from flowviz.errors import FlowvizError
 
@@ -214,7 +215,7 @@ class Boolean:
         return ()
 
 
-Shape = Rectangle | Polygon | Rings | Ellipsoid | Quadrants | Boolean
+Shape = Rectangle | Polygon | Rings | Ellipsoid | Quadrants | Boolean | KeptModes
 
 
 @dataclass(frozen=True)
@@ -231,7 +232,7 @@ class Gate:
     )
 
     def __post_init__(self) -> None:
-        if self.outside and isinstance(self.shape, Quadrants | Boolean):
+        if self.outside and isinstance(self.shape, Quadrants | Boolean | KeptModes):
             raise FlowvizError("Only a rectangle, a polygon or an ellipse can hold the events outside it.")
         check_text(self.id, "A gate's id", least=1)
         check_text(self.name, "A gate's name")
@@ -241,6 +242,8 @@ class Gate:
         """The populations that this gate makes, by id."""
         if isinstance(self.shape, Quadrants):
             return {quadrant.id: quadrant.name for quadrant in self.shape.quadrants}
+        if isinstance(self.shape, KeptModes):
+            return {mode.id: mode.name for mode in self.shape.modes}
         return {self.id: self.name}
 
     @property
@@ -249,8 +252,8 @@ class Gate:
         operands = self.shape.operands if isinstance(self.shape, Boolean) else ()
         return (*([] if self.parent is None else [self.parent]), *(operand.id for operand in operands))
 
-    def region(self, population: str) -> Rectangle | Polygon | Rings | Ellipsoid | Boolean:
+    def region(self, population: str) -> Rectangle | Polygon | Rings | Ellipsoid | Boolean | KeptModes:
         """The shape of the one among its populations whose id is `population`."""
         if isinstance(self.shape, Quadrants):
             return self.shape.rectangle(next(q for q in self.shape.quadrants if q.id == population))
-        return self.shape
+        return self.shape.only(population) if isinstance(self.shape, KeptModes) else self.shape

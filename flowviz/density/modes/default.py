@@ -1,41 +1,21 @@
 """The default rule from end to end: sample, search, locate the peaks, and label every point."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from numpy.typing import NDArray
 
 from flowviz.density.modes.candidates import summits
-from flowviz.density.modes.dips import Singles
 from flowviz.density.modes.grid import Floats
 from flowviz.density.modes.membership import assign
 from flowviz.density.modes.options import Options, Progress, stage
 from flowviz.density.modes.result import BACKGROUND, Peaks
+from flowviz.density.modes.scaling import Scaling, untied
 from flowviz.density.modes.search import find_parts
 from flowviz.density.modes.table import Table
-from flowviz.density.modes.ties import blur_hairlines, spread_ties, without_copies
+from flowviz.density.modes.ties import without_copies
 from flowviz.density.polynomial import coefficients_from_moments
 
 _SEARCHED = (40_000, 150_000)
 _SEARCHED_SHARE = 0.1
 _EVENTS_FOR_PEAK = 10_000
-_WILD = 1e6  # in quartile ranges from the median; single precision tells little apart out there
-
-
-@dataclass(frozen=True)
-class _Scaling:
-    """From the points' units to the search's, for the variables that vary."""
-
-    varying: NDArray[np.intp]
-    median: Floats
-    quartile_range: Floats
-
-    def __call__(self, columns: Floats) -> tuple[Singles, NDArray[np.bool_]]:
-        """The events that are not wild, and which those are."""
-        with np.errstate(over="ignore"):
-            scaled = ((columns[self.varying] - self.median) / self.quartile_range).astype(np.float32)
-        tame = np.asarray(np.abs(scaled).max(axis=0) < _WILD)
-        return scaled if tame.all() else scaled.compress(tame, axis=1), tame
 
 
 def dip_peaks(table: Table, options: Options, progress: Progress) -> Peaks:
@@ -46,12 +26,8 @@ def dip_peaks(table: Table, options: Options, progress: Progress) -> Peaks:
     if not len(varying):
         return Peaks(measured[:, :1].T, np.ones(1), np.zeros(len(table.usable), np.intp))
 
-    spread = measured.copy()
-    for done, column in enumerate(varying):
-        progress(0.1 * done / len(varying))
-        spread[column] = blur_hairlines(spread_ties(measured[column], rng), rng)
-    low, median, high = np.quantile(spread[varying, :5000], [0.25, 0.5, 0.75], axis=1, keepdims=True)
-    scaling = _Scaling(varying, median, np.where(high > low, high - low, 1))
+    spread = untied(measured, rng, stage(progress, 0, 0.1))
+    scaling = Scaling.of(spread, varying)
     sample, tame = scaling(spread)
     measured = measured[:, tame]
 
@@ -67,7 +43,7 @@ def dip_peaks(table: Table, options: Options, progress: Progress) -> Peaks:
         progress(0.75 + 0.25 * chunk.start / len(labels))
         events, tame = scaling(columns)
         labels[chunk][tame] = assign(populations, events)
-    return Peaks(np.array(locations), stabilities, labels)
+    return Peaks(np.array(locations), stabilities, labels, [scaling.undone(each) for each in populations])
 
 
 def _peak(events: Floats) -> Floats:

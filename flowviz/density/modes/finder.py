@@ -57,8 +57,15 @@ def find_modes(
     order = np.argsort(-counts, kind="stable")
     labels = np.full(total, BACKGROUND, np.int32)
     labels[table.usable] = np.append(np.argsort(order), BACKGROUND)[peaks.labels]
+    fits = dict(enumerate(peaks.fits))
     modes = tuple(
-        Mode(peaks.locations[i], int(counts[i]), int(counts[i]) / total, float(peaks.stabilities[i]))
+        Mode(
+            peaks.locations[i],
+            int(counts[i]),
+            int(counts[i]) / total,
+            float(peaks.stabilities[i]),
+            fit=fits.get(int(i)),
+        )
         for i in order
         if counts[i]
     )

@@ -9,7 +9,7 @@ from flowviz.density.modes.dips import Singles
 from flowviz.density.modes.ellipsoid import fit_ellipsoid, squared_lengths
 from flowviz.density.modes.result import BACKGROUND
 
-_DEGREES_OF_FREEDOM = 8
+DEGREES_OF_FREEDOM = 8
 _FENCE_IN_QUARTILE_RANGES = 2.0
 _LEAST_VARIANCE = 1e-4
 
@@ -24,19 +24,22 @@ class StudentFit:
         correlation = (shape.axes.T * shape.lengths**2).astype(np.float64) @ shape.axes
         root = np.linalg.cholesky((1 - doubt) * correlation + doubt * np.eye(dimensions))
         self.centre = shape.centre
-        self._whitening = (np.linalg.inv(root) / shape.scale).astype(np.float32)
-        self._log_height = float(np.log(count) - np.log(root.diagonal() * shape.scale).sum())
+        self.whitening = (np.linalg.inv(root) / shape.scale).astype(np.float32)
+        self.log_height = float(np.log(count) - np.log(root.diagonal() * shape.scale).sum())
         low, high = np.quantile(self.squared_distances(events), [0.25, 0.75]) + 1e-6
         # Tukey's fence on the log distance, so that a heavy-tailed population keeps its tail.
         self.fence = max(high * (high / low) ** _FENCE_IN_QUARTILE_RANGES, 2 * dimensions + 20)
 
+    def whitened(self, events: Singles) -> Singles:
+        return self.whitening @ (events - self.centre[:, None])
+
     def squared_distances(self, events: Singles) -> Singles:
-        return squared_lengths(self._whitening @ (events - self.centre[:, None]))
+        return squared_lengths(self.whitened(events))
 
     def log_density(self, squared_distances: Singles) -> Singles:
-        power = (_DEGREES_OF_FREEDOM + len(self.centre)) / 2
-        falls = power * np.log(1 + squared_distances / _DEGREES_OF_FREEDOM)
-        return np.asarray(self._log_height - falls, np.float32)
+        power = (DEGREES_OF_FREEDOM + len(self.centre)) / 2
+        falls = power * np.log(1 + squared_distances / DEGREES_OF_FREEDOM)
+        return np.asarray(self.log_height - falls, np.float32)
 
 
 def assign(populations: Sequence[StudentFit], events: Singles) -> NDArray[np.intp]:

@@ -11,6 +11,17 @@ BACKGROUND = -1
 
 
 @dataclass(frozen=True, eq=False)
+class Fit:
+    """The Student t that stands for a population, in the points' units. See `membership.StudentFit`."""
+
+    centre: NDArray[np.float64]
+    whitening: NDArray[np.float64]
+    """Lower triangular, and zero for a variable that does not vary."""
+    log_height: float
+    fence: float
+
+
+@dataclass(frozen=True, eq=False)
 class Mode:
     location: NDArray[np.float64]
     """The peak, one value per variable, in the points' units."""
@@ -19,6 +30,8 @@ class Mode:
     """`count` as a fraction of all points, background included."""
     stability: float
     """The fraction of resamples (the default rule) or shifted grids (the others) that the mode survives."""
+    fit: Fit | None = field(default=None, repr=False, kw_only=True)
+    """What decides its points, under the default rule."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,3 +78,4 @@ class Peaks:
     locations: NDArray[np.float64]
     stabilities: NDArray[np.float64]
     labels: NDArray[np.intp]
+    fits: Sequence[Fit] = ()

@@ -6,6 +6,7 @@ from numbers import Real
 from flowviz.analysis.gate_numbers import Entry, with_numbers
 from flowviz.cytometry.compensation import quoted
 from flowviz.cytometry.gates import Gate, GateSet, Quadrants, Ratio, Shape
+from flowviz.cytometry.gates.classifier import FIXED_BORDERS, KeptModes
 from flowviz.cytometry.matrix_choice import compensate
 from flowviz.errors import FlowvizError
 from flowviz.experiment.document import Document, Group, OneSample, SampleEntry, Scope
@@ -50,6 +51,8 @@ def adjust_gate(
     document: Document, tube_of: Callable[[str], Tube], gate: Gate, to: NewLimits | Shape, scope: Scope | None
 ) -> Document:
     """With new limits, or a new shape, for `gate` in `scope`. `tube_of` opens a sample by its id."""
+    if isinstance(gate.shape, KeptModes):
+        raise FlowvizError(FIXED_BORDERS)
     if not isinstance(to, Mapping):
         return reshape_gate(document, gate.id, to, scope)
     members = [entry for entry in document.samples if _is_in(entry, scope)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Literal
 
-from flowviz.cytometry.gates import Boolean, Gate, GateSet, Operand, Quadrants, Shape
+from flowviz.cytometry.gates import Boolean, Gate, GateSet, KeptModes, Operand, Quadrants, Shape
 from flowviz.cytometry.gates.checks import MAX_TEXT
 from flowviz.errors import FlowvizError
 from flowviz.experiment.document import Document
@@ -101,6 +101,8 @@ def copy_subtree(document: Document, key: str, parent: str | None, only_beneath:
 def _with_ids(shape: Shape, ids: dict[str, str]) -> Shape:
     if isinstance(shape, Quadrants):
         return replace(shape, quadrants=tuple(replace(q, id=ids[q.id]) for q in shape.quadrants))
+    if isinstance(shape, KeptModes):
+        return replace(shape, modes=tuple(replace(mode, id=ids[mode.id]) for mode in shape.modes))
     if isinstance(shape, Boolean):
         return replace(shape, operands=tuple(replace(o, id=ids.get(o.id, o.id)) for o in shape.operands))
     return shape
@@ -108,6 +110,9 @@ def _with_ids(shape: Shape, ids: dict[str, str]) -> Shape:
 
 def _beside(gates: GateSet, gate: Gate) -> Gate:
     """Named so that its populations' paths differ from those of its new siblings."""
+    if isinstance(gate.shape, KeptModes):
+        modes = (replace(mode, name=_free_name(gates, gate.parent, mode.name)) for mode in gate.shape.modes)
+        return replace(gate, shape=replace(gate.shape, modes=tuple(modes)))
     if not isinstance(gate.shape, Quadrants):
         return replace(gate, name=_free_name(gates, gate.parent, gate.name))
     quadrants = (replace(q, name=_free_name(gates, gate.parent, q.name)) for q in gate.shape.quadrants)

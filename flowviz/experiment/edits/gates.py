@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from flowviz.analysis.gate_sketches import Points, Sketch, new_gate
 from flowviz.analysis.settings import Plane
-from flowviz.cytometry.gates import Gate, Polygon, Quadrants, Shape
+from flowviz.cytometry.gates import Gate, KeptModes, Polygon, Quadrants, Shape
+from flowviz.cytometry.gates.classifier import FIXED_BORDERS
 from flowviz.cytometry.sample import Sample
+from flowviz.errors import FlowvizError
 from flowviz.experiment.document import Document, Override, Scope
 from flowviz.experiment.edits.samples import checked_name
 from flowviz.experiment.resolver import with_compensations
@@ -43,6 +45,8 @@ def reshape_gate(document: Document, key: str, shape: Shape, scope: Scope | None
     `scope` is one sample or a group. None changes the shape that all samples without an override use.
     """
     gate = document.gates.gate(key)
+    if isinstance(gate.shape, KeptModes) or isinstance(shape, KeptModes):
+        raise FlowvizError(f"{gate.population_names.get(key, gate.name)} cannot be reshaped. {FIXED_BORDERS}")
     shape = named_like(following(shape), gate)
     if (
         isinstance(shape, Polygon)
@@ -92,6 +96,7 @@ def remove_gate(document: Document, key: str) -> Document:
         retired_gates=(
             *document.retired_gates,
             *(gate.id for gate in document.gates.gates if gate.id not in kept),
+            *([key] if document.gates.gate(key).id in kept else []),  # one of several kept modes
         ),
         pins={gate: pins for gate, pins in document.pins.items() if gate in kept},
         overrides=tuple(override for override in document.overrides if override.gate in kept),

@@ -6,7 +6,7 @@ from itertools import count
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from flowviz.cytometry.gates import Boolean, GateSet, Population, Rectangle
+from flowviz.cytometry.gates import Boolean, GateSet, KeptModes, Population, Rectangle
 from flowviz.cytometry.gates.dimensions import is_clock, time_step
 from flowviz.cytometry.gates.seconds import in_seconds
 from flowviz.cytometry.matrix_choice import Compensation
@@ -156,7 +156,7 @@ class _SampleWriter:
                 gates = gates.remove(population.id)
         self._populations = gates.populations
         self._shapes = {each.id: each.gate.region(each.id) for each in gates.populations}
-        regions = [shape for shape in self._shapes.values() if not isinstance(shape, Boolean)]
+        regions = [shape for shape in self._shapes.values() if not isinstance(shape, Boolean | KeptModes)]
         self._axes = axes_of(self.parameters, outgoing.shown, regions)
         self._paths: dict[str | None, str] = {None: ""}
         self._taken: set[str] = set()
@@ -186,13 +186,15 @@ class _SampleWriter:
             attributes = _NODE | {"name": names[each.id], "count": str(outgoing.counts[each.id])}
             if isinstance(shape, Boolean):
                 nodes[each.id] = self._add_boolean(below, attributes, shape, each.parent)
-            else:
+            elif not isinstance(shape, KeptModes):
                 nodes[each.id] = _add(below, "Population", attributes)
                 self._add_gate(nodes[each.id], shape, each.gate.outside)
 
     def _fits(self, population: Population) -> bool:
         shape = population.gate.region(population.id)
         try:
+            if isinstance(shape, KeptModes):
+                raise FlowvizError("It was kept from modes, and FlowJo has no gate that holds a classifier.")
             for dimension in shape.dimensions:
                 self.parameters.locate(dimension)
             if not isinstance(shape, Boolean | Rectangle):

@@ -16,6 +16,7 @@ from flowviz.cytometry.gates import (
     Dimension,
     Ellipsoid,
     Gate,
+    KeptModes,
     Operand,
     Polygon,
     Quadrants,
@@ -58,7 +59,7 @@ def _part(key: str, index: int) -> str:
 
 
 def _restated(shape: Shape, key: str) -> list[Shape]:
-    if isinstance(shape, Boolean):
+    if isinstance(shape, Boolean | KeptModes):
         return [shape]
     if isinstance(shape, Rectangle):
         return [_rectangle(shape)]

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from flowviz.cytometry.compensation import quoted
 from flowviz.cytometry.gates import (
     Boolean,
     Dimension,
     Ellipsoid,
     Gate,
     GateSet,
+    KeptModes,
     Polygon,
     Quadrants,
     Ratio,
@@ -52,6 +54,11 @@ def write_gates(gates: GateSet, sample: Sample | None = None) -> bytes:
         sample: The tube that the gates were made for. Programs differ over what a file's own compensation
             is, so its matrix is written out. Gates in its clock's ticks are written in seconds.
     """
+    if kept := [each.name for each in gates.populations if isinstance(each.gate.shape, KeptModes)]:
+        raise FlowvizError(
+            f"Gating-ML cannot hold {quoted(kept)}: it has no gate for the classifier behind kept modes. "
+            "Save the experiment instead, or delete those populations first."
+        )
     if sample is not None and any(is_clock(channel.name) for channel in sample.channels):
         gates = GateSet(tuple(replace(g, shape=in_seconds(g.shape, time_step(sample))) for g in gates.gates))
     own = "file" if sample is None else _spelled_out(sample)

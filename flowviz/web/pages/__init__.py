@@ -7,6 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from flowviz.web.pages import compare, compensation, estimators, learn, maps, modes, results, review, samples
+from flowviz.web.pages.modes import naming as mode_naming
 from flowviz.web.pages.modes import options as mode_options
 from flowviz.web.pages.samples import columns, fill
 from flowviz.web.panels import (
@@ -53,6 +54,7 @@ DIALOGS: dict[str, Callable[[], html.Dialog]] = {
     gate_building.Id.COPYING: gate_building.copying_layout,
     gate_numbers.Id.GATE_NUMBERS: gate_numbers.dialog_layout,
     import_report.Id.IMPORT_REPORT: import_report.dialog_layout,
+    mode_naming.Id.MODE_NAMING: mode_naming.dialog_layout,
     mode_options.Id.MODE_OPTIONS: mode_options.dialog_layout,
     statistics.Id.STATISTICS: statistics.dialog_layout,
     workspace.Id.WORKSPACE: workspace.dialog_layout,

@@ -4,19 +4,21 @@ from dash import html
 from dash.development.base_component import Component
 
 from flowviz.figures import palette
-from flowviz.web.pages.modes import options, progress, results
-from flowviz.web.pages.modes.state import FOUND, SEARCHING
+from flowviz.web.pages.modes import naming, options, pooled, progress, results
+from flowviz.web.pages.modes.state import ALONE, FOUND, FOUND_ALONE, FOUND_TOGETHER, POOLING, SEARCHING
 from flowviz.web.sections import DIALOG, FOCUS, MODES
-from flowviz.web.widgets import button, plot, region, tick
+from flowviz.web.widgets import button, field, plot, region, segments, tick
 from flowviz.web.wiring.controls import Control, bind
 from flowviz.web.wiring.registry import Json
 
-_MARKED = "modes-marked"
+_MARKED, _TUBES = "modes-marked", "modes-tubes"
 
 
 def layout() -> list[Component]:
     download = results.download_modes.on_click() | FOUND.shows()
+    name = DIALOG.set(name=naming.Id.MODE_NAMING).on_click() | FOUND.shows()
     strip = [
+        field("Tubes to search", segments(_TUBES, {"one": "This tube", "all": "All tubes"}), hidden=True),
         html.H2(id=results.Id.MODES_TITLE),
         html.P(id=results.Id.MODES_NOTE, className="note"),
         button(
@@ -24,9 +26,10 @@ def layout() -> list[Component]:
             id="show-mode-options",
             **DIALOG.set(name=options.Id.MODE_OPTIONS).on_click(),
         ),
+        button("Name and keep…", id="show-mode-naming", **name),
         button("Download CSV", id="download-modes", **download),
     ]
-    found = FOUND.shows()
+    found, together = FOUND_ALONE.shows(), FOUND_TOGETHER.shows()
     cards = [
         html.Section(
             html.Div(id=progress.Id.MODES_STATUS),
@@ -38,13 +41,13 @@ def layout() -> list[Component]:
             "modes-list",
             "Modes",
             [html.P("Click one to see its cells", className="note")],
-            html.Div(id=results.Id.MODE_TABLE, className="scrolls"),
+            html.Div(id=results.Id.MODE_TABLE, className="scrolls modes-table"),
             found,
         ),
         _card(
             "modes-heat",
             "Markers",
-            _heat_key(),
+            _heat_key(html.Span(id=results.Id.MODE_HEAT_NOTE)),
             plot(results.Id.MODE_HEAT_MAP, "Heat map of modes against markers"),
             found,
         ),
@@ -55,7 +58,7 @@ def layout() -> list[Component]:
             region(
                 results.Id.MODE_MAP_REGION, [plot(results.Id.MODE_MAP, "Map with the modes marked", "map")]
             ),
-            {},
+            ALONE.shows(),
         ),
         _card(
             "modes-steps",
@@ -64,11 +67,39 @@ def layout() -> list[Component]:
             html.Div(id=progress.Id.MODE_STEPS, className="scrolls"),
             found,
         ),
+        _card(
+            "pooled-list",
+            "Modes",
+            [html.P("The same in every tube", className="note")],
+            html.Div(id=pooled.Id.POOLED_TABLE, className="scrolls modes-table"),
+            together,
+        ),
+        _card(
+            "pooled-heat",
+            "Markers",
+            _heat_key(html.Span("Medians")),
+            plot(pooled.Id.POOLED_HEAT_MAP, "Heat map of modes against markers"),
+            together,
+        ),
+        _card(
+            "pooled-where",
+            "Share (%) by",
+            [html.Div(id=pooled.Id.POOLED_SHARES_BY, className="chips")],
+            html.Div(id=pooled.Id.POOLED_SHARES, className="scrolls"),
+            together,
+        ),
     ]
-    painters = (progress.follow_search, results.name_search, results.list_modes, results.draw_mode_map)
+    painters = (
+        progress.follow_search,
+        results.name_search,
+        results.list_modes,
+        results.draw_mode_map,
+        pooled.list_pooled_modes,
+        pooled.list_pooled_shares,
+    )
     return [
         html.Div(strip, className="strip"),
-        html.Div(cards, id="modes"),
+        html.Div(cards, id="modes", **POOLING["tubes"].equals("all").marks()),
         *(each.stores() for each in painters),
     ]
 
@@ -77,13 +108,11 @@ def _card(card_id: str, title: str, tools: list[Component], body: Component, whe
     return html.Section([html.Header([html.H3(title), *tools]), body], id=card_id, className="card", **when)
 
 
-def _heat_key() -> list[Component]:
+def _heat_key(what: html.Span) -> list[Component]:
     ramp = html.Span(
         className="ramp", style={"background": f"linear-gradient(90deg, {', '.join(palette.BLUES)})"}
     )
-    return [
-        html.P([html.Span(id=results.Id.MODE_HEAT_NOTE), ": negative", ramp, "brightest"], className="note")
-    ]
+    return [html.P([what, ": negative", ramp, "brightest"], className="note")]
 
 
 def _map_tools() -> list[Component]:
@@ -92,3 +121,4 @@ def _map_tools() -> list[Component]:
 
 
 bind(Control(_MARKED, MODES["marked"], "ticked"))
+bind(Control(_TUBES, POOLING["tubes"]))

@@ -11,9 +11,10 @@ from flowviz.analysis.settings import ModeOptions
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.roles import title_of
 from flowviz.density.modes import RULES
+from flowviz.experiment.pooling import leading_tube
 from flowviz.figures.description import shortened
 from flowviz.web.pages.modes.progress import find_modes
-from flowviz.web.pages.modes.state import SEARCH
+from flowviz.web.pages.modes.state import SEARCH, is_pooled, pooled_search
 from flowviz.web.sections import MODES
 from flowviz.web.tab import Tab
 from flowviz.web.view import panel_key
@@ -69,8 +70,10 @@ def dialog_layout() -> html.Dialog:
 
 
 def _chosen(tab: Tab) -> list[Channel]:
-    sample, keys = tab.tube.with_dyes, tab.search.settings.channels
-    return list(stained_channels(sample) if keys is None else map(sample.channel, keys))
+    if (keys := tab.search.settings.channels) is None:
+        tube = leading_tube(tab.experiment.tube, pooled_search(tab).entries) if is_pooled(tab) else tab.tube
+        keys = tuple(key_of(tube.with_dyes, channel) for channel in stained_channels(tube.with_dyes))
+    return list(map(tab.tube.with_dyes.channel, keys))
 
 
 @painter(SEARCH)
@@ -88,7 +91,8 @@ def list_channels(tab: Tab) -> Painting:
     if others:
         why = html.P("Left out at first: scatter, time, unstained detectors and duplicates", className="note")
         content += [why, chips(others, [title_of(channel) for channel in others])]
-    count = f"{len(chosen)} chosen, compensated as the maps are, each on its automatic scale"
+    scale = "the scale that the tubes share" if is_pooled(tab) else "its automatic scale"
+    count = f"{len(chosen)} chosen, compensated as the maps are, each on {scale}"
     return Painting(html={Id.MODE_CHANNELS: content}, text={Id.MODE_CHANNEL_COUNT: count})
 
 

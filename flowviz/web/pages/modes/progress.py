@@ -9,8 +9,8 @@ from flowviz.analysis.mode_records import read_steps, record_findings, record_st
 from flowviz.analysis.modes import channels_of
 from flowviz.errors import FlowvizError
 from flowviz.figures.modes import STEP_HEADINGS, step_rows
-from flowviz.web.jobs import Job
-from flowviz.web.pages.modes.state import SEARCH, SEARCHING, Searching
+from flowviz.web.jobs import Job, Task
+from flowviz.web.pages.modes.state import SEARCH, SEARCHING, Searching, is_pooled, pooled_search
 from flowviz.web.sections import CLOSE_DIALOG, DIALOG, PLACE
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import Child, button, table
@@ -33,8 +33,14 @@ def follow_search(tab: Tab) -> Painting:
     painting = Painting(html={Id.MODES_STATUS: [], Id.MODE_STEPS: []})
     found = job = None
     try:
-        found = tab.search.job().key if tab.search.found else None
-        job = _advance(tab, painting)
+        if not is_pooled(tab):
+            found = tab.search.job().key if tab.search.found else None
+            job = _advance(tab, painting)
+        elif (pooled := pooled_search(tab)).found:
+            found = pooled.job.key
+        else:
+            doing = "Searching the tubes together"
+            job = _follow(tab, painting, pooled.job, pooled.task, Id.MODES_STATUS, doing)
     except FlowvizError as refusal:
         again = button("Try again", **find_modes.on_click())
         painting.html[Id.MODE_STEPS if found else Id.MODES_STATUS] = [
@@ -61,8 +67,15 @@ def _advance(tab: Tab, painting: Painting) -> str | None:
             painting.html[Id.MODE_STEPS] = [table(STEP_HEADINGS, rows, "numbers")]
             return None
         place, doing = Id.MODE_STEPS, "Adding channels one by one"
+    return _follow(tab, painting, job, task, place, doing)
+
+
+def _follow(tab: Tab, painting: Painting, job: Job, task: Task, place: Id, doing: str) -> str | None:
+    """Paints the job's progress in `place`, and returns its key unless the user has cancelled it."""
     if tab.read(SEARCHING).stopped == job.key:
-        resume = button("Continue" if found else "Find modes", look="primary", **find_modes.on_click())
+        resume = button(
+            "Continue" if place is Id.MODE_STEPS else "Find modes", look="primary", **find_modes.on_click()
+        )
         painting.html[place] = [html.P("Cancelled."), resume]
         return None
     fraction = job.follow(task)

@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 
 from flowviz.analysis.maps import map_under, smooth
 from flowviz.analysis.modes import Summary
-from flowviz.analysis.phenotypes import SPELLED_OUT, words_for
+from flowviz.analysis.phenotypes import SPELLED_OUT
 from flowviz.analysis.populations import population_name
 from flowviz.analysis.projection import project
 from flowviz.cytometry.matrix_choice import compensation_state
@@ -23,7 +23,9 @@ from flowviz.figures.screen.flat import map_figure
 from flowviz.figures.screen.heat_map import heat_map_figure
 from flowviz.web.downloads import Download
 from flowviz.web.pages.modes.marks import marks_on
-from flowviz.web.pages.modes.state import FOUND, SEARCH, SEARCHING
+from flowviz.web.pages.modes.pooled import pooled_spreadsheet
+from flowviz.web.pages.modes.rows import MOST_LISTED, phenotype_cell, size_cells
+from flowviz.web.pages.modes.state import ALONE, FOUND_ALONE, SEARCH, SEARCHING, is_pooled, pooled_search
 from flowviz.web.sections import FOCUS, MAP
 from flowviz.web.tab import Tab
 from flowviz.web.view import ChosenMode
@@ -33,9 +35,7 @@ from flowviz.web.wiring.painters import Painting, painter
 from flowviz.web.wiring.registry import Ids, Json
 from flowviz.web.wiring.sections import Changes
 
-MOST_LISTED = 200
 SHAKY = 0.7  # a mode less stable than this is flagged
-_SIGN_LOOKS = {"+": "positive", "hi": "positive", "−": "negative"}
 _STABILITY = (
     "How often the mode is found again in a resample or, under the published rules, on a shifted grid"
 )
@@ -53,21 +53,29 @@ class Id(Ids):
 
 @painter([*SEARCH, SEARCHING["found"]])
 def name_search(tab: Tab) -> Painting:
-    found = tab.search.found
-    title = " / ".join(filter(None, [tab.tube.name, population_name(tab.search.plane)]))
+    if is_pooled(tab):
+        search = pooled_search(tab)
+        shared = search.found
+        searched, summary = f"{len(search.entries):,} tubes", shared.summary if shared else None
+        if shared and shared.left_out:
+            searched = f"{len(shared.counts):,} of {searched}"
+        searched = search.entries[0].name if len(search.entries) == 1 else searched
+    else:
+        searched, summary = tab.tube.name, tab.search.found.summary if tab.search.found else None
+    title = " / ".join(filter(None, [searched, population_name(tab.search.plane)]))
     return Painting(
-        text={Id.MODES_TITLE: title, Id.MODES_NOTE: described.headline(found.summary) if found else ""}
+        text={Id.MODES_TITLE: title, Id.MODES_NOTE: described.headline(summary) if summary else ""}
     )
 
 
-@painter([*SEARCH, SEARCHING["found"], FOCUS["mode"]], FOUND)
+@painter([*SEARCH, SEARCHING["found"], FOCUS["mode"]], FOUND_ALONE)
 def list_modes(tab: Tab) -> Painting:
     if (found := tab.search.found) is None:
         return Painting()
     summary, chosen = found.summary, _chosen_index(tab)
     more = len(summary.modes) > described.MOST_DRAWN
     return Painting(
-        html={Id.MODE_TABLE: _table(summary, chosen)},
+        html={Id.MODE_TABLE: _table(summary, chosen, tab.document.mode_names.get(summary.digest, {}))},
         plots={Id.MODE_HEAT_MAP: heat_map_figure(described.describe_heat_map(summary, chosen))},
         text={Id.MODE_HEAT_NOTE: f"Medians of the {described.MOST_DRAWN} largest" if more else "Medians"},
     )
@@ -77,7 +85,7 @@ def _chosen_index(tab: Tab) -> int | None:
     return tab.plane.mode.index if tab.plane.mode else None
 
 
-def _table(summary: Summary, chosen: int | None) -> list[Component]:
+def _table(summary: Summary, chosen: int | None, names: dict[int, str]) -> list[Component]:
     brief = len(summary.markers) > SPELLED_OUT
     headings = [
         html.Th("Mode", scope="col"),
@@ -85,9 +93,17 @@ def _table(summary: Summary, chosen: int | None) -> list[Component]:
         *(html.Th(heading, scope="col") for heading in ("Events", "Share")),
         html.Th("Stability", scope="col", title=_STABILITY),
     ]
-    rows = [_row(summary, index, index == chosen) for index in range(min(len(summary.modes), MOST_LISTED))]
-    rest = ["", described.background_text(summary), *_size(summary.background, summary), ""]
-    parts = [html.Thead(html.Tr(headings)), html.Tbody(rows), html.Tfoot(html.Tr([html.Td(c) for c in rest]))]
+    rows = [
+        _row(summary, index, index == chosen, names.get(index + 1, ""))
+        for index in range(min(len(summary.modes), MOST_LISTED))
+    ]
+    rest = [
+        html.Td(),
+        html.Td(described.background_text(summary)),
+        *size_cells(summary.background, summary),
+        html.Td(),
+    ]
+    parts = [html.Thead(html.Tr(headings)), html.Tbody(rows), html.Tfoot(html.Tr(rest))]
     content: list[Component] = [html.Table(parts, className="table")]
     if len(summary.modes) > MOST_LISTED:
         content.append(
@@ -99,31 +115,24 @@ def _table(summary: Summary, chosen: int | None) -> list[Component]:
     return content
 
 
-def _size(count: int, summary: Summary) -> list[str]:
-    return [f"{count:,}", described.share_text(count, summary)]
-
-
-def _row(summary: Summary, index: int, chosen: bool) -> html.Tr:
+def _row(summary: Summary, index: int, chosen: bool, name: str) -> html.Tr:
     mode = summary.modes[index]
     look: Json = {
         "style": {"background": described.colour_of(index)},
         "aria-pressed": str(chosen).lower(),
     }
     badge = button(str(index + 1), f"Show the cells of mode {index + 1}", "badge", id=f"mode-{index}", **look)
-    words: list[Component | str] = []
-    for word, sign in words_for(summary.markers, mode.signs, brief=True):
-        words += [html.Span(word, className=_SIGN_LOOKS.get(sign, "")), " "]
     cells = [
         html.Td(badge),
-        html.Td(words[:-1] or summary.phenotype(index, brief=True), title=summary.phenotype(index)),
-        *map(html.Td, _size(mode.count, summary)),
+        phenotype_cell(summary, index, name),
+        *size_cells(mode.count, summary),
         html.Td(f"{100 * mode.stability:.0f} %", className="shaky" if mode.stability < SHAKY else ""),
     ]
     attributes: Json = {"aria-current": str(chosen).lower(), **choose_mode.on_click(index)}
     return html.Tr(cells, **attributes)
 
 
-@painter([*MAP, SEARCHING["found"]], region=Id.MODE_MAP_REGION)
+@painter([*MAP, SEARCHING["found"]], ALONE, region=Id.MODE_MAP_REGION)
 def draw_mode_map(tab: Tab) -> Painting:
     """The whole population, so that a chosen mode's cells are seen among the others."""
     sample, view = tab.sample, tab.view
@@ -157,7 +166,9 @@ def choose_mode(tab: Tab, index: int) -> Changes:
 
 @Action
 def download_modes(tab: Tab) -> Download:
-    if (found := tab.search.found) is None:
+    if is_pooled(tab) and (shared := pooled_search(tab).found):
+        return pooled_spreadsheet(tab, shared)
+    if is_pooled(tab) or (found := tab.search.found) is None:
         raise FlowvizError("The search has not finished. Wait for the table, then download it.")
     rows = described.spreadsheet_rows(tab.tube.name, population_name(tab.search.plane), found.summary)
     state = str(compensation_state(tab.sample, tab.tube.compensation))

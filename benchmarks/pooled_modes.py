@@ -1,0 +1,87 @@
+"""Modes across simulated experiments: whether a rare population survives, and whether shifts split one.
+
+    python -m benchmarks.pooled_modes [draws [first seed [part of a case's name]]]
+
+Seeds below 1,000 were used while the method was made, and the published table uses none of them.
+"""
+
+import sys
+import time
+import tracemalloc
+from dataclasses import dataclass
+
+import numpy as np
+
+from tests.pooled_truth import MARKERS, POSITIVE, RARE, experiment_of, kept_labels, simulated_tube
+
+
+@dataclass(frozen=True)
+class Case:
+    tubes: int = 32
+    events: int = 10_000
+    jitter: float = 0.3  # each tube's own shift along each marker, in σ
+    batch: float = 0.0  # how far the first `moved` tubes are shifted along three markers, in σ
+    moved: int = 16
+    rare: float = 0.0  # in the last two tubes
+    rare_markers: tuple[int, ...] = POSITIVE[RARE]
+    skewed: bool = False
+
+
+CASES = {
+    "0.5 % in 2 of 32 tubes, two markers from its neighbour": Case(rare=0.005),
+    "The same, skewed": Case(rare=0.005, skewed=True),
+    "0.5 % in 2 of 32 tubes, one marker from its neighbour": Case(rare=0.005, rare_markers=(3, 4)),
+    "Every tube shifted by 0.7 σ on each marker": Case(jitter=0.7),
+    "Half of the tubes shifted by 2.5 σ on three markers": Case(batch=2.5),
+    "One tube shifted by 2.5 σ on three markers": Case(batch=2.5, moved=1),
+}
+LARGE = Case(tubes=400, rare=0.005)
+
+
+def tubes_of(case: Case, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    rng = np.random.default_rng(seed)
+    batch = case.batch * (rng.permutation(len(MARKERS)) < 3)
+    shifts = rng.normal(0, case.jitter, (case.tubes, len(MARKERS)))
+    shifts[: case.moved] += batch
+    return [
+        simulated_tube(
+            rng, case.events, shift, case.rare * (n >= case.tubes - 2), case.rare_markers, case.skewed
+        )
+        for n, shift in enumerate(shifts)
+    ]
+
+
+def scores(tubes: list[tuple[np.ndarray, np.ndarray]]) -> tuple[int, list[float], float]:
+    """The number of modes, each true population's F1 against its best mode, and the search's CPU seconds."""
+    experiment, start = experiment_of(tubes), time.process_time()
+    found = experiment.find_modes()
+    seconds, modes = time.process_time() - start, len(found.summary.modes)
+    truth, labels = np.concatenate([own for _, own in tubes]), np.concatenate(kept_labels(experiment, found))
+    table = np.zeros((truth.max() + 1, modes + 1))
+    np.add.at(table, (truth, labels), 1)
+    f1 = 2 * table[:, :-1] / (table.sum(axis=1)[:, None] + table.sum(axis=0)[:-1])
+    return modes, f1.max(axis=1).tolist(), seconds
+
+
+def main(draws: int = 5, first_seed: int = 1000, only: str = "") -> None:
+    print("| Simulated experiment | One mode for each population | Modes | Lowest F1 | CPU seconds |")
+    print("| --- | --- | --- | --- | --- |")
+    for name, case in CASES.items():
+        if only in name:
+            runs = [scores(tubes_of(case, first_seed + draw)) for draw in range(draws)]
+            right = sum(modes == len(f1) and min(f1) > 0.5 for modes, f1, _ in runs)
+            counts = " to ".join(dict.fromkeys(str(pick(run[0] for run in runs)) for pick in (min, max)))
+            lowest, seconds = min(min(run[1]) for run in runs), np.median([run[2] for run in runs])
+            print(f"| {name} | {right} of {draws} | {counts} | {lowest:.2f} | {seconds:.1f} |", flush=True)
+    if only in "400 tubes":
+        experiment = experiment_of(tubes_of(LARGE, first_seed))
+        tracemalloc.start()
+        found = experiment.find_modes()
+        peak, rarest = tracemalloc.get_traced_memory()[1] / 1e6, found.by_sample().iloc[:, -2]
+        print(f"\n400 tubes: {len(found.summary.modes)} modes, in {peak:.0f} MB beyond the events.", end=" ")
+        print(f"The smallest has {rarest[-2:].sum()} events in the two tubes with 100 rare ones,", end=" ")
+        print(f"and {rarest[:-2].sum()} elsewhere.")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:3]), *sys.argv[3:4])  # type: ignore[arg-type]

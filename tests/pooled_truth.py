@@ -1,0 +1,41 @@
+"""Simulated tubes of one panel, with each event's true population."""
+
+import numpy as np
+
+from flowviz import Sample, open_experiment
+
+MARKERS = ["CD3", "CD4", "CD8", "CD19", "CD25", "CD44", "CD56", "CD69"]
+POSITIVE = [(0, 1), (0, 2), (3,), (6,), (0, 1, 5), (4, 7, 3)]  # each population's markers; the last is rare
+SHARES = np.array([0.4, 0.25, 0.2, 0.1, 0.05])
+RARE = len(SHARES)
+APART, SPREAD = 6.0, 0.45  # from negative to positive in σ, and σ on an arcsinh scale
+
+
+def simulated_tube(rng, events, shift=0.0, rare=0.0, rare_markers=POSITIVE[RARE], skewed=False):
+    """Values and true labels. `shift` is in σ, for each marker or for all."""
+    shares = rng.dirichlet(200 * SHARES)
+    labels = rng.choice(RARE, events, p=shares)
+    labels[rng.choice(events, round(rare * events), replace=False)] = RARE
+    centres = np.zeros((RARE + 1, len(MARKERS)))
+    for population, markers in enumerate([*POSITIVE[:RARE], rare_markers]):
+        centres[population, list(markers)] = APART
+    shape = (events, len(MARKERS))
+    noise = (rng.gamma(8, size=shape) - 8) / np.sqrt(8) if skewed else rng.normal(size=shape)
+    noise = 0.95 * noise + 0.3 * rng.normal(size=(events, 1))
+    return 150 * np.sinh(SPREAD * (centres[labels] + noise + shift) + 0.5), labels
+
+
+def as_sample(values, name):
+    detectors = [f"FL{n}-A" for n in range(1, len(MARKERS) + 1)]
+    return Sample.from_array(values, detectors, labels=MARKERS, name=name, simulated=True)
+
+
+def experiment_of(tubes):
+    return open_experiment([as_sample(values, f"Tube {n}") for n, (values, _) in enumerate(tubes, 1)])
+
+
+def kept_labels(experiment, found):
+    """Each tube's events' modes, from 0, or -1, as the populations kept from `found` hold them."""
+    experiment.keep_modes(found, {f"Mode {n}": n for n in range(1, len(found.summary.modes) + 1)})
+    masks = (np.array(list(tube.gates.masks(tube.sample).values())) for tube in experiment.tubes())
+    return [np.where(each.any(axis=0), each.argmax(axis=0), -1) for each in masks]
