@@ -25,11 +25,13 @@ class Case:
     rare: float = 0.0  # in the last two tubes
     rare_markers: tuple[int, ...] = POSITIVE[RARE]
     skewed: bool = False
+    top: int | None = 262_144
 
 
 CASES = {
     "0.5 % in 2 of 32 tubes, two markers from its neighbour": Case(rare=0.005),
     "The same, skewed": Case(rare=0.005, skewed=True),
+    "The same, from tables, whose short scales squeeze the positives": Case(rare=0.005, top=None),
     "0.5 % in 2 of 32 tubes, one marker from its neighbour": Case(rare=0.005, rare_markers=(3, 4)),
     "Every tube shifted by 0.7 σ on each marker": Case(jitter=0.7),
     "Half of the tubes shifted by 2.5 σ on three markers": Case(batch=2.5),
@@ -51,9 +53,10 @@ def tubes_of(case: Case, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
     ]
 
 
-def scores(tubes: list[tuple[np.ndarray, np.ndarray]]) -> tuple[int, list[float], float]:
+def scores(case: Case, seed: int) -> tuple[int, list[float], float]:
     """The number of modes, each true population's F1 against its best mode, and the search's CPU seconds."""
-    experiment, start = experiment_of(tubes), time.process_time()
+    tubes = tubes_of(case, seed)
+    experiment, start = experiment_of(tubes, case.top), time.process_time()
     found = experiment.find_modes()
     seconds, modes = time.process_time() - start, len(found.summary.modes)
     truth, labels = np.concatenate([own for _, own in tubes]), np.concatenate(kept_labels(experiment, found))
@@ -68,7 +71,7 @@ def main(draws: int = 5, first_seed: int = 1000, only: str = "") -> None:
     print("| --- | --- | --- | --- | --- |")
     for name, case in CASES.items():
         if only in name:
-            runs = [scores(tubes_of(case, first_seed + draw)) for draw in range(draws)]
+            runs = [scores(case, first_seed + draw) for draw in range(draws)]
             right = sum(modes == len(f1) and min(f1) > 0.5 for modes, f1, _ in runs)
             counts = " to ".join(dict.fromkeys(str(pick(run[0] for run in runs)) for pick in (min, max)))
             lowest, seconds = min(min(run[1]) for run in runs), np.median([run[2] for run in runs])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from flowviz import Sample, open_experiment
+from flowviz.cytometry.channel import Channel
 
 MARKERS = ["CD3", "CD4", "CD8", "CD19", "CD25", "CD44", "CD56", "CD69"]
 POSITIVE = [(0, 1), (0, 2), (3,), (6,), (0, 1, 5), (4, 7, 3)]  # each population's markers; the last is rare
@@ -25,13 +26,14 @@ def simulated_tube(rng, events, shift=0.0, rare=0.0, rare_markers=POSITIVE[RARE]
     return 150 * np.sinh(SPREAD * (centres[labels] + noise + shift) + 0.5), labels
 
 
-def as_sample(values, name):
-    detectors = [f"FL{n}-A" for n in range(1, len(MARKERS) + 1)]
-    return Sample.from_array(values, detectors, labels=MARKERS, name=name, simulated=True)
+def as_sample(values, name, top):
+    channels = [Channel(n, f"FL{n + 1}-A", marker, top) for n, marker in enumerate(MARKERS)]
+    return Sample.from_array(values, channels=channels, name=name, simulated=True)
 
 
-def experiment_of(tubes):
-    return open_experiment([as_sample(values, f"Tube {n}") for n, (values, _) in enumerate(tubes, 1)])
+def experiment_of(tubes, top=262_144):
+    """`top` is the detectors' range. A table gives none."""
+    return open_experiment([as_sample(values, f"Tube {n}", top) for n, (values, _) in enumerate(tubes, 1)])
 
 
 def kept_labels(experiment, found):

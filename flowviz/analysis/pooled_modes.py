@@ -81,7 +81,9 @@ def search_together(
         progress: Called often with the fraction done. It may raise to cancel.
     """
     checked, named = _checked(options), with_dyes(sample, compensation)
-    dimensions, rng = dimensions_along(named, axes), np.random.default_rng(0)
+    # An axis may end short of a bright population that only some tubes have.
+    wider = [replace(axis, bounds=(axis.bounds[0], 2 * axis.bounds[1] - axis.bounds[0])) for axis in axes]
+    dimensions, rng = dimensions_along(named, wider), np.random.default_rng(0)
 
     def tubes(start: float, end: float) -> Iterator[Source]:
         for done, source in enumerate(sources):
@@ -100,7 +102,7 @@ def search_together(
     joined = joined_at_zero(points.T, displays).T
     fits = pooled_fits(joined, looks, checked, stage(progress, 0.1, 0.25), stage(progress, 0.6, 0.7))
 
-    ends = joined_at_zero(np.array([dimension.clamp for dimension in dimensions], float).T, displays)
+    ends = joined_at_zero(np.transpose([axis.bounds for axis in axes]), displays)
     copies = ShiftedCopies(fits, SMALL_SHIFT * (ends[1] - ends[0]))
     census = _Census(dimensions, classifier_of(fits, displays))
     for tube in tubes(0.7, 0.98):

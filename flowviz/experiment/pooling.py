@@ -123,7 +123,9 @@ def shared_modes(
         progress: Called often with the fraction done. It may raise to cancel.
     """
     leader = leading_tube(tube_of, entries)
-    channels = channels_of(leader.sample, ModeSearch(channels=options.channels, compensation=leader.compensation))
+    channels = channels_of(
+        leader.sample, ModeSearch(channels=options.channels, compensation=leader.compensation)
+    )
     # A range is only a view, and would pile up the events beyond it.
     wanted = (leader.axis(key_of(leader.with_dyes, each)).but(low=None, high=None) for each in channels)
     axes = [leader.drawn(axis) for axis in wanted]

@@ -45,7 +45,7 @@ def pooled_fits(
             if (own := _usable(points, rng)).shape[1] >= _FEWEST_IN_TUBE:
                 yield scaling(untied(own, rng))[0]
 
-    rare = rare_populations(common, sample.shape[1], scaled(), options.threshold + 1, testing)
+    rare = rare_populations(common, sample, scaled(), options.threshold + 1, testing)
     return [scaling.undone(population) for population in (*common, *rare)]
 
 

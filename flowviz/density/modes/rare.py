@@ -1,7 +1,7 @@
 """Populations that a few tubes hold, and that a sample of all tubes thins out too far to show.
 
-Each tube proposes the tightest knots among the events that the common populations explain worst. Knots that
-lie together in several tubes are pooled, and each must then pass the same test for a dip as any other mode.
+Each tube proposes the knots at a population's edge that it has in excess of the sample of all tubes. Knots
+that lie together in several tubes are pooled, and must then pass the same test for a dip as any other mode.
 """
 
 import heapq
@@ -15,22 +15,28 @@ from numpy.typing import NDArray
 from flowviz.density.modes.cuts import Group
 from flowviz.density.modes.dips import Singles, deepest_dips
 from flowviz.density.modes.ellipsoid import squared_lengths
+from flowviz.density.modes.grid import Floats
 from flowviz.density.modes.membership import StudentFit
 from flowviz.density.modes.options import Progress
 
-_FEWEST_IN_KNOT = 8
+_FEWEST_IN_KNOT = 12
 _FEWEST_IN_MODE = 20
-_MOST_STRAYS = 600  # of one population in one tube, among which a knot is looked for
-_KNOTS_PER_POPULATION = 3
+_OUTSKIRTS = 2000  # of one population's events in one tube: the outermost, where knots are looked for
+_SEEDS = 100
+_SEED_SIZES = np.array([12, 24, 48, 96, 192])
+_MOST_USUAL = 6000  # of its events in all tubes, which say how many to expect
+_KNOTS_PER_POPULATION = 2
 _SURROUNDINGS = 1000  # events around a knot, against which it must show a dip
-_LEAST_DEPTH = -1.0  # a knot that is this far from passing alone can still pass with its like
+_LEAST_EXCESS = 8.0  # a log likelihood ratio. It only saves time, since the dip decides.
 _MOST_KNOTS = 150  # of all tubes, which bounds the memory
-_MOST_POOLED = 8
+_LEAST_DEPTH = -0.6  # a knot this far from showing a dip alone can still show one with its like
+_MOST_TESTED = 40
+_POOLED = (8, 4, 2, 1)  # tubes whose knots are tested together, until some pass
 
 
 @dataclass(frozen=True, eq=False)
 class _Knot:
-    depth: float
+    depth: float  # of the dip before it, in its own tube
     tube: int
     tube_size: int
     host: int  # the population that it strays from
@@ -41,30 +47,35 @@ class _Knot:
 
 
 def rare_populations(
-    common: Sequence[StudentFit], pooled_size: int, tubes: Iterable[Singles], fewest: int, progress: Progress
+    common: Sequence[StudentFit], pool: Singles, tubes: Iterable[Singles], fewest: int, progress: Progress
 ) -> list[StudentFit]:
     """The populations to add to the `common` ones. One tube is in memory at a time.
 
     Args:
         common: Fitted to a sample of all tubes.
-        pooled_size: The events in that sample.
+        pool: That sample (d, n), in random order.
         tubes: Each one's events (d, n), in random order.
         fewest: Events that a population needs.
         progress: Told of the tests that follow the last tube.
     """
-    proposed = chain.from_iterable(_knots(common, events, tube) for tube, events in enumerate(tubes))
-    knots = heapq.nlargest(_MOST_KNOTS, proposed, key=lambda knot: knot.depth)
+    hosts = _likeliest(common, pool)
+    usual = [each.whitened(pool[:, hosts == host]) for host, each in enumerate(common)]
+    proposed = chain.from_iterable(_knots(common, usual, events, tube) for tube, events in enumerate(tubes))
+    hopeful = (knot for knot in proposed if knot.depth > _LEAST_DEPTH)
+    knots = heapq.nlargest(_MOST_KNOTS, hopeful, key=lambda knot: knot.depth)
+    # A knot that its own tube parts from one population, but not from the next, is the edge of that one.
+    knots = [knot for knot in knots if knot.depth <= 0 or _beyond_the_dip([knot]).size]
     found: list[StudentFit] = []
-    for done, knot in enumerate(knots):
-        progress(done / len(knots))
+    for done, knot in enumerate(knots[:_MOST_TESTED]):
+        progress(done / _MOST_TESTED)
         if _likeliest([*common, *found], knot.centre[:, None])[0] >= len(common):
             continue
         alike = _alike(knot, knots, common[knot.host])
-        for group in [alike, [knot]] if len(alike) > 1 else [alike]:
+        for group in (alike[:size] for size in dict.fromkeys(min(most, len(alike)) for most in _POOLED)):
             if (members := _beyond_the_dip(group)).shape[1] >= max(fewest, _FEWEST_IN_MODE):
                 population = StudentFit(members)
                 # As high as it is in the tubes that hold it, or its neighbours would take its edges there.
-                population.log_height += float(np.log(pooled_size / sum(each.tube_size for each in group)))
+                population.log_height += float(np.log(pool.shape[1] / sum(each.tube_size for each in group)))
                 found.append(population)
                 break
     return found
@@ -80,46 +91,63 @@ def _reach(dimensions: int) -> float:
     return float(dimensions + 3 * np.sqrt(dimensions) + 1)
 
 
-def _knots(common: Sequence[StudentFit], events: Singles, tube: int) -> Iterator[_Knot]:
-    hosts, reach = _likeliest(common, events), _reach(len(events))
-    for host, population in enumerate(common):
-        if np.count_nonzero(own := hosts == host) < _FEWEST_IN_KNOT:
+def _knots(
+    common: Sequence[StudentFit], usual: Sequence[Singles], events: Singles, tube: int
+) -> Iterator[_Knot]:
+    """`usual` has each population's whitened events in the sample of all tubes."""
+    hosts, pooled_size = _likeliest(common, events), sum(each.shape[1] for each in usual)
+    for host, (population, others) in enumerate(zip(common, usual, strict=True)):
+        if len(own := np.flatnonzero(hosts == host)) < _FEWEST_IN_KNOT or not others.size:
             continue
-        white = population.whitened(events)
-        # From where the population lies in this tube, unless what it has here is something else.
-        middle = np.median(white[:, own][:, :2000], axis=1, keepdims=True)
-        white -= middle * (squared_lengths(middle) < reach)
-        strays = own & (squared_lengths(white) > reach)
+        white, weight = population.whitened(events), len(hosts) / pooled_size
+        shift = np.median(white[:, own[:2000]], axis=1) - np.median(others[:, :2000], axis=1)
+        if shift @ shift < _reach(len(shift)):  # else what this tube has here is something else
+            white, weight = white - shift[:, None].astype(np.float32), len(own) / others.shape[1]
+        channels = np.linalg.inv(population.whitening)
+        lengths = squared_lengths(white[:, own])
+        outskirts = own[(order := np.argsort(-lengths)[:_OUTSKIRTS])]
+        others = others[:, squared_lengths(others) >= lengths[order[-1]]]
+        weight *= max(others.shape[1] / _MOST_USUAL, 1)
         for _ in range(_KNOTS_PER_POPULATION):
-            if np.count_nonzero(strays) < _FEWEST_IN_KNOT:
+            if len(outskirts) < _FEWEST_IN_KNOT:
                 break
-            centre = _tightest(white[:, strays][:, :_MOST_STRAYS], reach)
-            distances = squared_lengths(white - centre[:, None])
-            inner = strays & (distances < reach)
-            if (count := np.count_nonzero(inner)) < _FEWEST_IN_KNOT:
+            excess, knot = _most_in_excess(white[:, outskirts], others[:, :_MOST_USUAL], weight, channels)
+            if excess < _LEAST_EXCESS:
                 break
-            strays &= ~inner
-            near = np.argsort(distances)[: np.count_nonzero(distances < reach) + _SURROUNDINGS]
-            near = np.sort(near)[: 4 * _SURROUNDINGS]
-            line = centre @ white[:, near]
-            between = np.array([[0], [centre @ centre]], np.float32)
-            depth = float(deepest_dips(line[None], between).depth[0])
-            if depth > _LEAST_DEPTH and count < len(hosts):
-                place = events[:, inner].mean(axis=1)
-                yield _Knot(depth, tube, len(hosts), host, place, events[:, near], inner[near], hosts[near])
+            rows, outskirts = outskirts[knot], np.delete(outskirts, knot)
+            middle = white[:, rows].mean(axis=1)
+            near = np.argsort(squared_lengths(white - middle[:, None]))[: 2 * len(rows) + _SURROUNDINGS]
+            between = np.array([[0], [middle @ middle]], np.float32)
+            line = middle @ white[:, near[hosts[near] == host]]
+            depth = float(deepest_dips(line[None], between).depth[0]) if len(line) > 1 else -np.inf
+            centre, inner = events[:, rows].mean(axis=1), np.isin(near, rows)
+            yield _Knot(depth, tube, len(hosts), host, centre, events[:, near], inner, hosts[near])
 
 
-def _tightest(strays: Singles, reach: float) -> Singles:
-    """The middle of the strays around the one whose neighbours are closest."""
-    lengths = squared_lengths(strays)
-    apart = lengths[:, None] + lengths - 2 * strays.T @ strays
-    rank = _FEWEST_IN_KNOT - 1
-    seed = np.partition(apart, rank, axis=1)[:, rank].argmin()
-    centre: Singles = strays[:, np.argsort(apart[seed])[:_FEWEST_IN_KNOT]].mean(axis=1)
-    for _ in range(2):
-        if (inner := squared_lengths(strays - centre[:, None]) < reach).any():
-            centre = strays[:, inner].mean(axis=1)
-    return centre
+def _most_in_excess(own: Singles, others: Singles, weight: float, channels: Singles) -> tuple[float, NDArray[np.intp]]:
+    """The edge in which `own` most outnumbers `others`, each of which stands for `weight` of its events.
+
+    An edge is all that lies beyond some point on a line. Lines start along `channels` or towards the events
+    that `own` has first, and are turned to the middle of what they find. It returns the Poisson log
+    likelihood ratio, and the events in that edge.
+    """
+    lines = np.vstack([channels, -channels, own[:, : 3 * _SEEDS : 3].T])
+    sizes = _SEED_SIZES[own.shape[1] >= _SEED_SIZES]
+    starts = np.sort(lines @ own, axis=1)[:, -sizes]
+    along = lines @ others
+    rivals = np.transpose([np.count_nonzero(along >= start[:, None], axis=1) for start in starts.T])
+    line = lines[_excess(sizes, weight * (1 + rivals)).max(axis=1).argmax()]
+    for _ in range(4):
+        order = np.argsort(inwards := -line @ own)
+        rivals = np.searchsorted(np.sort(-line @ others), inwards[order])
+        ratios = _excess(np.arange(1, len(order) + 1), weight * (1 + rivals))
+        knot = order[: max(int(ratios.argmax()) + 1, _FEWEST_IN_KNOT)]
+        line = own[:, knot].mean(axis=1)
+    return float(ratios.max()), knot
+
+
+def _excess(counts: NDArray[np.intp], expected: Floats) -> Floats:
+    return np.asarray((counts * np.log(counts / expected) - counts + expected) * (counts > expected))
 
 
 def _alike(knot: _Knot, knots: Sequence[_Knot], host: StudentFit) -> list[_Knot]:
@@ -129,7 +157,7 @@ def _alike(knot: _Knot, knots: Sequence[_Knot], host: StudentFit) -> list[_Knot]
         offset = host.whitening @ (other.centre - knot.centre)
         if offset @ offset < _reach(len(offset)):
             by_tube.setdefault(other.tube, other)
-    return list(by_tube.values())[:_MOST_POOLED]
+    return list(by_tube.values())
 
 
 def _beyond_the_dip(knots: Sequence[_Knot]) -> Singles:
@@ -141,8 +169,7 @@ def _beyond_the_dip(knots: Sequence[_Knot]) -> Singles:
     tested = [host for host in np.argsort(-around)[:3] if around[host] >= _FEWEST_IN_MODE]
     if not tested or np.count_nonzero(inner) < _FEWEST_IN_MODE:
         return events[:, :0]
-    members = inner.copy()
-    # Knots that a nearer population's edge joins up with are part of that population.
+    members = inner | np.isin(hosts, tested)
     for host in tested:
         both = np.flatnonzero(inner | (hosts == host))
         cut = Group(events[:, both]).cut_between(inner[both])
