@@ -124,7 +124,9 @@ def _knots(
             yield _Knot(depth, tube, len(hosts), host, centre, events[:, near], inner, hosts[near])
 
 
-def _most_in_excess(own: Singles, others: Singles, weight: float, channels: Singles) -> tuple[float, NDArray[np.intp]]:
+def _most_in_excess(
+    own: Singles, others: Singles, weight: float, channels: Singles
+) -> tuple[float, NDArray[np.intp]]:
     """The edge in which `own` most outnumbers `others`, each of which stands for `weight` of its events.
 
     An edge is all that lies beyond some point on a line. Lines start along `channels` or towards the events
