@@ -134,7 +134,8 @@ def give_matrix(tab: Tab, matrix: NamedMatrix, name: str, target: object) -> Out
         raise FlowvizError(reasons[0])
     tab.edit(lambda document: edits.set_matrix(document, tubes, matrix, name), f"Apply a matrix to {wording}")
     notice = f"The matrix now applies to {len(tubes)} tube{'s' * (len(tubes) > 1)}, and the gates follow."
-    left = f" {len(reasons)} left unchanged, such as {reasons[0]}" if reasons else ""
+    who = f"{len(reasons)} are left unchanged, such as" if reasons[1:] else "One is left unchanged,"
+    left = f" {who} {reasons[0]}" if reasons else ""
     return Outcome(NO_ZOOM, notice + left)
 
 
