@@ -141,7 +141,7 @@ def row(make: Maker, seeds: range) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    first, count = map(int, sys.argv[1:] or (1000, 10))
+    first, count = map(int, sys.argv[1:] or (2000, 5))
     makers = SHAPES | HELD_OUT | (REAL if DATA.exists() else {})
     rows = ([name, *row(make, range(first, first + count))] for name, make in makers.items())
     table(["Mean F1 (worst)", *CHANGES.values()], rows)

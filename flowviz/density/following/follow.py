@@ -15,6 +15,7 @@ Outcome = Literal["moved", "steady", "absent", "too few"]
 FEWEST = 20  # cells
 ABSENT = 0.04  # of its share in the reference; a population that has less is gone
 STRAYED = 0.25  # the same, for one that is found apart from the others, where a remnant could pass for it
+DISTINCT = 1.2  # log-likelihood that each cell of such a population must gain
 SURE = 4.0  # standard errors
 TRIFLE = 0.04  # of the population's width; a smaller move is none
 
@@ -107,7 +108,10 @@ def drift_from(reference: Reference | None, points: Floats) -> Drift:
     if own.any() and not own.all():
         alone = align_own(mixture, own, whole, cells)
         is_near = is_present and _distance(reference.held, alone, whole) < 1
-        if is_near or _kept(reference, cells, alone) >= STRAYED:
+        # Cells that the other components explain nearly as well are a neighbour's, and not the gate's.
+        claimed = alone.mixture.weights[own].sum() * cells.total
+        is_distinct = is_present or alone.likelihood - whole.likelihood > DISTINCT * claimed
+        if is_near or (is_distinct and _kept(reference, cells, alone) >= STRAYED):
             is_present = True
             if _differs(reference, cells, alone, fit, own):
                 fit = alone if _differs(reference, cells, alone, still, own) else still

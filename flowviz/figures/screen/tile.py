@@ -46,7 +46,16 @@ def tile(figure: MapFigure) -> Json:
         _node("path", d=path(lines.x, lines.y), fill="none", stroke=figure.line_colour, stroke_width=8 * FINE)
     )
     outlines = "".join(path(*line.T) for gate in figure.gates for line in gate.lines)
-    content.append(_node("path", d=outlines, fill="none", stroke=palette.ALERT, stroke_width=14 * FINE))
+    content.append(
+        _node(
+            "path",
+            className="outlines",
+            d=outlines,
+            fill="none",
+            stroke=palette.ALERT,
+            stroke_width=14 * FINE,
+        )
+    )
     return _node(
         "svg",
         _node("svg", *content, width=SIDE, height=SIDE, viewBox=f"0 0 {SIDE * FINE} {SIDE * FINE}"),

@@ -11,6 +11,7 @@ from flowviz.analysis.populations import path_name
 from flowviz.analysis.unusual_tubes import FEWEST_PEERS, Finding, find_unusual, gate_fit
 from flowviz.errors import FlowvizError
 from flowviz.experiment.scopes import scopes_in_force
+from flowviz.web.pages.review import drift
 from flowviz.web.pages.review.subject import (
     RANKING,
     REVIEW,
@@ -71,7 +72,12 @@ def layout() -> list[Component]:
     return [
         html.Section([header, html.Div(populations.layout(), className="fills")], className="card"),
         html.Div(
-            [html.Div(strip, className="strip"), html.Div(bar, className="gating-bar"), grid],
+            [
+                html.Div(strip, className="strip"),
+                html.Div(bar, className="gating-bar"),
+                *drift.layout(),
+                grid,
+            ],
             className="fills",
         ),
         dcc.Store(Id.REVIEW_VALUES),
@@ -110,7 +116,9 @@ def rank_tubes(tab: Tab) -> Painting:
     return Painting(changes=changes)
 
 
-@painter([*TUBE, *SELECTION, SMOOTHING, CONTOURS, REVIEW, RANKING, MOVES], region=Id.REVIEW_GRID)
+@painter(
+    [*TUBE, *SELECTION, SMOOTHING, CONTOURS, REVIEW, RANKING, MOVES, drift.FOLLOWING], region=Id.REVIEW_GRID
+)
 def lay_out_review(tab: Tab) -> Painting:
     document, settings, ranking = tab.document, tab.read(REVIEW), tab.read(RANKING)
     population, plane, column = selected_population(tab), shared_plane(tab), grouping(tab)

@@ -13,6 +13,7 @@ from flowviz.figures.gates import gate_percent
 from flowviz.figures.panels import gated_map
 from flowviz.figures.screen.parts import node
 from flowviz.figures.screen.tile import tile
+from flowviz.web.pages.review.drift import on_tile
 from flowviz.web.pages.review.subject import RANKING, ranking_key, tile_plane
 from flowviz.web.panels.gate_scope import move_gate, override_mark
 from flowviz.web.panels.gate_selection import selected_population
@@ -48,7 +49,8 @@ def draw_review_tiles(tab: Tab) -> Painting:
         if not outlines:  # as for a Boolean gate
             figure = with_backgated(figure, tube.sample, plane, key)
         layers[sample_id] = {"gates": outlines, "bounds": [figure.x.bounds, figure.y.bounds], "axes": [x, y]}
-        plot = [tile(replace(figure, gates=())), node("svg", svg=True, className="gate-layer")]
+        suggested, offer = on_tile(tab, tube, plane)
+        plot = [tile(replace(figure, gates=suggested)), node("svg", svg=True, className="gate-layer")]
         name = button(
             tube.short_name,
             look="quiet",
@@ -59,6 +61,7 @@ def draw_review_tiles(tab: Tab) -> Painting:
             html.Header([html.H3(name), html.B(gate_percent(held.events / parent), className="percent")]),
             html.P(f"{held.events:,} of {parent:,}{' (pinned)' * (key in tube.pinned)}", className="caption"),
             node("div", *plot, className="tile-plot", tabindex=0, aria_label=f"The gate in {tube.name}"),
+            *offer,
             *_remarks(tab, tube, gate.id),
             html.P(figure.caption, className="note"),
         ]
