@@ -71,7 +71,8 @@ def _differing(names: Sequence[str]) -> dict[str, str]:
     if start and all(parts[start].isdecimal() for parts in split) and len(split[0][start - 2]) <= 12:
         start -= 2  # "Tube_7" says more than "7"
     kept = ["".join(parts[start : len(parts) - end]) for parts in split]
-    return {name: part or name for name, part in zip(names, kept, strict=True)}
+    closed = [part + ")" * (part.count("(") - part.count(")")) for part in kept]  # "CD4 (Beads"
+    return {name: part or name for name, part in zip(names, closed, strict=True)}
 
 
 def _shared(split: Sequence[list[str]], most: int) -> int:
