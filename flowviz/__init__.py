@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from flowviz.density.estimate import estimate as estimate
     from flowviz.density.following.follow import find_drift as find_drift
     from flowviz.density.following.follow import follow_gate as follow_gate
+    from flowviz.density.peaks.finding import find_peaks as find_peaks
     from flowviz.experiment import Experiment as Experiment
     from flowviz.experiment.opening import open_experiment as open_experiment
     from flowviz.io import read as read
@@ -45,6 +46,7 @@ _HOMES = {
     "estimate": "density.estimate",
     "find_drift": "density.following.follow",
     "follow_gate": "density.following.follow",
+    "find_peaks": "density.peaks.finding",
     "find_modes": "notebook.modes",
     "plot": "notebook.plots",
     "Experiment": "experiment",

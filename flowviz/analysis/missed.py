@@ -4,7 +4,7 @@ from flowviz.analysis.cache import cached
 from flowviz.analysis.projection import project
 from flowviz.analysis.settings import Plane
 from flowviz.cytometry.sample import Sample
-from flowviz.density.peaks.missed import Peak, find_peaks
+from flowviz.density.peaks.finding import Peak, peaks_in
 
 
 def peaks_on(sample: Sample, plane: Plane) -> tuple[Peak, ...]:
@@ -13,4 +13,4 @@ def peaks_on(sample: Sample, plane: Plane) -> tuple[Peak, ...]:
 
 @cached
 def _peaks(sample: Sample, plane: Plane) -> tuple[Peak, ...]:
-    return find_peaks(project(sample, plane).binned)
+    return peaks_in(project(sample, plane).binned)

@@ -5,7 +5,8 @@ from flowviz import FlowvizError, contour_map, estimate
 from flowviz.density.binning.binned import bin_events
 from flowviz.density.contours.rules import RULES
 from flowviz.density.estimators import ESTIMATORS
-from flowviz.density.peaks.missed import find_peaks, missed_peaks
+from flowviz.density.peaks.finding import peaks_in
+from flowviz.density.peaks.missed import missed_peaks
 
 SQUARE = ((0, 1), (0, 1))
 SHAPES = {
@@ -20,7 +21,7 @@ SHAPES = {
 
 
 def populations(points, size=256):
-    return find_peaks(bin_events(list(points.T), SQUARE, size))
+    return peaks_in(bin_events(list(points.T), SQUARE, size))
 
 
 def mixture(rng, *parts):
@@ -103,4 +104,4 @@ def test_equal_probability_never_leaves_a_population_larger_than_its_step_outsid
 
 def test_one_channel_is_refused():
     with pytest.raises(FlowvizError, match="two channels"):
-        find_peaks(bin_events([np.arange(9.0)]))
+        peaks_in(bin_events([np.arange(9.0)]))

@@ -6,7 +6,7 @@ from flowviz.analysis.maps import map_under, smooth
 from flowviz.analysis.missed import peaks_on
 from flowviz.analysis.settings import View
 from flowviz.cytometry.simulated import simulated_sample
-from flowviz.density.peaks.missed import Peak
+from flowviz.density.peaks.finding import Spot
 from flowviz.figures.bands import band_shares
 from flowviz.figures.maps import describe_map
 from flowviz.figures.missed import missed_marks, missed_sentence, point_out_missed
@@ -47,6 +47,6 @@ def test_a_map_points_at_the_population_that_it_misses():
 
 
 def test_many_are_summed_and_shares_are_of_all_cells_when_zoomed():
-    missed = [Peak((0, 0), 0.04, np.zeros(1, int))] * 5
+    missed = [Spot((0, 0), 0.04, np.zeros(1, int))] * 5
     assert missed_sentence(missed, 0.5) == "5 populations, 10 % in all, have no contour here"
     assert [mark.label for mark in missed_marks(missed, 0.5)] == ["2 %"] * 3

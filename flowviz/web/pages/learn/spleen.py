@@ -7,7 +7,7 @@ from flowviz.analysis.maps import Smoothed
 from flowviz.analysis.missed import peaks_on
 from flowviz.cytometry.sample import Sample
 from flowviz.density.contours.rules import rule_named
-from flowviz.density.peaks.missed import Peak
+from flowviz.density.peaks.finding import Peak
 from flowviz.figures.bands import band_shares
 from flowviz.figures.captions import percent
 from flowviz.figures.description import MapFigure

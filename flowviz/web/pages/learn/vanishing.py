@@ -11,7 +11,8 @@ from flowviz.analysis.maps import Smoothed
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.simulated import T_CELLS
 from flowviz.cytometry.simulated.cytometer import acquire, true_populations
-from flowviz.density.peaks.missed import Peak, missed_peaks
+from flowviz.density.peaks.finding import Spot
+from flowviz.density.peaks.missed import missed_peaks
 from flowviz.figures import palette
 from flowviz.figures.bands import band_shares
 from flowviz.figures.captions import percent
@@ -60,7 +61,7 @@ def tube_with(share: float) -> tuple[Sample, NDArray[np.bool_]]:
     return acquire(experiment), true_populations(experiment) == RARE
 
 
-def _as_population(smoothed: Smoothed, members: NDArray[np.bool_]) -> Peak:
+def _as_population(smoothed: Smoothed, members: NDArray[np.bool_]) -> Spot:
     """From the simulation's own labels, which hold even when the cells are too few to be found."""
     binned = smoothed.projection.binned
     cells = binned.positions[:, members].astype(np.intp)
@@ -68,7 +69,7 @@ def _as_population(smoothed: Smoothed, members: NDArray[np.bool_]) -> Peak:
     distances = np.hypot(*(cells - middle[:, None]))
     core = np.ravel_multi_index(tuple(cells[:, distances <= np.median(distances)]), binned.counts.shape)
     x, y = (float(centres[at]) for centres, at in zip(binned.grid.centres, middle, strict=True))
-    return Peak((x, y), float(members.mean()), np.asarray(core))
+    return Spot((x, y), float(members.mean()), np.asarray(core))
 
 
 def draw(sample: Sample, at: Controls) -> Scene:
