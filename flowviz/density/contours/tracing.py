@@ -59,3 +59,12 @@ class Tracer:
         generator = contourpy.SerialContourGenerator(x, y, heights, _NO_MASK, **_OPTIONS)
         self._generators = [*self._generators[-7:], (level, area, generator)]
         return generator
+
+
+def rings_around(heights: NDArray[np.float64], level: float, grid: Grid) -> list[NDArray[np.float64]]:
+    """The closed rings, each `(m, 2)`, around where any `heights` on a grid exceed a positive `level`."""
+    if heights.max() <= level:
+        return []
+    walled = np.pad(np.pad(heights, 1, mode="edge"), 1, constant_values=-level)
+    vertices, starts = Tracer(walled, grid).trace(level)
+    return np.split(vertices, starts[1:-1])
