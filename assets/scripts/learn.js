@@ -8,10 +8,10 @@
   flowviz.onData("learn-bands", (sent) => (bands = sent));
 
   // Each visit to a step asks its question afresh, so a rehearsal gives nothing away.
-  addEventListener("hashchange", () => flowviz.set("learn", { guess: null, channels: 2 }));
+  addEventListener("hashchange", () => flowviz.set("learn", { guess: null, channels: 2, bump: null }));
 
   function turn(by) {
-    const links = [...document.querySelectorAll("#learn-steps a")];
+    const links = [...document.querySelectorAll("#learn-steps a:not(#learn-reset)")];
     const here = Math.max(links.findIndex((link) => link.hash === location.hash), 0);
     if (links[here + by]) location.hash = links[here + by].hash;
   }

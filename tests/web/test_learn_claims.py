@@ -11,7 +11,7 @@ from flowviz import FlowvizError
 from flowviz.cytometry.simulated import EXPERIMENTS, simulated_sample
 from flowviz.cytometry.simulated.cytometer import true_populations
 from flowviz.density.contours.rules import RULES
-from flowviz.web.pages.learn import STEPS, slices, valley, vanishing
+from flowviz.web.pages.learn import STEPS, bumps, slices, valley, vanishing
 from flowviz.web.pages.learn.step import RARE_SHARES, TENTHS, Controls, opening_view, rule_map
 
 
@@ -156,3 +156,12 @@ def test_every_pair_shows_one_population_fewer_than_there_are():
 def test_an_unknown_rule_is_refused(number, control):
     with pytest.raises(FlowvizError, match="no contour rule 'steep'"):
         scene(number, **{control: "steep"})
+
+
+def test_only_the_bump_of_the_rare_cells_is_real_and_it_comes_back():
+    shown = scene(8, bump="A")
+    assert shown.finding.startswith("You said A, but it is B")
+    assert numbers(shown.finding)[0] == pytest.approx(np.sum(true_populations(bumps.TUBE) == 1), rel=0.25)
+    for panel in ("tested", "run-again"):
+        labels = str(shown.painting.plots[f"learn-{panel}"]["layout"]["annotations"])
+        assert all(label in labels for label in ("A: chance", "B: real", "C: chance"))

@@ -3,6 +3,7 @@ import pytest
 from selenium.webdriver.common.keys import Keys
 
 from flowviz.web.pages.learn import STEPS
+from flowviz.web.pages.learn.step import Controls
 from tests.page import Page
 
 SLIDE = "#learn article"
@@ -40,6 +41,7 @@ def test_the_arrow_keys_walk_through_every_step_and_each_control_changes_its_fin
         5: lambda: page.press("#learn-rarity [role=slider]", *[Keys.ARROW_RIGHT] * 3, Keys.ESCAPE),
         6: lambda: page.press("#learn-boundary [role=slider]", Keys.ARROW_RIGHT, Keys.ESCAPE),
         7: lambda: page.click("#learn-channels label", "All three"),
+        8: lambda: page.click("#learn-bump label", "A"),
     }
     for number, step in STEPS.items():
         assert page.texts(f"{SLIDE} h2") == [step.title]
@@ -52,13 +54,18 @@ def test_the_arrow_keys_walk_through_every_step_and_each_control_changes_its_fin
         assert page.js(MISFITS, SLIDE) == []
         assert page.clipped_on_small_screens() == []
         page.press("body", Keys.ARROW_RIGHT)
-        assert page.driver.current_url.endswith(f"#learn/{min(number + 1, 7)}")
+        assert page.driver.current_url.endswith(f"#learn/{min(number + 1, len(STEPS))}")
 
+    page.go_to("learn/7")
     page.press("body", Keys.ARROW_LEFT)
     page.press("#learn-boundary [role=slider]", Keys.PAGE_DOWN)
     assert page.state("place.step") == "7"
     assert page.state("learn.boundary") == 37
     assert "how many populations" in finding(page)  # the answer is hidden again
+
+    page.click("#learn-reset")
+    assert page.state("place.step") == "1"
+    assert page.state("learn") == Controls().model_dump()
 
 
 def test_pointing_at_a_band_lights_it_in_both_pictures(learn):

@@ -18,7 +18,7 @@ from flowviz.figures.screen.surface import surface_figure
 from flowviz.figures.surfaces import HEIGHTS
 from flowviz.web.band_bar import band_bar
 from flowviz.web.pages.modes.marks import mode_marks
-from flowviz.web.panels import gates, gating_path, populations, smoothing
+from flowviz.web.panels import bump_card, gates, gating_path, populations, smoothing
 from flowviz.web.panels.export import export_button
 from flowviz.web.sections import CONTOURS, DISPLAY, GATING, MAP, MODES, PLANE, SMOOTHING
 from flowviz.web.tab import Tab
@@ -71,7 +71,8 @@ def layout() -> list[Component]:
     return [
         html.P(id=Id.TUBE_FLAG, role="status"),
         html.Div(strip, className="strip"),
-        region(Id.MAPS, [cards, beside]),
+        region(Id.MAPS, [cards, beside, bump_card.layout()]),
+        bump_card.hint_layout(),
         *painters,
     ]
 

@@ -1,4 +1,4 @@
-"""The Learn page: seven steps on what smoothing and contouring choices do, each at its own URL."""
+"""The Learn page: steps on what smoothing and contouring choices do, each at its own URL."""
 
 from enum import auto
 from functools import cache, partial
@@ -11,8 +11,8 @@ from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.settings import Smoothing
 from flowviz.cytometry.simulated import simulated_sample
 from flowviz.errors import FlowvizError
-from flowviz.web.pages.learn import hidden, monument, slices, smoothing, spleen, valley, vanishing
-from flowviz.web.pages.learn.step import LEARN, Step
+from flowviz.web.pages.learn import bumps, hidden, monument, slices, smoothing, spleen, valley, vanishing
+from flowviz.web.pages.learn.step import LEARN, Controls, Step
 from flowviz.web.sections import CONTOURS, DISPLAY, FOCUS, PLACE, SMOOTHING
 from flowviz.web.storage.experiments import EXAMPLE
 from flowviz.web.tab import Tab
@@ -23,12 +23,13 @@ from flowviz.web.wiring.registry import Ids, Json, callback
 from flowviz.web.wiring.sections import Changes
 from flowviz.web.workspace import SIMULATED
 
-_IN_ORDER = (smoothing, monument, slices, spleen, vanishing, valley, hidden)
+_IN_ORDER = (smoothing, monument, slices, spleen, vanishing, valley, hidden, bumps)
 STEPS: dict[int, Step] = {number: module.STEP for number, module in enumerate(_IN_ORDER, 1)}
 
 
 class Id(Ids):
     LEARN_SLIDE = auto()
+    LEARN_RESET = auto()
 
 
 def layout() -> list[Component]:
@@ -44,7 +45,11 @@ def _links() -> html.Div:
         return html.A(str(number), href=f"#learn/{number}", title=STEPS[number].title, **named)
 
     hint = html.Span("← → keys")
-    return html.Div([hint, *map(link, STEPS)], id="learn-steps", role="navigation")
+    afresh = LEARN.replace(Controls()).on_click()
+    reset = html.A(
+        "Reset", id=Id.LEARN_RESET, href="#learn/1", title="Put every step back as it was", **afresh
+    )
+    return html.Div([hint, *map(link, STEPS), reset], id="learn-steps", role="navigation")
 
 
 @cache

@@ -40,6 +40,7 @@ class Controls(Settings):
     rarity: Annotated[int, Field(ge=0, lt=len(RARE_SHARES))] = 0
     boundary: Annotated[int, Field(ge=0, le=100)] = 36
     channels: Literal[2, 3] = 2
+    bump: Literal["A", "B", "C"] | None = None
 
 
 LEARN = Section("learn", Controls, stored=False)
