@@ -43,12 +43,12 @@ TUBE = Experiment(
     ),
 )
 PLANE = Plane(
-    x=AxisSettings(channel="FITC-A", scale="log", low=100, high=100_000),
-    y=AxisSettings(channel="PE-A", scale="log", low=100, high=100_000),
+    x=AxisSettings(channel="FITC-A", scale="log", low=150, high=60_000),
+    y=AxisSettings(channel="PE-A", scale="log", low=150, high=60_000),
 )
 ROUGH = Smoothing(estimator="gaussian", factor=0.33)
 BUMPS = ("A", "B", "C")
-APART = 50  # cells of the grid between two marks
+APART = 80  # cells of the grid between two marks
 
 
 @cache
@@ -102,7 +102,11 @@ def _marks(rough: Smoothed) -> tuple[Mark, ...]:
     """The rare cells, between the two spots on the slopes that stand highest above the usual smoothing."""
     tube, (xs, ys) = runs()[0], rough.density.axes
     usual = smooth(tube, PLANE, Smoothing(estimator="gaussian")).density.values
-    rise = (np.sqrt(rough.density.values) - np.sqrt(usual)) * (usual < usual.max() / 3)
+    rise = (
+        (np.sqrt(rough.density.values) - np.sqrt(usual))
+        * (usual > usual.max() / 8)
+        * (usual < usual.max() / 2.5)
+    )
     places = [peaks_on(tube, PLANE)[-1].location]
     for _ in BUMPS[1:]:
         x, y = places[-1]
