@@ -25,7 +25,7 @@ def verdict(finding: Finding) -> tuple[str, str]:
         return "A real population", "It stands apart by more than chance can explain."
     if finding.host:
         slope = f"the slope of a population of {percent(finding.host.share)}"
-        return "Could be chance", f"It looks like part of {slope}. More events may tell."
+        return "No separate peak", f"It cannot be told from {slope}. It may be chance, or a broad overlap."
     return "Could be chance", "Too few cells gather here to call them a population. More events may tell."
 
 

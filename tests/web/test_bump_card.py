@@ -85,7 +85,7 @@ def test_a_click_or_the_keyboard_opens_the_card_and_a_drawing_tool_does_not(page
     assert "A real population" in page.text("#bump-verdict")
     summit = page.state("probe.point")
     page.press("#map-log", *[Keys.ARROW_LEFT] * 10)
-    assert "Could be chance" in page.text("#bump-verdict")
+    assert page.text("#bump-verdict h3") in ("Could be chance", "No separate peak")
     page.press("#map-log", Keys.ESCAPE)
     assert not card.is_displayed()
 
