@@ -11,7 +11,7 @@
   addEventListener("hashchange", () => flowviz.set("learn", { guess: null, channels: 2, bump: null }));
 
   function turn(by) {
-    const links = [...document.querySelectorAll("#learn-steps a:not(#learn-reset)")];
+    const links = [...document.querySelectorAll("#learn-steps a")];
     const here = Math.max(links.findIndex((link) => link.hash === location.hash), 0);
     if (links[here + by]) location.hash = links[here + by].hash;
   }

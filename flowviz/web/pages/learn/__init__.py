@@ -33,7 +33,9 @@ class Id(Ids):
 
 
 def layout() -> list[Component]:
-    return [html.Div([_links(), html.Div(id=Id.LEARN_SLIDE)], id="learn")]
+    afresh = LEARN.replace(Controls()).on_click()
+    reset = html.A("Reset all steps", id=Id.LEARN_RESET, href="#learn/1", **afresh)
+    return [html.Div([_links(), html.Div(id=Id.LEARN_SLIDE), reset], id="learn")]
 
 
 def _links() -> html.Div:
@@ -45,11 +47,7 @@ def _links() -> html.Div:
         return html.A(str(number), href=f"#learn/{number}", title=STEPS[number].title, **named)
 
     hint = html.Span("← → keys")
-    afresh = LEARN.replace(Controls()).on_click()
-    reset = html.A(
-        "Reset", id=Id.LEARN_RESET, href="#learn/1", title="Put every step back as it was", **afresh
-    )
-    return html.Div([hint, *map(link, STEPS), reset], id="learn-steps", role="navigation")
+    return html.Div([hint, *map(link, STEPS)], id="learn-steps", role="navigation")
 
 
 @cache
