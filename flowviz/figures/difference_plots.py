@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from flowviz.analysis.axes import Axis
 from flowviz.analysis.differences import Compared
-from flowviz.analysis.projection import GRID
+from flowviz.analysis.projection import DOTS_PER_CELL, GRID
 from flowviz.cytometry.ticks import Ticks
 from flowviz.density.differences.regions import Region
 from flowviz.density.differences.windows import centres
@@ -54,7 +54,7 @@ def difference_map(compared: Compared, axes: Sequence[Axis], title: str, note: s
         share_in_view=1,
         line_colour=palette.INK,
         line_width=0.65,
-        dots=Dots(_in_window(shades, compared, axes, GRID, order=0).astype(np.uint8), colours),
+        dots=Dots(_in_window(shades, compared, axes, GRID * DOTS_PER_CELL, order=0).astype(np.uint8), colours),
         marks=_marks(compared.regions, x, y),
         gates=tuple(outlines),
     )
