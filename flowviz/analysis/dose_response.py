@@ -9,9 +9,8 @@ searched for, first on a grid, which leaves no starting guess to go wrong.
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import brentq, minimize, minimize_scalar
-from scipy.special import expit, fdtrc, fdtri
 
 Floats = NDArray[np.float64]
 
@@ -67,7 +66,7 @@ def fit_dose_response(doses: ArrayLike, responses: ArrayLike) -> DoseResponse | 
     total, freedom = len(values), len(values) - 4  # scaled values have a sum of squares of one each
     squares = max(squares, 1e-12 * total)
     reached = _rise(data.logs[[0, -1]], middle, np.exp(slope))
-    if fdtrc(3, freedom, (total - squares) / 3 / (squares / freedom)) > 0.05:
+    if scipy.special.fdtrc(3, freedom, (total - squares) / 3 / (squares / freedom)) > 0.05:
         return NoFit("no clear rise or fall with the dose")
     distance, strays = data.misfit(squares)
     if strays is not False and distance > (CONFIRMED_MISFIT if strays else MISFIT) * abs(rise) * np.ptp(
@@ -78,7 +77,7 @@ def fit_dose_response(doses: ArrayLike, responses: ArrayLike) -> DoseResponse | 
         return NoFit(f"it lies {'below' if middle <= tested[0] else 'above'} the doses tested")
     if reached[0] > PLATEAU or reached[1] < 1 - PLATEAU:
         return NoFit(f"no plateau at {'low' if reached[0] > 1 - reached[1] else 'high'} doses")
-    limit = squares * (1 + fdtri(1, freedom, 0.95) / freedom)
+    limit = squares * (1 + scipy.special.fdtri(1, freedom, 0.95) / freedom)
     low, high = (data.crossing(limit, middle, end) for end in (tested[0], tested[-1]))
     if low is None or high is None:
         return NoFit("its interval runs past the doses tested")
@@ -93,7 +92,7 @@ def _logs(doses: ArrayLike) -> Floats:
 
 
 def _rise(logs: Floats, middle: ArrayLike, slope: ArrayLike) -> Floats:
-    return np.asarray(expit(np.multiply(slope, logs - np.asarray(middle))))
+    return np.asarray(scipy.special.expit(np.multiply(slope, logs - np.asarray(middle))))
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ class _Means:
         middles = np.linspace(1.5 * lowest - 0.5 * highest, 1.5 * highest - 0.5 * lowest, 161)
         squares = self.regress(middles[:, None], SLOPES)[2]
         i, j = np.unravel_index(squares.argmin(), squares.shape)
-        middle, slope = minimize(
+        middle, slope = scipy.optimize.minimize(
             lambda point: float(self.regress(point[0], point[1])[2]),
             (middles[i], SLOPES[j]),
             method="Nelder-Mead",
@@ -130,7 +129,9 @@ class _Means:
         """The smallest sum of squares that any slope gives with this middle."""
         coarse = self.regress(middle, SLOPES)[2]
         near = SLOPES[np.clip(coarse.argmin() + np.array([-1, 1]), 0, len(SLOPES) - 1)]
-        fine = minimize_scalar(lambda slope: float(self.regress(middle, slope)[2]), bounds=tuple(near))
+        fine = scipy.optimize.minimize_scalar(
+            lambda slope: float(self.regress(middle, slope)[2]), bounds=tuple(near)
+        )
         return min(float(fine.fun), float(coarse.min()))
 
     def crossing(self, limit: float, middle: float, end: float) -> float | None:
@@ -139,7 +140,9 @@ class _Means:
             return None
         if self.least_squares(middle) >= limit:  # the points lie on the curve, to rounding
             return middle
-        return float(brentq(lambda each: self.least_squares(each) - limit, middle, end, xtol=1e-6))
+        return float(
+            scipy.optimize.brentq(lambda each: self.least_squares(each) - limit, middle, end, xtol=1e-6)
+        )
 
     def misfit(self, squares: float) -> tuple[float, bool | None]:
         """How far the means lie from a curve, and whether that is more than replicates, if any, explain."""
@@ -148,4 +151,4 @@ class _Means:
         if n_tubes == n_doses or self.within < 1e-9:
             return distance, None
         ratio = beyond / (n_doses - 4) / (self.within / (n_tubes - n_doses))
-        return distance, bool(fdtrc(n_doses - 4, n_tubes - n_doses, ratio) < 0.01)
+        return distance, bool(scipy.special.fdtrc(n_doses - 4, n_tubes - n_doses, ratio) < 0.01)

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 TEST_NAMES = {"welch": "Welch’s t test", "paired": "paired t test", "mann-whitney": "Mann–Whitney U test"}
 INTERVAL_NAMES = {
@@ -21,7 +21,11 @@ def half_interval(values: Sequence[float], kind: str) -> float | None:
         return None
     deviation = float(np.std(values, ddof=1))
     error = deviation / math.sqrt(len(values))
-    return {"sd": deviation, "sem": error, "confidence": error * float(stdtrit(len(values) - 1, 0.975))}[kind]
+    return {
+        "sd": deviation,
+        "sem": error,
+        "confidence": error * float(scipy.special.stdtrit(len(values) - 1, 0.975)),
+    }[kind]
 
 
 def p_value(first: Sequence[float], second: Sequence[float], test: str) -> float | None:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import betaincinv, gammaincinv
 
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.gates import GateSet
@@ -64,13 +64,15 @@ def geometric_mean(values: NDArray[np.float64]) -> float | None:
 
 def count_interval(count: int) -> tuple[float, float]:
     """The exact Poisson 95 % interval of a `count` of events (Garwood, 1936)."""
-    return float(gammaincinv(count, TAIL)) if count else 0.0, float(gammaincinv(count + 1, 1 - TAIL))
+    return float(scipy.special.gammaincinv(count, TAIL)) if count else 0.0, float(
+        scipy.special.gammaincinv(count + 1, 1 - TAIL)
+    )
 
 
 def percent_interval(part: int, whole: int) -> tuple[float, float]:
     """Clopper and Pearson's (1934) exact 95 % interval of `part` events in `whole`, in percent."""
-    low = betaincinv(part, whole - part + 1, TAIL) if part else 0
-    high = betaincinv(part + 1, whole - part, 1 - TAIL) if part < whole else 1
+    low = scipy.special.betaincinv(part, whole - part + 1, TAIL) if part else 0
+    high = scipy.special.betaincinv(part + 1, whole - part, 1 - TAIL) if part < whole else 1
     return 100 * float(low), 100 * float(high)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.ndimage import binary_dilation
+import scipy
 
 from flowviz.analysis.gate_sketches import counted_as, plane_of
 from flowviz.analysis.gating import count
@@ -37,7 +37,7 @@ def with_backgated(figure: MapFigure, sample: Sample, plane: Plane, population: 
     within = plane.selection.but(population=population)
     if events := count(sample, within):
         occupied = project(sample, plane.but(selection=within)).occupied
-        shades[binary_dilation(occupied, iterations=3 if events <= FEW_EVENTS else 1)] = 2
+        shades[scipy.ndimage.binary_dilation(occupied, iterations=3 if events <= FEW_EVENTS else 1)] = 2
     dots = Dots(shades, palette.rgb(OTHERS, BACKGATED))
     return replace(figure, dots=dots, fills=None, line_colour=f"{palette.INK}40")
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.spatial import cKDTree
 
 from flowviz.cytometry.controls.choices import ControlChoices, Range
 from flowviz.cytometry.controls.events import (
@@ -197,7 +197,7 @@ def _matched(
     found = []
     for source, rows in sources:
         pool = evenly(rows, 12_000)
-        tree = cKDTree(
+        tree = scipy.spatial.cKDTree(
             _logarithms(source.scatter[:, pool]) / widths, balanced_tree=False, compact_nodes=False
         )
         # Far from any negative a search is slow, and which of the distant ones it finds hardly matters.

@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d
-from scipy.special import xlogy
 
 from flowviz.cytometry.scales import Floats
 
@@ -67,11 +66,16 @@ def signal_departures(sums: Floats, counts: Floats) -> list[Departure]:
 def _rate_departures(counts: Floats, reach: float) -> Iterator[Departure]:
     expected, near = expected_counts(counts, reach), 2 * len(counts) // BLOCKS + 1
     # Where the rate steps to a new level, both levels are in order.
-    series = [counts, expected, minimum_filter1d(expected, near), maximum_filter1d(expected, near)]
+    series = [
+        counts,
+        expected,
+        scipy.ndimage.minimum_filter1d(expected, near),
+        scipy.ndimage.maximum_filter1d(expected, near),
+    ]
     windows = []
     for width, (seen, due, least, most) in _windows(series, reach):
         ratio = seen / due
-        score = np.sqrt(np.maximum(2 * (xlogy(seen, ratio) - seen + due), 0))
+        score = np.sqrt(np.maximum(2 * (scipy.special.xlogy(seen, ratio) - seen + due), 0))
         score /= _spread(score[ratio > STARVED])
         found = np.flatnonzero((score > RATE_SCORE) & ((seen < SLOW * least) | (seen > FAST * most)))
         windows += [(score[at], Departure(at, at + width, ratio[at])) for at in found.tolist()]
@@ -99,7 +103,7 @@ def _trend(sums: Floats, weights: Floats, kept: Mask, reach: float) -> Floats:
     starts = _block_starts(len(sums))
     middles = (starts + np.diff(starts, append=len(sums)) / 2)[kept]
     means = np.add.reduceat(sums, starts)[kept] / np.add.reduceat(weights, starts)[kept]
-    smooth = median_filter(means, int(len(means) * reach) | 1, mode="reflect")
+    smooth = scipy.ndimage.median_filter(means, int(len(means) * reach) | 1, mode="reflect")
     return np.asarray(np.interp(np.arange(len(sums)) + 0.5, middles, smooth))
 
 

@@ -6,10 +6,8 @@ Each population's weight is free, so a population that only grows or shrinks mov
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter, maximum_filter
-from scipy.signal import fftconvolve
-from scipy.sparse.csgraph import connected_components
 
 from flowviz.density.following.mixture import CELLS, SIDE, Cells, Floats, Mixture, powers_of
 
@@ -71,11 +69,17 @@ def align_own(mixture: Mixture, own: Mask, whole: Fit, cells: Cells) -> Fit:
 def _shifts(reference: Cells, cells: Cells) -> list[Floats]:
     """No shift, and those at which the two pictures overlap most."""
     a, b = (
-        np.sqrt(gaussian_filter(each.grid(each.counts).reshape(SIDE // 3, 3, -1, 3).sum(axis=(1, 3)), 0.7))
+        np.sqrt(
+            scipy.ndimage.gaussian_filter(
+                each.grid(each.counts).reshape(SIDE // 3, 3, -1, 3).sum(axis=(1, 3)), 0.7
+            )
+        )
         for each in (cells, reference)
     )
-    overlap = fftconvolve(a, b[::-1, ::-1])
-    peaks = np.argwhere((overlap == maximum_filter(overlap, 3)) & (overlap > 0.1 * overlap.max()))
+    overlap = scipy.signal.fftconvolve(a, b[::-1, ::-1])
+    peaks = np.argwhere(
+        (overlap == scipy.ndimage.maximum_filter(overlap, 3)) & (overlap > 0.1 * overlap.max())
+    )
     highest = peaks[np.argsort(-overlap[*peaks.T])[:4]]
     return [np.zeros(2), *(each for each in (highest - len(a) + 1) * 3 / CELLS if each.any())]
 
@@ -113,7 +117,7 @@ def _families(mixture: Mixture) -> NDArray[np.intp]:
     are_nested = (np.maximum(distances, distances.T) < 1) & (
         np.abs(np.log(widths[:, None] / widths)) < np.log(3)
     )
-    return np.asarray(connected_components(are_nested)[1], np.intp)
+    return np.asarray(scipy.sparse.csgraph.connected_components(are_nested)[1], np.intp)
 
 
 def _best_move(moments: Floats, means: Floats, covariances: Floats, fit: Fit) -> tuple[Floats, Floats]:

@@ -6,8 +6,8 @@ Points are in a frame in which the reference tube spans about 0 to 1 along each 
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter
 
 Floats = NDArray[np.float64]
 
@@ -139,7 +139,10 @@ def _with_one_more(mixture: Mixture, cells: Cells) -> Mixture:
     found = []
     for width in (1.2, 3.5):
         area = 4 * np.pi * width**2
-        a, b = (area * gaussian_filter(each, width).ravel() for each in (seen, due.reshape(seen.shape)))
+        a, b = (
+            area * scipy.ndimage.gaussian_filter(each, width).ravel()
+            for each in (seen, due.reshape(seen.shape))
+        )
         at = int(np.argmax(scores := np.sqrt(a + 1) - np.sqrt(b + 1)))
         found.append((scores[at], at, width, float(np.clip((a[at] - b[at]) / cells.total, 1e-4, 0.3))))
     _, at, width, weight = max(found)
