@@ -49,7 +49,7 @@ def main(words: list[str]) -> None:
     name, rest = (words[0], words[1:]) if words else ("", [])
     npx = shutil.which("npx")
     tasks = {
-        "test": [[PYTHON, "-m", "pytest", *rest]],
+        "test": [[PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=worksteal", *rest]],
         "lint": [
             [PYTHON, "-m", "ruff", "check"],
             [PYTHON, "-m", "ruff", "format", "--check"],

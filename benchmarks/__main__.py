@@ -11,6 +11,7 @@ SPEED = [
     "smoothing",
     "figures",
     "gating",
+    "study",
     "compensation",
     "reading",
     "startup",

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from flowviz.analysis.axes import Axis
+from flowviz.analysis.channel_choice import with_dyes
 from flowviz.analysis.projection import window_of
 from flowviz.analysis.settings import Plane
 from flowviz.cytometry.gates import Dimension, KeptModes, Ratio, Shape
@@ -133,6 +134,7 @@ def placements(sample: Sample, plane: Plane, shape: Shape) -> list[Placement]:
     """Where each dimension of `shape` lies on a `plane` of `sample`; empty if it cannot be shown truly."""
     if isinstance(shape, KeptModes):
         return []
+    sample = with_dyes(sample, plane.compensation)
     free, found = dict(enumerate(window_of(sample, plane.but(zoom=None)))), []
     for dimension in shape.dimensions:
         along = next((i for i, axis in free.items() if _measures(sample, plane, dimension, axis)), None)
@@ -160,6 +162,8 @@ def _measures(sample: Sample, plane: Plane, dimension: Dimension, axis: Axis) ->
             compensate(sample, chosen).spillover for chosen in (dimension.compensation, plane.compensation)
         )
         index = axis.channel.index
+        if index >= len(sample.recorded_channels):  # an unmixed dye depends on the whole matrix
+            return next(matrices) == next(matrices)
         drawn, shown = (matrix.weights(index) if matrix else {index: 1.0} for matrix in matrices)
     except FlowvizError:
         return False

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from flowviz.analysis.channel_choice import key_of, with_dyes
+from flowviz.analysis.channel_choice import key_of
 from flowviz.analysis.far_axes import scale_for_gates
 from flowviz.analysis.gate_placement import Placement, on_plot
 from flowviz.analysis.gate_placement import Points as Points
@@ -109,7 +109,7 @@ def reshaped(sample: Sample, plane: Plane, gate: Gate, sketch: Sketch) -> Gate:
         gate: The gate as it was.
         sketch: Where all its handles are now, including those that did not move.
     """
-    shape, places = gate.shape, placements(with_dyes(sample, plane.compensation), plane, gate.shape)
+    shape, places = gate.shape, placements(sample, plane, gate.shape)
     if not places or sketch.tool != tool_of(shape):
         raise FlowvizError("That gate cannot be changed on these axes.")
     points = _points(sketch)

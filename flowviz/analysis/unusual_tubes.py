@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flowviz.analysis.cache import cached
-from flowviz.analysis.channel_choice import with_dyes
 from flowviz.analysis.gate_placement import Placement, placements
 from flowviz.analysis.gate_sketches import control_points
 from flowviz.analysis.gating import count, selected
@@ -56,7 +55,7 @@ def gate_fit(sample: Sample, plane: Plane, population: str) -> GateFit:
     shape = plane.selection.gates.gate(population).shape
     inside, parent = np.asarray(selected(sample, within)), selected(sample, plane.selection)
     sides = {"inside": inside, "outside": ~inside if parent is None else parent & ~inside}
-    places, positions = placements(with_dyes(sample, plane.compensation), plane, shape), {}
+    places, positions = placements(sample, plane, shape), {}
     for index, each in enumerate(places):
         along = place(sample, (plane.x, plane.y)[each.along], plane.compensation).positions
         middle, length = _middle(shape, places, index), float(np.ptp(each.axis.bounds))

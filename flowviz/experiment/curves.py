@@ -111,7 +111,7 @@ def _ranges(tube: Tube, plane: Plane) -> tuple[Range, ...]:
         region = population.gate.region(population.id) if population.parent == parent else None
         if not isinstance(region, Rectangle) or len(region.dimensions) != 1 or population.gate.absent:
             continue
-        for place in placements(tube.with_dyes, plane, region):
+        for place in placements(tube.sample, plane, region):
             low, high = place.sides(region.limits[0]).clip(*place.axis.bounds).tolist()
             share = measures.count_of(tube, population.id) / max(measures.count_of(tube, parent), 1)
             found.append(Range(population.id, population.name, low, high, share))

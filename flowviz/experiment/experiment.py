@@ -274,7 +274,7 @@ class Experiment:
         Args:
             percent_of: A population's path or name. Those within it get a percent_of_ancestor too.
         """
-        ancestor = exporting.find_population(self.document.gates, percent_of)
+        ancestor = population_named(self.document.gates, percent_of)
         rows = ((tube, row) for tube in self.tubes() for row in tables.count_rows(tube, ancestor).values())
         return tables.data_frame(rows, tables.count_columns(bool(ancestor)), self.document.condition_columns)
 
@@ -299,7 +299,7 @@ class Experiment:
         for key in keys:
             if refusal := _lacked_by_all(self.tubes(), key):
                 raise refusal
-        ancestor = exporting.find_population(self.document.gates, percent_of)
+        ancestor = population_named(self.document.gates, percent_of)
         columns = tables.statistics_columns(percentiles, bool(ancestor))
         rows = (
             (tube, row)
@@ -351,7 +351,7 @@ class Experiment:
             sample: The name of the one tube to export. By default, all of them.
             all_keywords: Whether to keep keywords that may be personal, such as the operator and dates.
         """
-        key, ending = exporting.find_population(self.document.gates, population), Path(path).suffix.lower()
+        key, ending = population_named(self.document.gates, population), Path(path).suffix.lower()
         tubes = [self.tube(entry.id) for entry in self.document.samples if sample in (None, entry.name)]
         if sample is not None and not tubes:
             raise FlowvizError(f"This experiment has no sample called {sample!r:.100}.")

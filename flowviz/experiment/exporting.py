@@ -6,30 +6,12 @@ from pathlib import Path
 
 from flowviz.analysis import gating
 from flowviz.analysis.settings import Selection
-from flowviz.cytometry.compensation import quoted
-from flowviz.cytometry.gates import GateSet
 from flowviz.cytometry.matrix_choice import compensate
 from flowviz.errors import FlowvizError
 from flowviz.experiment.names import without_ending
-from flowviz.experiment.tables import population_path
 from flowviz.experiment.tube import Tube
 from flowviz.io.fcs_writing import fcs_chunks
 from flowviz.io.zip_writing import Member, safe_name, zip_chunks
-
-
-def find_population(gates: GateSet, wanted: str | None) -> str | None:
-    """The id of the population with this path or, if it is the only one, this name. None is all events."""
-    if wanted is None or wanted == population_path(gates, None):
-        return None
-    paths = {each.id: population_path(gates, each.id) for each in gates.populations}
-    found = [key for key, path in paths.items() if path == wanted]
-    found = found or [each.id for each in gates.populations if each.name == wanted]
-    if len(found) != 1:
-        choices = [paths[key] for key in found or paths] or [population_path(gates, None)]
-        raise FlowvizError(
-            f"No single population is called {quoted([wanted])}. Give one of {quoted(choices)}."
-        )
-    return found[0]
 
 
 def file_name(tube: Tube, population: str | None) -> str:

@@ -54,7 +54,9 @@ def difference_map(compared: Compared, axes: Sequence[Axis], title: str, note: s
         share_in_view=1,
         line_colour=palette.INK,
         line_width=0.65,
-        dots=Dots(_in_window(shades, compared, axes, GRID * DOTS_PER_CELL, order=0).astype(np.uint8), colours),
+        dots=Dots(
+            _in_window(shades, compared, axes, GRID * DOTS_PER_CELL, order=0).astype(np.uint8), colours
+        ),
         marks=_marks(compared.regions, x, y),
         gates=tuple(outlines),
     )

@@ -4,7 +4,6 @@ from decimal import ROUND_HALF_UP, Context
 
 import numpy as np
 
-from flowviz.analysis.channel_choice import with_dyes
 from flowviz.analysis.gate_placement import Placement, Points, on_plot, placements
 from flowviz.analysis.gate_sketches import control_points, tool_of
 from flowviz.analysis.gating import count
@@ -33,7 +32,7 @@ def describe_gates(sample: Sample, plane: Plane) -> tuple[DrawnGate, ...]:
     window = np.array([axis.bounds for axis in projection.axes])
     placer, found = LabelPlacer(projection.binned.counts), []
     for gate in children:
-        if not (places := placements(with_dyes(sample, plane.compensation), plane, gate.shape)):
+        if not (places := placements(sample, plane, gate.shape)):
             continue
         lines, handles = _geometry(gate, places, window)
         labels = []
