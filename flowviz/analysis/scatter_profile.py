@@ -26,6 +26,7 @@ class ScatterProfile:
     channels: tuple[Channel, ...]  # forward scatter, and side scatter if there is one
     theirs: Values  # (events, channels)
     others: Values
+    share: float  # theirs, of both groups' events
     size: float | None
     granularity: float | None
     long_pulses: tuple[float, float] | None  # the share of their events with one, and of the others'
@@ -56,7 +57,8 @@ def scatter_profile(sample: Sample, theirs: Mask, others: Mask) -> ScatterProfil
         (whole,) = _pulse_lengths(sample, forward[0], [_some(np.ones(sample.n_events, bool))])
         own_share, other_share = (float(np.mean(each > LONG_PULSE * np.median(whole))) for each in lengths)
         long_pulses = own_share, other_share
-    return ScatterProfile(channels, own, rest, ratios[0], ratios[1], long_pulses)
+    share = float(theirs.sum() / (theirs | others).sum())
+    return ScatterProfile(channels, own, rest, share, ratios[0], ratios[1], long_pulses)
 
 
 def _is_width(channel: Channel) -> bool:

@@ -9,6 +9,7 @@ from flowviz.figures.captions import percent
 
 DOUBLETS = 0.5  # of the events with a long pulse, from which they are mostly doublets
 SOME_DOUBLETS = 0.2
+MOST = 0.75  # of the events on the map
 SMALL, LARGE = 0.5, 1.6  # times the other cells' forward scatter
 
 
@@ -55,8 +56,10 @@ def scatter_words(profile: ScatterProfile | None) -> str:
     ratios += f" and side scatter {profile.granularity:.1f} ×" if profile.granularity is not None else ""
     ratios += " that of the other cells."
     small = "Small enough to be debris or dead cells." if profile.size < SMALL else ""
+    large = "Large enough to be doublets." if profile.size > LARGE else "Of ordinary size."
+    if profile.share > MOST:
+        small = large = "They are most of the map, so the rest are a poor guide to their size."
     if profile.long_pulses is None:
-        large = "Large enough to be doublets." if profile.size > LARGE else "Of ordinary size."
         return f"{small or large} {ratios} The file has no pulse shape to show doublets."
     theirs, others = profile.long_pulses
     pulses = f"{percent(theirs)} have a doublet’s long pulse, against {percent(others)} of the others."

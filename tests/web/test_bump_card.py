@@ -33,7 +33,7 @@ def said(visit, painter, element):
 
 def test_the_card_tells_cells_from_debris_and_doublets_and_makes_a_gate(visit, tmp_path):
     visit.upload(write_tube(tmp_path / "tube.fcs"))
-    for words in ("look like single cells", "debris", "Mostly doublets"):
+    for words in ("most of the map", "debris", "Mostly doublets"):
         visit.run(bump_card.next_peak)
         assert "A real population" in said(visit, bump_card.judge_bump, Id.BUMP_VERDICT)
         facts = said(visit, bump_card.judge_bump, Id.BUMP_FACTS)

@@ -10,6 +10,7 @@ STEPS = 12
 # How far each parameter is expected to stray from its start: the slope's six, the bell's events, its centre
 # in widths, the logarithms of its two widths, and its slant. This holds a faint bell in place.
 _LATITUDE = np.array([*[10.0] * 6, 1e9, 0.7, 0.7, 0.3, 0.3, 0.4])
+_FURTHEST = np.array([1.2, 1.2, 0.7, 0.7, 1.0])  # or the bell could wander off to a larger neighbour
 _LONGEST_STEP = np.array([*[2.0] * 6, np.inf, *[0.25] * 5])
 
 
@@ -38,6 +39,7 @@ def measure_bump(excess: Excess) -> Bump:
         step = np.linalg.solve(information, score)
         values += step / max(np.abs(step / _LONGEST_STEP).max(), 1)
         values[6] = max(values[6], 0)
+        values[7:] = values[7:].clip(-_FURTHEST, _FURTHEST)
     error = float(np.sqrt(np.linalg.inv(information)[6, 6]))
     centre = np.clip(excess.centre + values[7:9] * excess.width, 0, 1)
     return Bump(centre, _whitening(values) / excess.width, float(values[6]), error)

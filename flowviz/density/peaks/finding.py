@@ -93,7 +93,7 @@ def peaks_in(binned: Binned) -> tuple[Peak, ...]:
         if not same:
             bumps.append(peak := _bump_peak(binned, measure_bump(excess), excess.p_value))
             host = land.owners[tuple(int(at * len(land.owners)) for at in excess.centre)]
-            if host in hills and np.isin(peak.core, hills[host].region).any():
+            if host in hills:
                 hills[host] = _without(hills[host], peak, binned.n_events)
         elif len(same) == 1 and land.hills[same[0]].footing > ON_SLOPE and hills[same[0]].count < SMALL_HILL:
             # Much of such a hill is the slope beneath it, which only the bump's measure leaves out.
@@ -190,9 +190,10 @@ def _bump_peak(binned: Binned, bump: Bump, p_value: float) -> Peak:
 
 
 def _without(hill: Peak, bump: Peak, n_events: int) -> Peak:
-    """A hill, less the events of a bump on its flank."""
-    count, (low, high) = max(hill.count - bump.count, 0), hill.interval
-    reach = math.hypot(high - low, bump.interval[1] - bump.interval[0]) / 2
+    """A hill, less the events of a bump on its flank. Its own summit always keeps some."""
+    held = float(np.isin(bump.core, hill.region).mean())
+    count, (low, high) = max(hill.count - held * bump.count, hill.count / 4), hill.interval
+    reach = math.hypot(high - low, held * (bump.interval[1] - bump.interval[0])) / 2
     interval = max(count - reach, 0), min(count + reach, n_events)
     return replace(hill, count=count, share=count / n_events, interval=interval)
 
