@@ -9,6 +9,7 @@ from dash import html
 from flowviz.analysis.gate_numbers import Entry, numbers_of, with_numbers
 from flowviz.analysis.settings import Settings
 from flowviz.cytometry.gates import Dimension, Ratio, Rectangle
+from flowviz.cytometry.gates.classifier import FIXED_BORDERS, KeptModes
 from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.roles import title_of
 from flowviz.errors import FlowvizError
@@ -47,6 +48,8 @@ def dialog_layout() -> html.Dialog:
 def show_numbers(tab: Tab) -> Painting:
     tube, key = tab.tube, selected_population(tab).id
     gate = tube.gates.gate(key)
+    if isinstance(gate.shape, KeptModes):
+        raise FlowvizError(f"{gate.population_names[key]} has no numbers to type. {FIXED_BORDERS}")
     scope = scope_on(tab, tube, gate.id)
     titles = [_title(tube, dimension) for dimension in gate.shape.dimensions]
     rows: dict[str, list[Any]] = {}

@@ -8,7 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from flowviz.analysis.settings import Settings
-from flowviz.cytometry.gates import Boolean, Population
+from flowviz.cytometry.gates import Boolean, KeptModes, Population
 from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.experiment.edits import gates as edits
 from flowviz.experiment.edits.gate_tree import formula
@@ -190,9 +190,9 @@ def rename_gate(tab: Tab, typed: Typed[str]) -> None:
 def delete_gate(tab: Tab, key: str) -> Changes:
     """If the population on show goes with it, its nearest ancestor takes its place."""
     before = tab.document.gates
-    after = tab.edit(
-        lambda document: edits.remove_gate(document, key), f"Delete {before.gate(key).name}"
-    ).gates
+    gate = before.gate(key)
+    name = gate.population_names.get(key, gate.name) if isinstance(gate.shape, KeptModes) else gate.name
+    after = tab.edit(lambda document: edits.remove_gate(document, key), f"Delete {name}").gates
     left = [population.id for population in before.path(tab.focus.population) if population.id in after]
     return FOCUS.set(population=left[-1] if left else None)
 

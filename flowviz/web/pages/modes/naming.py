@@ -12,7 +12,7 @@ from flowviz.experiment.edits import modes as edits
 from flowviz.figures.modes import share_text
 from flowviz.web.pages.modes.rows import MOST_LISTED, badge, phenotype_cell
 from flowviz.web.pages.modes.state import SEARCH, summary_on_show
-from flowviz.web.sections import CLOSE_DIALOG
+from flowviz.web.sections import CLOSE_DIALOG, DISPLAY
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import button, dialog, painted_box, region, row
 from flowviz.web.wiring.actions import Action, Outcome, Typed
@@ -90,4 +90,7 @@ def keep_modes(tab: Tab) -> Outcome:
     wanted = edits.named_modes(tab.document, summary)
     tab.edit(lambda document: edits.keep_modes(document, summary, parent, wanted), "Keep modes")
     kept = f"{len(wanted)} populations are" if len(wanted) > 1 else f"{next(iter(wanted))} is"
-    return Outcome(CLOSE_DIALOG, f"{kept} now in the gate tree, and counted in every tube.")
+    return Outcome(
+        CLOSE_DIALOG | DISPLAY.set(lower="populations"),
+        f"{kept} now in the gate tree, and counted in every tube.",
+    )

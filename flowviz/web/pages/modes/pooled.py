@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import auto
+from statistics import median
 
 from dash import html
 
@@ -113,8 +114,9 @@ def _shaded(
     groups: Sequence[tuple[str, list[int]]],
     rows: Sequence[tuple[list[str], Sequence[float]]],
 ) -> Json:
-    """Each column is shaded against its own largest share, so that a rare mode's pattern shows too."""
-    largest = [max(column) or 1 for column in zip(*(shares for _, shares in rows if shares), strict=True)]
+    """Each column is shaded on its own scale, which one odd tube cannot stretch far."""
+    columns = zip(*(shares for _, shares in rows if shares), strict=True)
+    largest = [min(max(each), max(2 * median(each), max(each) / 4)) or 1 for each in columns]
     head = [node("th", each, scope="col", className="label") for each in headings]
     head += [
         node("th", node("div", name), *(badge(n).to_plotly_json() for n in modes), scope="col")
@@ -124,8 +126,8 @@ def _shaded(
     for labels, shares in rows:
         cells = [node("td", each, className="label") for each in labels]
         for share, most in zip(shares, largest, strict=False):
-            text = f"{share:.2g}" if share < 0.95 and not 0 < share < 0.001 else f"{share:.1f}"
-            cells.append(node("td", text, className=f"shade-{round(5 * share / most)}"))
+            text = "<0.01" if 0 < share < 0.005 else f"{share:.{0 if not share else 2 if share < 1 else 1}f}"
+            cells.append(node("td", text, className=f"shade-{min(round(5 * share / most), 5)}"))
         body.append(node("tr", *cells))
     return node("table", node("thead", node("tr", *head)), node("tbody", *body), className="table")
 
