@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from flowviz.cytometry.sample import Sample as Sample
     from flowviz.density.contours.lines import Contour as Contour
     from flowviz.density.contours.lines import contour_map as contour_map
+    from flowviz.density.differences.finding import find_differences as find_differences
     from flowviz.density.estimate import Density as Density
     from flowviz.density.estimate import estimate as estimate
     from flowviz.density.following.follow import find_drift as find_drift
@@ -47,6 +48,7 @@ _HOMES = {
     "find_drift": "density.following.follow",
     "follow_gate": "density.following.follow",
     "find_peaks": "density.peaks.finding",
+    "find_differences": "density.differences.finding",
     "find_modes": "notebook.modes",
     "plot": "notebook.plots",
     "Experiment": "experiment",

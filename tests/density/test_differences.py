@@ -6,9 +6,8 @@ from scipy import stats
 import flowviz
 from benchmarks import differences as benchmark
 from benchmarks.differences import Shape
-from flowviz import FlowvizError
+from flowviz import FlowvizError, find_differences
 from flowviz.density.differences import two_tubes
-from flowviz.density.differences.finding import find_differences
 from flowviz.density.differences.windows import CELLS, SIZES, Evidence, centres
 from tests.reference import DATA, needs_reference_data
 

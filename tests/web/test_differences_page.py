@@ -8,6 +8,8 @@ from flowviz.figures.differences import describe_plot
 from flowviz.figures.figure_sheet import describe_figure, part_name, undrawn
 from flowviz.web.pages.compare.choosing import swap_sides, tick_side_value
 from flowviz.web.pages.compare.differences import draw_differences, gate_region
+from flowviz.web.pages.learn import STEPS, different, try_step
+from flowviz.web.pages.learn.step import LEARN, Controls
 from flowviz.web.pages.results.figure_adding import add_maps_to_figure
 from flowviz.web.pairing import PAIRING, difference_plot
 from flowviz.web.panels.experiments import show_experiment
@@ -124,3 +126,12 @@ def test_choosing_groups_and_gating_a_region_in_the_browser(page, tmp_path):
     assert "“Gained 1” is now a gate" in page.text("#app")
     page.go_to("maps")
     assert "Gained 1" in page.text("#populations")
+
+
+def test_the_lesson_finds_what_it_says_and_opens_on_the_dose_response(visit):
+    findings = [different.draw(None, Controls(compared=each)).finding for each in different.WELLS]
+    assert [each.startswith("No difference") for each in findings] == [False, True, False]
+    assert "fold more in B" in findings[2]
+    visit.change(LEARN.set(compared="treated"))
+    visit.run(try_step, list(STEPS.values()).index(different.STEP) + 1)
+    assert "fold more in B" in said(visit)

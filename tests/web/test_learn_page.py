@@ -42,6 +42,7 @@ def test_the_arrow_keys_walk_through_every_step_and_each_control_changes_its_fin
         6: lambda: page.press("#learn-boundary [role=slider]", Keys.ARROW_RIGHT, Keys.ESCAPE),
         7: lambda: page.click("#learn-channels label", "All three"),
         8: lambda: page.click("#learn-bump label", "A"),
+        9: lambda: page.click("#learn-compared label", "3 resting, 3 stimulated"),
     }
     for number, step in STEPS.items():
         assert page.texts(f"{SLIDE} h2") == [step.title]

@@ -11,10 +11,19 @@ from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.settings import Smoothing
 from flowviz.cytometry.simulated import simulated_sample
 from flowviz.errors import FlowvizError
-from flowviz.web.pages.learn import bumps, hidden, monument, slices, smoothing, spleen, valley, vanishing
+from flowviz.web.pages.learn import (
+    bumps,
+    different,
+    hidden,
+    monument,
+    slices,
+    smoothing,
+    spleen,
+    valley,
+    vanishing,
+)
 from flowviz.web.pages.learn.step import LEARN, Controls, Step
 from flowviz.web.sections import CONTOURS, DISPLAY, FOCUS, PLACE, SMOOTHING
-from flowviz.web.storage.experiments import EXAMPLE
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import button, region
 from flowviz.web.wiring.actions import Action, Outcome
@@ -23,7 +32,7 @@ from flowviz.web.wiring.registry import Ids, Json, callback
 from flowviz.web.wiring.sections import Changes
 from flowviz.web.workspace import SIMULATED
 
-_IN_ORDER = (smoothing, monument, slices, spleen, vanishing, valley, hidden, bumps)
+_IN_ORDER = (smoothing, monument, slices, spleen, vanishing, valley, hidden, bumps, different)
 STEPS: dict[int, Step] = {number: module.STEP for number, module in enumerate(_IN_ORDER, 1)}
 
 
@@ -92,9 +101,12 @@ def try_step(tab: Tab, number: int) -> Outcome:
     own = [each.id for each in tab.experiments.own() if each.n_samples]
     changes = Changes()
     if not own:
-        changes = tab.open_experiment(EXAMPLE) | FOCUS.set(sample=SIMULATED + step.sample)
+        tab.experiments.open(step.example)  # which makes it, the first time
+        changes = tab.open_experiment(step.example) | FOCUS.set(sample=SIMULATED + step.sample)
         opening = default_plane(simulated_sample(step.sample))
-        changes |= tab.after(changes).show_channels(opening.x.channel, opening.y.channel)
+        changes |= tab.after(changes).show_channels(
+            *(step.channels or (opening.x.channel, opening.y.channel))
+        )
     elif tab.focus.experiment not in own:
         changes = tab.open_experiment(own[0])
     plain = (

@@ -17,6 +17,7 @@ from flowviz.figures.description import MapFigure
 from flowviz.figures.maps import describe_map
 from flowviz.figures.screen.flat import map_figure
 from flowviz.figures.screen.projector import for_projector
+from flowviz.web.storage.experiments import EXAMPLE
 from flowviz.web.widgets import plot
 from flowviz.web.wiring.painters import Painting
 from flowviz.web.wiring.registry import Json
@@ -40,6 +41,7 @@ class Controls(Settings):
     rarity: Annotated[int, Field(ge=0, lt=len(RARE_SHARES))] = 0
     boundary: Annotated[int, Field(ge=0, le=100)] = 36
     channels: Literal[2, 3] = 2
+    compared: Literal["tubes", "alike", "treated"] = "tubes"
     bump: Literal["A", "B", "C"] | None = None
 
 
@@ -73,6 +75,8 @@ class Step:
     draw: Callable[[Sample, Controls], Scene]
     in_dashboard: Callable[[Controls], Changes]  # those that show the same view
     page: str = "maps"
+    example: str = EXAMPLE  # the experiment that holds `sample`
+    channels: tuple[str, str] | None = None  # to open it on, if not its usual pair
 
 
 def opening_view(sample: Sample, **changes: object) -> tuple[View, Smoothed]:
