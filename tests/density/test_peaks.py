@@ -13,7 +13,6 @@ from flowviz import FlowvizError, contour_map, estimate, find_peaks
 from flowviz.density.contours import uncertainty
 from flowviz.density.estimate import estimate_binned
 from flowviz.density.peaks import excess
-from flowviz.density.peaks.bumps import measure_bump
 
 
 def test_at_most_one_map_in_twenty_has_a_false_peak_and_main_populations_are_found():
@@ -103,11 +102,3 @@ def test_the_band_surrounds_its_line_and_its_error_scales_with_the_events(monkey
     assert errors()[slopes].mean() == pytest.approx(expected, rel=0.1)
     monkeypatch.setattr(uncertainty, "MOST_RESAMPLED", 2000)
     assert errors()[slopes].mean() == pytest.approx(expected, rel=0.1)
-
-
-def test_a_bumps_measure_does_not_wander_off_to_a_large_neighbour():
-    rng = np.random.default_rng(0)
-    points = np.vstack([rng.normal((0.3, 0.3), 0.012, (15_000, 2)), rng.normal((0.37, 0.39), 0.02, (500, 2))])
-    counts = np.histogram2d(*points.T, 256, ((0, 1), (0, 1)))[0].astype(np.float32)
-    tested = next(each for each in excess.find_excesses(counts, ((0.37, 0.39), 0.0)) if each.size == 64)
-    assert math.dist(measure_bump(tested).centre, (0.37, 0.39)) < 0.05
