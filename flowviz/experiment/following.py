@@ -12,6 +12,7 @@ from flowviz.analysis.gating import selected
 from flowviz.analysis.projection import place
 from flowviz.analysis.settings import Plane
 from flowviz.cytometry.gates import Ellipsoid, Gate, GateSet, Quadrants, Rectangle, Shape
+from flowviz.cytometry.gates.classifier import FIXED_BORDERS, KeptModes
 from flowviz.cytometry.sample import Sample
 from flowviz.density.following.follow import Drift, Reference, describe_reference, drift_from
 from flowviz.errors import FlowvizError
@@ -36,6 +37,8 @@ class Suggestion:
 def check_followable(reference: Tube, key: str, plane: Plane) -> None:
     """Refuse a population `key` that cannot be followed from this `reference` on the axes of `plane`."""
     gate = reference.gates.gate(key)
+    if isinstance(gate.shape, KeptModes):
+        raise FlowvizError(f"{gate.population_names[key]} cannot follow its cells. {FIXED_BORDERS}")
     places = placements(reference.sample, _parent_plane(reference, gate, plane), gate.shape)
     if not places or tool_of(gate.shape) is None:
         raise FlowvizError("Only a gate that is drawn on one or two channels can follow its cells.")
