@@ -109,7 +109,7 @@ def test_another_matrix_replaces_the_first_and_shares_the_events():
     assert second.events is first.events
     assert second.compensation_note == ""
     np.testing.assert_allclose(second.columns([0, 1]), [[100, 100]])
-    for none, note in [(None, "removed"), (Spillover((0, 1), np.eye(2)), "identity")]:
+    for none, note in [(None, "switched off"), (Spillover((0, 1), np.eye(2)), "identity")]:
         assert second.with_spillover(none).spillover is None
         assert note in second.with_spillover(none).compensation_note
 
