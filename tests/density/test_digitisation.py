@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from flowviz import estimate
+from flowviz.density.binning.digitisation import look_at
 from flowviz.density.binning.piles import Pile
 
 CLOUD = np.random.default_rng(0).normal(0.5, 0.1, (200_000, 2))
@@ -62,3 +63,9 @@ def test_a_tie_in_mid_axis_does_not_collapse_the_width():
     density = estimate(tied, bounds=BOUNDS)
     assert density.bandwidth[0] > 1.5 * density.binned.grid.cell_widths[0]
     assert peaks(density.values.sum(axis=1)[140:]) == 0
+
+
+@pytest.mark.parametrize("n", [8_500, 10_000, 13_000, 17_000])
+def test_no_event_is_looked_at_twice_and_taken_for_a_tie(n):
+    looked_at = look_at(np.arange(n, dtype=np.float32)[None])[0]
+    assert len(np.unique(looked_at)) == len(looked_at)

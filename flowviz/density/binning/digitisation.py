@@ -66,7 +66,7 @@ class Lattice:
 def look_at(positions: NDArray[np.float32]) -> NDArray[np.float32]:
     """Some of the `(d, n)` positions, at uneven steps, so that no rhythm in their order can mislead."""
     n = positions.shape[1]
-    if n <= LOOK:
+    if n <= 2 * LOOK:  # any closer, two steps could land on one event and make it look tied
         return positions
     steps = np.arange(LOOK)
     chosen: NDArray[np.intp] = ((steps + steps * GOLDEN_RATIO % 1) * (n / LOOK)).astype(np.intp)
