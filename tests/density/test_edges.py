@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from flowviz import estimate
+from flowviz.density.smoothing.coarse_grids import resample_level_at_edges
 from flowviz.density.smoothing.edges import blur_across_edges
 
 CENTRES = (np.arange(256) + 0.5) / 256
@@ -72,3 +73,10 @@ def test_a_tall_peak_by_the_edge_leaves_the_background_calm():
     points = np.concatenate([rng.normal((0.01, 0.5), 0.003, (20_000, 2)), rng.random((3000, 2))])
     background = estimate(points, bandwidth=1 / 64, bounds=[(0, 1)] * 2).values[128:]
     assert background.std() < 0.15 * background.mean()
+
+
+@pytest.mark.parametrize("steps", [40, 136, 200])
+def test_a_peak_in_the_corner_is_not_extrapolated_into_a_spike(steps):
+    logs = np.zeros((steps, steps), np.float32)
+    logs[0, 0] = logs[-1, -1] = 10
+    assert resample_level_at_edges(logs, (256, 256)).max() == pytest.approx(10, abs=0.01)

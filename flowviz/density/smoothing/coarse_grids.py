@@ -77,13 +77,15 @@ def resample(values: Cells, shape: tuple[int, ...]) -> Cells:
 
 def resample_level_at_edges(values: Cells, shape: tuple[int, ...]) -> Cells:
     """`resample`, except that beyond the outermost steps' centres the values may fall but hardly rise."""
-    carried = resample(values, shape)
-    for rows, steps in zip((carried, carried.T), values.shape, strict=True):
-        rim = len(rows) // (2 * steps)
+    for axis, size in enumerate(shape):
+        steps = np.moveaxis(values, axis, 0)
+        values = resample(values, (*shape[: axis + 1], *values.shape[axis + 1 :]))
+        rim = math.ceil((size / len(steps) - 1) / 2)  # the cells that lie beyond such a centre
         rise = RIM_RISE * np.arange(rim, 0, -1, dtype=np.float32)[:, None]
-        for inwards in (rows, rows[::-1]):
-            np.minimum(inwards[:rim], inwards[rim] + rise, out=inwards[:rim])
-    return carried
+        for order in (1, -1):
+            beyond = np.moveaxis(values, axis, 0)[::order][:rim]
+            np.minimum(beyond, steps[::order][0] + rise, out=beyond)
+    return values
 
 
 def _pool(values: Cells, shape: tuple[int, ...]) -> Cells:
