@@ -21,6 +21,8 @@ from flowviz.density.smoothing.coarse_grids import FLOOR, Level, resample, resam
 from flowviz.density.smoothing.sharpening import sharpened_log
 from flowviz.density.smoothing.spectrum import Cells, Widths
 
+WIDENING, UNEVENNESS_POWER = 1.65, 0.7  # see `_automatic_widths`
+
 # Kernel widths, as multiples of the bandwidth.
 WIDE, MIDDLE = 5.0, 2.0  # step 1's wider estimates
 STRIP_WIDTH, STRIP_LENGTH = 0.7, 9.0
@@ -177,7 +179,7 @@ def _automatic_widths(binned: Binned, survey: Survey) -> Widths:
     level = _level(binned, survey.gaussian, 1.5)
     heights = level.observed()
     unevenness = level.mean_over_events(heights) / math.exp(level.mean_over_events(np.log(heights)))
-    factor = 1.65 * unevenness**0.7  # both numbers were fitted on simulated mixtures
+    factor = WIDENING * unevenness**UNEVENNESS_POWER  # both numbers were fitted on simulated mixtures
     return tuple(factor * width for width in survey.gaussian)
 
 
