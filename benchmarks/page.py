@@ -46,6 +46,11 @@ addEventListener("keydown", ({ timeStamp }) => {
   }
 }, { capture: true, once: true });
 """
+TILES_IN_VIEW_DRAWN = """
+const tiles = [...document.querySelectorAll(".tile")];
+const inView = tiles.filter((t) => t.getBoundingClientRect().top < innerHeight);
+return inView.length > 0 && inView.every((tile) => !tile.matches(".stale"));
+"""
 
 
 def key_to_paint(page: Page, rest) -> float:
@@ -115,10 +120,8 @@ def main() -> None:
             page.press("#tool-quadrant", Keys.ENTER)
             started = time.perf_counter()
             page.find("nav a[href='#compare']").click()
-            page.until(
-                lambda: page.js("return document.querySelectorAll('.tile:not(.stale) > svg').length") == 96
-            )
-            table(["96 gated samples of 50,000 events, drawn in, s"], [[time.perf_counter() - started]])
+            page.until(lambda: page.js(TILES_IN_VIEW_DRAWN))
+            table(["The first screen of 96 gated samples of 50,000 events, s"], [[time.perf_counter() - started]])
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def _cache(share: float, overhead: int) -> Cache:
 
 
 _weighting = 1.0  # a cache's size is fixed when it is made, so another budget changes what entries weigh
-_results, _masks, _numbers = _cache(0.76, 1 << 17), _cache(0.2, 1 << 12), _cache(0.04, 1 << 10)
+_results, _masks, _numbers = _cache(0.9, 1 << 17), _cache(0.08, 1 << 12), _cache(0.02, 1 << 10)
 _turn = threading.Condition()
 
 

@@ -142,7 +142,7 @@ def test_from_the_activation_folder_to_cd69_in_every_tube(tab, tmp_path):
         page.settle()
         step_through(page, expected)
         page.click("#undo")
-        page.click("#sample-list .line", adjusted)
+        page.click(f"#sample-list .line[title='{adjusted}']")
         assert tree_counts(page) == shared[adjusted]
 
 

@@ -64,7 +64,8 @@ def test_notices_cover_nothing_and_leave(page, tmp_path):
     for path in bad:
         path.write_bytes(b"\x89PNG\0\0")
     page.upload(*bad)
-    assert len(page.texts("#notices .refused")) == 5
+    [refusal] = page.texts("#notices .refused")  # one drop has one notice
+    assert all(f"Cannot open {path.name}" in refusal for path in bad)
     assert page.covered("#notices") == []
     page.go_to("learn/4")
     assert page.texts("#notices .refused")
