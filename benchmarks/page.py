@@ -121,7 +121,10 @@ def main() -> None:
             started = time.perf_counter()
             page.find("nav a[href='#compare']").click()
             page.until(lambda: page.js(TILES_IN_VIEW_DRAWN))
-            table(["The first screen of 96 gated samples of 50,000 events, s"], [[time.perf_counter() - started]])
+            table(
+                ["The first screen of 96 gated samples of 50,000 events, s"],
+                [[time.perf_counter() - started]],
+            )
 
 
 if __name__ == "__main__":
