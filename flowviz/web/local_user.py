@@ -4,9 +4,11 @@ import os
 import socket
 import sys
 from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 from wsgiref.types import WSGIEnvironment
 
 _TABLES = (Path("/proc/net/tcp"), Path("/proc/net/tcp6"))
@@ -61,14 +63,22 @@ def is_held_by_own_process(client_port: int, server_port: int) -> bool:
     """Windows and macOS show a user the connections of that user's own processes."""
     import psutil  # late, since Linux does not need it
 
+    def is_it(connection: Any) -> bool:
+        local, remote = connection.laddr, connection.raddr
+        return bool(remote) and (local.port, remote.port) == (client_port, server_port)
+
+    def candidates() -> Iterator[int]:
+        yield from tuple(_last_clients)
+        if sys.platform == "win32":  # which reads its whole table anew for each process that is asked
+            yield from (each.pid for each in psutil.net_connections("tcp") if each.pid and is_it(each))
+        else:
+            yield from psutil.pids()
+
     user = psutil.Process().username()
-    for pid in [*_last_clients, *psutil.pids()]:
+    for pid in candidates():
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
-            if process.username() == user and any(
-                each.raddr and (each.laddr.port, each.raddr.port) == (client_port, server_port)
-                for each in process.net_connections("tcp")
-            ):
+            if process.username() == user and any(map(is_it, process.net_connections("tcp"))):
                 if pid not in _last_clients:
                     _last_clients.appendleft(pid)
                 return True
