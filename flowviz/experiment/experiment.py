@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from flowviz.analysis.settings import ModeOptions, Settings
+from flowviz.analysis.settings import ModeOptions
 from flowviz.cytometry.gates import GateSet, Shape
 from flowviz.cytometry.inline import inline_table
 from flowviz.cytometry.matrix_choice import compensate
@@ -34,6 +34,7 @@ from flowviz.experiment.sheets import SheetReport, conditions_from_sheet, marker
 from flowviz.experiment.suggestions import suggest_table
 from flowviz.experiment.survey import OpenSample, Survey
 from flowviz.experiment.tube import ChannelKey, Tube
+from flowviz.experiment.validation import validated
 from flowviz.io.gatingml import read_gate_file
 from flowviz.io.gatingml.gate_file import GateFile
 from flowviz.io.sheet import content_of
@@ -379,7 +380,7 @@ class Experiment:
         """
         with self._store.lock():
             history, before = self._store.read()
-            after = _validated(function(before), before)
+            after = validated(function(before), before)
             if after == before:
                 return before
             history = history.then(Step(label, secrets.token_hex(8)))
@@ -432,21 +433,3 @@ def _lacked_by_all(tubes: Iterator[Tube], channel: ChannelKey) -> FlowvizError |
         else:
             return None
     return first
-
-
-def _validated(after: Document, before: Document) -> Document:
-    """The parts that changed are taken apart and read again, so that whatever is stored can be opened."""
-    fields = dict(after)
-    for name, value in after:
-        if value is (old := getattr(before, name)):
-            continue
-        if isinstance(value, tuple):
-            known = set(map(id, old))
-            fields[name] = [each if id(each) in known else _taken_apart(each) for each in value]
-        else:
-            fields |= after.model_dump(include={name}, warnings=False)
-    return Document.parse({**fields, "revision": before.revision})
-
-
-def _taken_apart(part: object) -> object:
-    return part.model_dump(warnings=False) if isinstance(part, Settings) else part
