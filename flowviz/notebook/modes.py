@@ -50,13 +50,13 @@ def find_modes(  # type: ignore[misc]  # the overloads leave out the options tha
         top: How many of the fullest bins are examined: by default 16 for "dip", and otherwise 1,000.
         progress: Called often with the fraction done. It may raise to cancel.
     """
+    options = {"rule": rule, "bins": bins, "threshold": threshold, "top": top}
     if isinstance(getattr(points, "sample", None), Sample) or isinstance(points, Sample):
         from flowviz.notebook.sample_modes import sample_modes  # late, since arrays need none of it
 
-        options = {"rule": rule, "bins": bins, "threshold": threshold, "top": top}
         return sample_modes(points, channels, population, options, progress)  # type: ignore[arg-type]
     if channels is not None or population is not None:
         raise FlowvizError(
             "Only a sample has channels and populations. Choose an array's columns by indexing."
         )
-    return modes.find_modes(points, rule=rule, bins=bins, threshold=threshold, top=top, progress=progress)  # type: ignore[arg-type]
+    return modes.find_modes(points, progress=progress, **options)  # type: ignore[arg-type]
