@@ -8,13 +8,13 @@ import flowviz
 from flowviz import FlowvizError
 from flowviz.analysis.modes import search_modes
 from flowviz.analysis.settings import ModeSearch
-from flowviz.cytometry.gates import Dimension, Gate, Rectangle
+from flowviz.cytometry.gates import Boolean, Dimension, Gate, GateSet, Operand, Rectangle
 from flowviz.cytometry.gates.classifier import Classifier, Cloud
 from flowviz.experiment.edits import gates as edits
 from flowviz.experiment.edits.gate_tree import copy_subtree
 from flowviz.experiment.edits.modes import keep_modes
 from flowviz.experiment.following import check_followable
-from flowviz.io.gatingml import write_gates
+from flowviz.io.gatingml import read_gates, write_gates
 from tests.fcs_writer import spillover_keyword, write_fcs
 from tests.samples import LABELS, NAMES, SPILL, t_cell_events, write_t_cells
 
@@ -158,13 +158,24 @@ def test_kept_modes_are_updated_renamed_copied_and_removed_one_by_one(kept):
     )
 
 
-def test_what_cannot_be_done_with_a_kept_mode_is_refused(kept, tmp_path):
+def test_other_formats_get_the_rest_of_the_tree_and_name_all_that_is_left_out(kept, tmp_path, caplog):
+    experiment, cd4 = kept[0], id_of(kept[0], "CD4 T")
+    beside = replace(LARGE, id="beside", name="Beside", parent="large")
+    both = Gate("both", "Both", "large", Boolean("and", (Operand("beside"), Operand(cd4))))
+    for gate in (replace(LARGE, id="within", name="Within", parent=cd4), beside, both):
+        experiment.edit(lambda document, gate=gate: edits.add_gate(document, gate), "Gate")
+    assert read_gates(write_gates(experiment.document.gates)).gates == (LARGE, beside)
+    for notes in (caplog.text, " ".join(experiment.export_flowjo(tmp_path / "tubes" / "out.wsp"))):
+        assert "“CD4 T” is left out, and with it 'Within', 'Both'. It was kept from modes" in notes
+        assert "“Others” is left out. It was kept from modes" in notes
+    again = flowviz.open_experiment(tmp_path / "tubes" / "out.wsp")
+    assert counts_of(again, "Large/Beside") == counts_of(experiment, "Large/Beside")
+    with pytest.raises(FlowvizError, match=r"none of these gates.*CD4 T.*Others"):
+        write_gates(GateSet((replace(experiment.document.gates.gate(cd4), parent=None),)))
+
+
+def test_what_cannot_be_done_with_a_kept_mode_is_refused(kept):
     experiment, found = kept
-    with pytest.raises(FlowvizError, match=r"CD4 T.*Others.*classifier"):
-        write_gates(experiment.document.gates)
-    notes = " ".join(experiment.export_flowjo(tmp_path / "out.wsp"))
-    assert "“CD4 T” is left out" in notes
-    assert "“Others” is left out" in notes
     for to in ({"CD4": (0, 1)}, LARGE.shape):
         with pytest.raises(FlowvizError, match="no outline"):
             experiment.adjust_gate("CD4 T", to, sample="tube 0.fcs")

@@ -157,7 +157,7 @@ def test_a_time_gate_counts_the_same_as_loaded_and_as_saved_again(visit, name):
     for _ in range(2):
         visit.run(load_gates, SmallFile.model_construct(name=name, content=content))
         assert "600" in visit.texts(list_populations, "populations")
-        content = b"".join(visit.run(save_gates).chunks)
+        content = b"".join(visit.run(save_gates).download.chunks)
 
 
 def test_a_file_whose_first_dataset_is_damaged_opens_in_the_library_on_its_sound_one():

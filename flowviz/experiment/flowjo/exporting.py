@@ -1,6 +1,6 @@
 """An experiment as a FlowJo workspace."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
 
@@ -19,18 +19,28 @@ def export_workspace(document: Document, tubes: Iterable[Tube]) -> tuple[bytes, 
     if not document.samples:
         raise FlowvizError("A FlowJo workspace needs at least one sample. Add the files first.")
     columns = [column for column in document.condition_columns if column != GROUP_COLUMN]
-    content, notes = write_workspace(map(_outgoing, tubes), columns)
+    refusals: list[str] = []
+    content, notes = write_workspace(_usable(tubes, refusals), columns)
+    if len(refusals) == len(document.samples):
+        raise FlowvizError(refusals[0])
+    notes += [f"A sample is left out. {refusal}" for refusal in refusals]
     if document.awaited:
         notes.append(f"Samples whose files are missing are left out: {len(document.awaited):,}.")
     return content, notes
 
 
+def _usable(tubes: Iterable[Tube], refusals: list[str]) -> Iterator[OutgoingSample]:
+    """Why each other tube cannot be compensated is added to `refusals`."""
+    for tube in tubes:
+        try:
+            yield _outgoing(tube)
+        except FlowvizError as refusal:
+            refusals.append(refusal.naming(tube.name))
+
+
 def _outgoing(tube: Tube) -> OutgoingSample:
     sample = tube.sample
-    try:
-        source = compensate(sample, tube.compensation)
-    except FlowvizError as refusal:
-        raise FlowvizError(refusal.naming(tube.name)) from None
+    source = compensate(sample, tube.compensation)
     shown = {}
     for key, axis in tube.axes.items():
         with suppress(FlowvizError):  # another panel's channel

@@ -26,6 +26,7 @@ from flowviz.io.flowjo.restating import (
     plain_limits,
     plain_vertices,
 )
+from flowviz.io.gatingml.leaving_out import writable_part
 from flowviz.io.gatingml.vocabulary import NAMESPACES, NOT_IN_XML
 
 _FORMAT = {"version": "20.0", "flowJoVersion": "10.10.0"}  # whose layout this follows
@@ -148,12 +149,12 @@ class _SampleWriter:
     def __init__(self, outgoing: OutgoingSample, key: str) -> None:
         self._outgoing, self._key, self._ids = outgoing, key, count(1)
         self.parameters = SampleParameters(outgoing.sample, outgoing.compensation)
-        self.notes: list[str] = []
         gates, step = outgoing.gates, time_step(outgoing.sample)
         gates = GateSet(tuple(replace(gate, shape=in_seconds(gate.shape, step)) for gate in gates.gates))
         for population in gates.populations:
-            if population.id in gates and not (population.id in outgoing.counts and self._fits(population)):
+            if population.id in gates and population.id not in outgoing.counts:
                 gates = gates.remove(population.id)
+        gates, self.notes = writable_part(gates, self._check)
         self._populations = gates.populations
         self._shapes = {each.id: each.gate.region(each.id) for each in gates.populations}
         regions = [shape for shape in self._shapes.values() if not isinstance(shape, Boolean | KeptModes)]
@@ -190,19 +191,14 @@ class _SampleWriter:
                 nodes[each.id] = _add(below, "Population", attributes)
                 self._add_gate(nodes[each.id], shape, each.gate.outside)
 
-    def _fits(self, population: Population) -> bool:
+    def _check(self, population: Population) -> None:
         shape = population.gate.region(population.id)
-        try:
-            if isinstance(shape, KeptModes):
-                raise FlowvizError("It was kept from modes, and FlowJo has no gate that holds a classifier.")
-            for dimension in shape.dimensions:
-                self.parameters.locate(dimension)
-            if not isinstance(shape, Boolean | Rectangle):
-                plain_vertices(shape, tuple(each.transform for each in shape.dimensions))
-        except FlowvizError as refusal:
-            self.notes.append(f"“{population.name}” is left out, with all that depend on it. {refusal}")
-            return False
-        return True
+        if isinstance(shape, KeptModes):
+            raise FlowvizError("It was kept from modes, and FlowJo has no gate that holds a classifier.")
+        for dimension in shape.dimensions:
+            self.parameters.locate(dimension)
+        if not isinstance(shape, Boolean | Rectangle):
+            plain_vertices(shape, tuple(each.transform for each in shape.dimensions))
 
     def _name(self, parent: str | None, name: str, key: str) -> str:
         """Boolean gates find their operands by path, so each path must be the only one."""

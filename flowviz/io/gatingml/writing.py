@@ -1,11 +1,11 @@
 """Gates to Gating-ML 2.0."""
 
+import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from flowviz.cytometry.compensation import quoted
 from flowviz.cytometry.gates import (
     Boolean,
     Dimension,
@@ -24,6 +24,7 @@ from flowviz.cytometry.matrix_choice import Compensation, NamedMatrix
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.scales import Linear
 from flowviz.errors import FlowvizError
+from flowviz.io.gatingml.leaving_out import writable_part
 from flowviz.io.gatingml.notes import Note, encode, labels_of, relabelled
 from flowviz.io.gatingml.portable import portable
 from flowviz.io.gatingml.vocabulary import (
@@ -49,23 +50,48 @@ _TAGS = {
 def write_gates(gates: GateSet, sample: Sample | None = None) -> bytes:
     """A schema-valid document, from which `read_gates` gives back the same gates.
 
+    A population that the format cannot hold, such as a kept mode, is left out with all that depend on it, and
+    a warning that names them is logged. If that leaves no gate, it is an error.
+
     Args:
         gates: What to write.
         sample: The tube that the gates were made for. Programs differ over what a file's own compensation
             is, so its matrix is written out. Gates in its clock's ticks are written in seconds.
     """
-    if kept := [each.name for each in gates.populations if isinstance(each.gate.shape, KeptModes)]:
-        raise FlowvizError(
-            f"Gating-ML cannot hold {quoted(kept)}: it has no gate for the classifier behind kept modes. "
-            "Save the experiment instead, or delete those populations first."
-        )
+    content, notes = write_gate_file(gates, sample)
+    for note in notes:
+        logging.getLogger(__name__).warning("%s", note)
+    return content
+
+
+def write_gate_file(gates: GateSet, sample: Sample | None = None) -> tuple[bytes, list[str]]:
+    """As `write_gates` for the same `gates` and `sample`, with the notes on what was left out."""
     if sample is not None and any(is_clock(channel.name) for channel in sample.channels):
         gates = GateSet(tuple(replace(g, shape=in_seconds(g.shape, time_step(sample))) for g in gates.gates))
     own = "file" if sample is None else _spelled_out(sample)
-    ids = [key for gate in gates.gates for key in labels_of(gate)]
+    notes: list[str] = []
+    try:
+        document = _document_of(gates.gates, own)
+    except FlowvizError:  # each gate is then tried alone, which takes as long again
+        gates, notes = writable_part(gates, lambda population: _document_of([population.gate], own))
+        if not gates.gates:
+            raise FlowvizError(" ".join(["Gating-ML can hold none of these gates.", *notes])) from None
+        document = _document_of(gates.gates, own)
+    content = document.finished()
+    if len(content) > MAX_BYTES:
+        raise FlowvizError(
+            f"These gates take {len(content):,} bytes, and the limit is {MAX_BYTES:,}. Save fewer at a time."
+        )
+    return content, notes
+
+
+def _document_of(gates: Sequence[Gate], own: Compensation) -> "_Document":
+    ids = [key for gate in gates for key in labels_of(gate)]
     in_file = {key: (key if _USABLE_ID.fullmatch(key) else f"gate.{n}", "") for n, key in enumerate(ids, 1)}
     document = _Document()
-    for gate in gates.gates:
+    for gate in gates:
+        if isinstance(gate.shape, KeptModes):
+            raise FlowvizError("It was kept from modes, and Gating-ML has no gate that holds a classifier.")
         drawn = relabelled(gate, in_file)
         *parts, whole = portable(drawn, own)
         labels = {in_file[key][0]: (key, name) for key, name in labels_of(gate).items()}
@@ -73,12 +99,7 @@ def write_gates(gates: GateSet, sample: Sample | None = None) -> bytes:
             document.add_gate(part, None)
         restated = None if whole.shape == drawn.shape else drawn.shape
         document.add_gate(whole, Note(labels, restated, own, gate.outside))
-    content = document.finished()
-    if len(content) > MAX_BYTES:
-        raise FlowvizError(
-            f"These gates take {len(content):,} bytes, and the limit is {MAX_BYTES:,}. Save fewer at a time."
-        )
-    return content
+    return document
 
 
 def _spelled_out(sample: Sample) -> Compensation:

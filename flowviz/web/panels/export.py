@@ -15,7 +15,7 @@ from flowviz.experiment.sides import plane_for, sides_of
 from flowviz.experiment.tables import population_path, statistics_csv
 from flowviz.figures.description import Sheet, file_stem, shortened
 from flowviz.figures.sheets import CONTENTS, Subject, content_named, describe_sheet
-from flowviz.io.gatingml import write_gates
+from flowviz.io.gatingml import write_gate_file
 from flowviz.io.zip_writing import safe_name
 from flowviz.web.downloads import Download
 from flowviz.web.pages.modes.marks import mode_marks
@@ -198,10 +198,11 @@ def save_analysis(tab: Tab) -> Download:
 
 
 @Action
-def save_gates(tab: Tab) -> Download:
+def save_gates(tab: Tab) -> Outcome:
     if not tab.tube.gates.gates:
         raise FlowvizError("There are no gates to save. Draw one on a map first.")
-    return Download("gates.xml", [write_gates(tab.tube.gates, tab.sample)])
+    content, notes = write_gate_file(tab.tube.gates, tab.sample)
+    return Outcome(download=Download("gates.xml", [content]), notice=" ".join(notes))
 
 
 @export(every_tube)
