@@ -13,6 +13,8 @@ from flowviz.density.smoothing.spectrum import Cells, Widths, occupied_box
 
 THINNEST = 1 / 128  # of the plot
 FEWEST_NEIGHBOURS = 8
+LONELY = 1 / 4  # of the plot: the spacing in a pile that has fewer events in all
+UNBROKEN = 4  # kernel widths; a pile is a line where each event has those neighbours within this on each side
 
 
 @dataclass(frozen=True)
@@ -22,17 +24,23 @@ class Ridge:
     thickness: float  # cells; a digitised pile fills the step to the next value
     line: Cells  # the events along the other axis; one number in one dimension
     spacing: NDArray[np.float64]  # per cell of the line: how far, in cells, its nearest events reach
+    gaps: NDArray[np.float64]  # the same for its `FEWEST_NEIGHBOURS`
 
     def smoothed(self, size: int, widths: Widths) -> Cells:
-        across: Cells = _bells(
-            size, np.array([self.cell]), np.array([max(widths[self.axis], self.thickness)])
-        )[0]
+        """Where its events are too far apart to make a line, they spread inwards as other strays do.
+
+        A thin bell would make each of them far higher than a stray just inside the edge.
+        """
+        thickness = max(widths[self.axis], self.thickness, THINNEST * size)
         if len(widths) == 1:
-            return across * self.line
+            return np.asarray(_bells(size, np.array([self.cell]), np.array([thickness]))[0] * self.line)
         occupied = np.flatnonzero(self.line)
-        reaches = np.maximum(self.spacing[occupied], widths[1 - self.axis])
-        along = self.line[occupied] @ _bells(size, occupied, reaches)
-        return np.outer(along, across) if self.axis else np.outer(across, along)
+        width, gaps = max(widths[1 - self.axis], THINNEST * size), self.gaps[occupied]
+        along = _bells(size, occupied, np.maximum(self.spacing[occupied], width))
+        along *= self.line[occupied, None]
+        inwards = np.minimum(thickness * (gaps / (UNBROKEN * width)) ** 2, size)
+        across = _bells(size, np.full(len(occupied), self.cell), np.maximum(inwards, thickness))
+        return along.T @ across if self.axis else across.T @ along
 
 
 def _bells(size: int, cells: NDArray[np.intp], widths: NDArray[np.float64]) -> Cells:
@@ -45,11 +53,12 @@ def _bells(size: int, cells: NDArray[np.intp], widths: NDArray[np.float64]) -> C
     return bells
 
 
-def _spacing(line: Cells) -> NDArray[np.float64]:
+def _spacing(line: Cells, reach: float) -> NDArray[np.float64]:
     """Half the span of the nearest events by rank. A ridge is calm only if sparse stretches get more."""
     cumulative = np.append(0, line.cumsum(dtype=np.float64))
+    if cumulative[-1] < FEWEST_NEIGHBOURS:
+        return np.full(len(line), LONELY * len(line))
     ranks = (cumulative[:-1] + cumulative[1:]) / 2
-    reach = max(FEWEST_NEIGHBOURS, 1.5 * np.sqrt(cumulative[-1]))
     low, high = (
         np.searchsorted(cumulative, np.clip(ranks + side, 0.25, cumulative[-1] - 0.25))
         for side in (-reach, reach)
@@ -74,5 +83,6 @@ def find_ridges(
         own = lattices[pile.axis]
         thickness = 0.0 if own is None else len(left) * own.spread_at_end(pile.side)
         if line.any():
-            ridges.append(Ridge(pile.axis, cell, thickness, line, _spacing(line)))
+            calm = _spacing(line, max(FEWEST_NEIGHBOURS, 1.5 * np.sqrt(line.sum())))
+            ridges.append(Ridge(pile.axis, cell, thickness, line, calm, _spacing(line, FEWEST_NEIGHBOURS)))
     return ridges

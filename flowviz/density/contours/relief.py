@@ -61,8 +61,12 @@ class Relief:
         return heights
 
     @cached_property
+    def _subsample_heights(self) -> NDArray[np.float64]:
+        return self.heights_at(self.binned.subsample)
+
+    @cached_property
     def _event_heights(self) -> NDArray[np.float64]:
-        return np.sort(self.heights_at(self.binned.subsample))
+        return np.sort(self._subsample_heights)
 
     @cached_property
     def _cell_heights(self) -> NDArray[np.float64]:
@@ -109,7 +113,11 @@ class Relief:
     @cached_property
     def support_level(self) -> float:
         """Where the estimate ends for display: any lower, and lines would circle single events."""
-        heights = self._event_heights
-        strays = np.clip(STRAYS / self.binned.n_inside, *STRAY_SHARES)
-        lowest_kept = min(float(heights[int(strays * len(heights))]), self.peak / 2)
+        heights = self._subsample_heights
+        strays = int(np.clip(STRAYS / self.binned.n_inside, *STRAY_SHARES) * len(heights))
+        if self.binned.piles:  # a thin pile would use up the allowance, and leave none for the other strays
+            heights = np.where(
+                self.binned.piled_counts[*self.binned.subsample.astype(np.intp)], np.inf, heights
+            )
+        lowest_kept = min(float(np.partition(heights, strays)[strays]), self.peak / 2)
         return max(lowest_kept * 0.999, self.peak * 1e-7)
