@@ -1,12 +1,9 @@
 """Statistics, contour coordinates and gated events, as rows for a spreadsheet."""
 
 from collections.abc import Iterator, Sequence
-from io import StringIO
-
-import numpy as np
 
 from flowviz.analysis.cache import cached
-from flowviz.analysis.gating import selected
+from flowviz.analysis.gating import Mask, selected
 from flowviz.analysis.maps import map_under, smooth
 from flowviz.analysis.populations import events_on_show
 from flowviz.analysis.settings import Plane, Selection, View
@@ -18,9 +15,9 @@ from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.statistics import Statistics, population_statistics
 from flowviz.density.contours.rules import RULES
 from flowviz.errors import FlowvizError
-from flowviz.io.spreadsheet import csv_bytes
+from flowviz.io.spreadsheet import csv_bytes, csv_numbers
 
-CELLS_AT_ONCE = 1 << 17
+CELLS_AT_ONCE = 1 << 19
 
 
 def statistics(sample: Sample, plane: Plane) -> tuple[Statistics, dict[str, str]]:
@@ -69,16 +66,15 @@ def contours_csv(sample: Sample, view: View) -> bytes:
 
 
 def events_csv(sample: Sample, plane: Plane) -> Iterator[bytes]:
-    """The events on show, in pieces, as scale values under the plane's compensation."""
-    mask, source = events_on_show(sample, plane), compensate(sample, plane.compensation)
-    step = max(CELLS_AT_ONCE // len(source.channels), 1)
+    """The events on show, under the plane's compensation. A refusal comes now, and not in mid-download."""
+    return csv_chunks(compensate(sample, plane.compensation), events_on_show(sample, plane))
 
-    def pieces() -> Iterator[bytes]:
-        yield csv_bytes([map(title_of, source.channels)])
-        for start in range(0, sample.n_events, step):
-            rows = slice(start, start + step)
-            values, text = source.columns(source.channels, rows=rows), StringIO()
-            np.savetxt(text, values if mask is None else values[mask[rows]], "%.10g", ",", "\r\n")
-            yield text.getvalue().replace("nan", "").encode()
 
-    return pieces()  # a refusal comes now, not in the middle of a download
+def csv_chunks(sample: Sample, mask: Mask | None) -> Iterator[bytes]:
+    """The scale values of the events in `mask` (None for all), a few megabytes at a time."""
+    yield csv_bytes([map(title_of, sample.channels)])
+    step = max(CELLS_AT_ONCE // len(sample.channels), 1)
+    for start in range(0, sample.n_events, step):
+        block = slice(start, start + step)
+        rows = block if mask is None else start + mask[block].nonzero()[0]
+        yield csv_numbers(sample.columns(sample.channels, rows=rows))

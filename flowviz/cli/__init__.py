@@ -15,7 +15,7 @@ COMMANDS = {
     "modes": "find the populations in many channels at once",
     "spillover": "compute a spillover matrix or spectra from single-stain controls",
     "apply": "write a saved experiment’s tables and figure for new tubes",
-    "export": "write a population's events as FCS, or save an experiment as one file",
+    "export": "write a population's events as FCS or CSV, or save an experiment as one file",
     "flowjo": "compare a FlowJo workspace's saved counts with ours",
 }
 

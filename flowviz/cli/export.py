@@ -1,4 +1,4 @@
-"""`flowviz export`: a population's events as FCS, or a whole experiment as one file."""
+"""`flowviz export`: a population's events as FCS or CSV, or a whole experiment as one file."""
 
 import argparse
 from pathlib import Path
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output",
         type=Path,
         required=True,
-        help=f".fcs for one tube, .zip for all, {ENDING}, or .wsp for FlowJo",
+        help=f".fcs or .csv for one tube, .zip for all, {ENDING}, or .wsp for FlowJo",
     )
     add("--population", help="its path or name (default: all events)")
     add("--sample", help="the tube to export, where there are several")
@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> None:
     is_flowjo, chooses = output.suffix.lower() == ".wsp", arguments.population or arguments.sample
     if (chooses and (saves or is_flowjo)) or (arguments.without_events and not saves):
         raise FlowvizError(
-            f"--population and --sample are for .fcs and .zip, and --without-events for {ENDING}."
+            f"--population and --sample are for .fcs, .csv and .zip, and --without-events for {ENDING}."
         )
     experiment = open_experiment(input_paths(arguments.sources, output))
     print(experiment.report)

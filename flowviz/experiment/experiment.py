@@ -347,7 +347,8 @@ class Experiment:
         """Write a population's events as FCS 3.1, uncompensated and with the matrix that is in force.
 
         Args:
-            path: Ends in ".fcs" for one tube, or in ".zip" for a file from each.
+            path: Ends in ".fcs" for one tube, or in ".zip" for a file from each. With ".csv", one tube's
+                events are written as a table, and are compensated.
             population: Its path or its name. By default, all events.
             sample: The name of the one tube to export. By default, all of them.
             all_keywords: Whether to keep keywords that may be personal, such as the operator and dates.
@@ -362,9 +363,11 @@ class Experiment:
                 logging.getLogger(__name__).warning("%s", note)
         elif ending == ".fcs" and len(tubes) == 1:
             self._write(path, exporting.population_fcs(tubes[0], key, all_keywords))
+        elif ending == ".csv" and len(tubes) == 1:
+            self._write(path, exporting.population_csv(tubes[0], key))
         else:
             raise FlowvizError(
-                "Give a path that ends in .zip, or else one in .fcs and a single sample's name."
+                "Give a path that ends in .zip, or else one in .fcs or .csv and a single sample's name."
             )
 
     def _write(self, path: str | os.PathLike[str], chunks: Iterator[bytes]) -> None:

@@ -1,4 +1,4 @@
-"""One population's events, from one tube as an FCS file or from many as a zip of them."""
+"""One population's events, from one tube as FCS or CSV, or from many as a zip of FCS files."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,7 +6,9 @@ from pathlib import Path
 
 from flowviz.analysis import gating
 from flowviz.analysis.settings import Selection
+from flowviz.analysis.tables import csv_chunks
 from flowviz.cytometry.matrix_choice import compensate
+from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.experiment.names import without_ending
 from flowviz.experiment.tube import Tube
@@ -21,10 +23,19 @@ def file_name(tube: Tube, population: str | None) -> str:
 
 def population_fcs(tube: Tube, population: str | None, all_keywords: bool = False) -> Iterator[bytes]:
     """The FCS file of the population with this id, under the tube's own gates and compensation."""
+    return fcs_chunks(*_events(tube, population), all_keywords)
+
+
+def population_csv(tube: Tube, population: str | None) -> Iterator[bytes]:
+    """The same events as a table, whose values are compensated."""
+    return csv_chunks(*_events(tube, population))
+
+
+def _events(tube: Tube, population: str | None) -> tuple[Sample, gating.Mask | None]:
     if reason := tube.count(population).reason:
         raise FlowvizError(f"{tube.name} cannot be exported. {reason}")
     mask = gating.selected(tube.sample, Selection(gates=tube.gates, population=population))
-    return fcs_chunks(compensate(tube.sample, tube.compensation), mask, all_keywords)
+    return compensate(tube.sample, tube.compensation), mask
 
 
 def left_out(tubes: Sequence[Tube], population: str | None) -> str:

@@ -7,6 +7,9 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")  # noqa: RUF001 (Excel takes the wide forms too)
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][+-]\d\d?)?", re.ASCII)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|e|y|ust|t|t?ember|ober)?"
@@ -22,6 +25,16 @@ def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
     # Quoted text stays in one cell even where the spreadsheet splits on semicolons.
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel guesses another encoding
+
+
+def csv_numbers(values: NDArray[np.float64]) -> bytes:
+    """Rows to follow `csv_bytes`. Each number has the fewest digits that give it back exactly."""
+    import polars  # late, since nothing else needs it
+
+    text = io.BytesIO()
+    frame = polars.DataFrame(values, orient="row", nan_to_null=True)
+    frame.write_csv(text, include_header=False, line_terminator="\r\n")
+    return text.getvalue()
 
 
 def _cell(value: object) -> object:
