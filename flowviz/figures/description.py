@@ -186,3 +186,4 @@ class Sheet:
     columns: int
     legend: str
     text_size: float | None = None  # in points; by default it suits the width of a column
+    crowded: bool = False  # with so many maps that each must take little room in the file

@@ -1,10 +1,11 @@
 """The figures that can be exported, each described as a sheet with its legend."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from flowviz.analysis.cache import forget
 from flowviz.analysis.comparison import locked
 from flowviz.analysis.maps import smooth
 from flowviz.analysis.populations import population_name
@@ -15,7 +16,7 @@ from flowviz.errors import FlowvizError
 from flowviz.experiment import Tube
 from flowviz.experiment.sides import Sides
 from flowviz.figures import difference_wording, panels
-from flowviz.figures.description import Block, Mark, Sheet
+from flowviz.figures.description import Blank, Block, MapFigure, Mark, Sheet
 from flowviz.figures.differences import describe_differences
 from flowviz.figures.gates import describe_gates
 from flowviz.figures.legend import (
@@ -27,6 +28,7 @@ from flowviz.figures.legend import (
 )
 from flowviz.figures.overlay import overlaid
 
+MANY_TUBES = 96
 GATE_NUMBERS = "Numbers at gates are percentages of their parent population."
 _LOCKED = "All samples share the same axes and gates, and each is normalised to its own events."
 
@@ -141,11 +143,20 @@ def _grid(subject: Subject) -> Sheet:
     view = subject.view
     legend = write_legend(subject.sample, view, [view.rule], one_estimate=False, tubes=subject.tubes)
     gated = GATE_NUMBERS if view.plane.selection.gates.gates else ""
+    crowded = len(subject.tubes) > MANY_TUBES
+
+    def maps() -> Iterator[MapFigure | Blank]:
+        for tube in subject.tubes:
+            yield panels.tube_map(tube, view, small=crowded)
+            if crowded:  # so many would push everything else out of the cache, and then each other
+                forget(tube.sample)
+
     return Sheet(
         population_name(view.plane),
-        (panels.tube_map(tube, view) for tube in subject.tubes),
+        maps(),
         len(subject.tubes) if len(subject.tubes) < 4 else _square(len(subject.tubes)),
         _sentences(_LOCKED, legend, style_sentence(view), gated),
+        crowded=crowded,
     )
 
 

@@ -2,6 +2,7 @@ import base64
 import io
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,8 +15,10 @@ from flowviz.analysis.projection import DOTS_PER_CELL, GRID, place
 from flowviz.analysis.settings import AxisSettings, Display, Plane, Smoothing, View
 from flowviz.density.contours.rules import RULES
 from flowviz.figures.panels import channel_curves, ringed_surface, rule_maps
-from flowviz.figures.paper.flat import draw_map
+from flowviz.figures.paper.flat import draw_map, thinned
+from flowviz.figures.paper.layout import Box
 from flowviz.figures.paper.pen import Pen
+from flowviz.figures.paper.plot import Plot
 from flowviz.figures.paper.surface import draw_surface
 from flowviz.figures.screen.flat import map_figure
 from flowviz.figures.screen.surface import surface_figure
@@ -76,11 +79,12 @@ def rings_in_tile(figure):
 
 
 def rings_on_paper(figure):
-    axes = Figure().add_subplot()
-    draw_map(axes, figure, Pen(False, 8))
-    assert not any(patch.get_path().should_simplify for patch in axes.patches)
-    paths = (patch.get_path() for patch in axes.patches)
-    return [ring for p in paths for ring in np.split(p.vertices, np.flatnonzero(p.codes == p.MOVETO)[1:])]
+    plot = Plot(Figure(), Box(0, 0, 200, 200), figure.x.bounds, figure.y.bounds)
+    draw_map(plot, thinned(replace(figure, dots=None)), Pen(False, 8))
+    path = plot.get_children()[0].get_path()
+    assert not path.should_simplify
+    positions = plot.bounds[:, 0] + (path.vertices - plot.corner) / plot.size * np.ptp(plot.bounds, axis=1)
+    return np.split(positions, np.flatnonzero(path.codes == path.MOVETO)[1:])
 
 
 @pytest.mark.parametrize("factor", [1 / 4, 1, 4])

@@ -14,6 +14,8 @@ _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
 class Pen:
     black_and_white: bool
     size: float  # of ordinary text, in points
+    vectors: bool = True  # False for a PNG
+    crowded: bool = False  # with so many maps that each must take little room in the file
     _series: list[str] = field(default_factory=list)  # the colours met so far
 
     def ink(self, colour: ColorType) -> ColorType:

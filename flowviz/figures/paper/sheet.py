@@ -12,20 +12,21 @@ from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from flowviz.analysis.settings import Display, FigureChoice
-from flowviz.figures.description import Block, MapFigure, Sheet, shortened
+from flowviz.figures.description import Block, MapFigure, Panel, Sheet, shortened
 from flowviz.figures.paper import lettering
 from flowviz.figures.paper.canvas import BELOW, LEFT, NOTE, RIGHT, TITLE, Canvas, draw_panel, notes_of
-from flowviz.figures.paper.flat import GATE_LABEL
+from flowviz.figures.paper.flat import GATE_LABEL, thinned
 from flowviz.figures.paper.layout import Box, divided, grid_places
 from flowviz.figures.paper.lettering import POINTS_PER_INCH, SMALLEST_LEGIBLE, wrapped
 from flowviz.figures.paper.pen import Pen
+from flowviz.figures.paper.plot import Plot
+from flowviz.figures.paper.short_font import pdf_font
 
 MM_PER_INCH = 25.4
 USUAL_WIDTHS = {1: 88, 2: 180, 3: 180}  # millimetres, by columns: journals' single and double column
@@ -41,6 +42,7 @@ STYLE: dict[Any, Any] = {
     "grid.linewidth": 0.3,
     "text.parse_math": False,  # a $ in a label is a dollar sign
     "text.hinting": "no_hinting",  # so that text is as wide in a preview as in the file
+    "pdf.compression": 3,  # the usual 6 takes twice as long, to save a tenth
     "svg.fonttype": "none",  # text stays editable
 }
 _one_at_a_time = threading.Lock()  # Matplotlib's style is global
@@ -83,12 +85,13 @@ def print_sheet(sheet: Sheet, choice: FigureChoice, display: Display, dpi: float
     width = millimetres / MM_PER_INCH * POINTS_PER_INCH
     cell = width / sheet.columns
     em = sheet.text_size or min(max(cell / 27, min(6.5, cell / 20)), max(8, cell / 45))
-    blocks = [each if isinstance(each, Block) else Block([each]) for each in sheet.panels]
-    blocks = [replace(block, across=min(block.across, sheet.columns)) for block in blocks]
-    fonts, lacking = lettering.fonts_for("".join(_words([sheet.heading, sheet.legend, blocks])))
+    blocks = [_block(each, sheet.columns) for each in sheet.panels]
+    said = "".join(_words([sheet.heading, sheet.legend, blocks]))
+    fonts, lacking = lettering.fonts_for(said)
+    usual = pdf_font(said) if choice.file_format == "pdf" else lettering.USUAL_FONT
     style: dict[Any, Any] = STYLE | {
         "font.size": em,
-        "font.family": [lettering.USUAL_FONT, *(font.name for font in fonts)],
+        "font.family": list(dict.fromkeys([usual, lettering.USUAL_FONT, *(font.name for font in fonts)])),
         "pdf.fonttype": 42 if all(map(lettering.is_truetype, fonts)) else 3,
     }
     with _one_at_a_time, matplotlib.rc_context(style), warnings.catch_warnings():
@@ -99,16 +102,18 @@ def print_sheet(sheet: Sheet, choice: FigureChoice, display: Display, dpi: float
         height = legend_top + (LEGEND_SIZE * LINE * len(legend) + 1.1) * em
         figure = Figure(figsize=(width / POINTS_PER_INCH, height / POINTS_PER_INCH))
         FigureCanvasAgg(figure)  # which measures the labels
-        canvas = Canvas(figure, Pen(choice.black_and_white, em), display)
+        pen = Pen(choice.black_and_white, em, choice.file_format != "png", sheet.crowded)
+        canvas = Canvas(figure, pen, display)
         canvas.write(em, 0.7 * em, sheet.heading, 1.05, width - 2 * em)
         labels = []
         for number, (block, place) in enumerate(zip(blocks, places, strict=True)):
-            for index, axes in _draw_block(replace(canvas, display=block.display or display), block, place):
+            for index, plot in _draw_block(replace(canvas, display=block.display or display), block, place):
                 labels += [
-                    PrintedLabel(number, index, name.removeprefix(GATE_LABEL), _on_page(text), _on_page(axes))
-                    for text in axes.texts
+                    PrintedLabel(number, index, name.removeprefix(GATE_LABEL), _on_page(text), _on_page(plot))
+                    for text in plot.get_children()
                     if (name := str(text.get_label())).startswith(GATE_LABEL)
                 ]
+        canvas.stamps.draw(figure)
         for n, line in enumerate(legend):
             canvas.write(em, legend_top + (0.5 + LEGEND_SIZE * LINE * n) * em, line, LEGEND_SIZE)
         saved = io.BytesIO()
@@ -121,6 +126,12 @@ def print_sheet(sheet: Sheet, choice: FigureChoice, display: Display, dpi: float
         [Box(x / width, y / height, w / width, h / height) for (x, y, w, h), *_ in places],
         labels,
     )
+
+
+def _block(part: Panel | Block, columns: int) -> Block:
+    block = part if isinstance(part, Block) else Block([part])
+    panels = [thinned(each) if isinstance(each, MapFigure) else each for each in block.panels]
+    return replace(block, panels=panels, across=min(block.across, columns))
 
 
 class _Place(NamedTuple):
@@ -168,15 +179,15 @@ def _key(block: Block, width: float, em: float) -> list[tuple[str | None, str]]:
     ]
 
 
-def _draw_block(canvas: Canvas, block: Block, place: _Place) -> Iterator[tuple[int, Axes]]:
-    """Gives the axes of each of its maps, by position."""
+def _draw_block(canvas: Canvas, block: Block, place: _Place) -> Iterator[tuple[int, Plot]]:
+    """Gives each of its maps, by position."""
     pen, em, (whole, plots, above) = canvas.pen, canvas.pen.size, place
     canvas.write(whole.x + 0.6 * em, whole.y + 0.4 * em, block.letter, 1.5, weight="bold")
     room = whole.width - (LEFT + 0.3) * em
     canvas.write(whole.x + LEFT * em, whole.y + 0.6 * em, block.heading, 1.15, room, weight="bold")
     for index, (panel, box) in enumerate(zip(block.panels, _boxes(block, plots), strict=True)):
-        if axes := draw_panel(canvas, panel, box, above):
-            yield index, axes
+        if plot := draw_panel(canvas, panel, box, above):
+            yield index, plot
     for n, (colour, line) in enumerate(_key(block, whole.width, em)):
         y = plots.y + plots.height + KEY_LINE * em * n
         canvas.write(whole.x + 4 * em, y, line, 0.9)
