@@ -13,7 +13,7 @@
     const button = target.closest?.(".results-card [data-copy]");
     if (!button) return;
     const content = toCopy[button.dataset.copy];
-    const isStale = button.closest(".results-card").querySelector("progress, [data-refused]") || document.body.ariaBusy === "true";
+    const isStale = button.closest(".results-card").querySelector(".work-progress > *, [data-refused]") || document.body.ariaBusy === "true";
     if (!content || isStale) return flowviz.notify("The numbers are not ready, so nothing was copied.", true);
     const fill = (event) => {
       event.preventDefault();

@@ -27,9 +27,9 @@ class Download:
     chunks: Iterable[bytes]
 
 
-def offer(workspace: Workspace, download: Download) -> dict[str, str]:
-    """Write the file. Its name stays out of its address, because addresses end up in proxies' logs."""
-    path = workspace.folder / "downloads" / secrets.token_hex(16)
+def offer(workspace: Workspace, download: Download, token: str = "") -> dict[str, str]:
+    """Write the file. Its address has a `token` and not its name, since addresses end up in proxies' logs."""
+    path = _path(workspace, token or secrets.token_hex(16))
     path.parent.mkdir(mode=0o700, exist_ok=True)
     for old in path.parent.iterdir():
         with suppress(OSError):
@@ -44,10 +44,22 @@ def offer(workspace: Workspace, download: Download) -> dict[str, str]:
     return {"href": f"downloads/{workspace.id}/{path.name}", "download": download.name}
 
 
+def withdraw(workspace: Workspace, token: str) -> None:
+    """Delete a file that will not be fetched, whole or not."""
+    with suppress(OSError):  # Windows deletes no open file; a later `offer` will
+        _path(workspace, token).unlink()
+
+
+def _path(workspace: Workspace, token: str) -> Path:
+    if not re.fullmatch("[0-9a-f]{32}", token):
+        flask.abort(404)
+    return workspace.folder / "downloads" / token
+
+
 @downloads.get("/downloads/<workspace_id>/<token>")
 def send(workspace_id: str, token: str) -> flask.Response:
-    path = access.workspace_named(workspace_id).folder / "downloads" / token
-    if not (re.fullmatch("[0-9a-f]{32}", token) and path.exists()):
+    path = _path(access.workspace_named(workspace_id), token)
+    if not path.exists():
         flask.abort(404)
     headers = {"Content-Length": str(path.stat().st_size)}
     return flask.Response(_read_once(path), headers=headers, mimetype="application/octet-stream")

@@ -18,16 +18,20 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from flowviz.analysis import cache
 from flowviz.errors import FlowvizError
+from flowviz.io.mapping import release_pages
+from flowviz.progress import reporting
 from flowviz.web.storage.failures import NotSavedError, patiently, refusal_to_save
 from flowviz.web.storage.incoming import age
 from flowviz.web.storage.records import write_whole
+from flowviz.web.turns import Turns, Waiting
 
 Task = Callable[[Callable[[float], object]], bytes]
 """Is given a function to call with the fraction done. It must pickle."""
@@ -37,12 +41,12 @@ ABANDONED_AFTER = 15.0  # seconds without a poll
 DEAD_AFTER = 8.0  # seconds without a sign of life from the worker
 BEAT = 0.1
 NICER = 5  # on a busy server, a request gets three times a worker's share of a core
+CACHE_BYTES = 384 << 20
 KEPT = 24  # results in a workspace; older ones are worked out again if they are wanted
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _LOW_PRIORITY = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)  # Windows has no nice
 
-_working_for: set[Path] = set()
-_turn = threading.Lock()
+_turns = Turns(MOST_AT_ONCE)
 
 
 @dataclass(frozen=True)
@@ -68,8 +72,8 @@ class Job:
         except FileNotFoundError:
             return None
 
-    def follow(self, task: Task) -> float | None:
-        """Start the job or keep it going. Returns the fraction done, or None while it waits its turn."""
+    def follow(self, task: Task) -> float:
+        """Start the job or keep it going, and return the fraction done. Until its turn, raise `Waiting`."""
         if self._file("result").exists():
             return 1.0
         with suppress(FileNotFoundError):
@@ -82,7 +86,8 @@ class Job:
             self._file("asked").touch()
             if age(self._file("progress")) < DEAD_AFTER:
                 return self._fraction()
-            return 0.0 if self._start(task) else None
+            self._start(task)
+            return 0.0
         except OSError as error:
             failure = FlowvizError(f"The server could not start this work: {error.strerror}.")
             raise refusal_to_save(error) or failure from None
@@ -95,6 +100,7 @@ class Job:
 
     def cancel(self) -> None:
         _delete(self._file("asked"))
+        _turns.give_up(self.folder)
 
     def _file(self, part: str) -> Path:
         return self.folder / f"{self.key}.{part}"
@@ -105,16 +111,16 @@ class Job:
         except FileNotFoundError:
             return 0.0
 
-    def _start(self, task: Task) -> bool:
-        order = pickle.dumps(task)
-        with _turn:
-            if self.folder in _working_for or len(_working_for) >= MOST_AT_ONCE:
-                return False
+    def _start(self, task: Task) -> None:
+        if ahead := _turns.ask(self.folder):
+            raise Waiting(ahead)
+        try:
             self._prune()
             self._file("progress").write_bytes(b"")
-            _working_for.add(self.folder)
-        threading.Thread(target=self._supervise, args=(order,), daemon=True).start()
-        return True
+            threading.Thread(target=self._supervise, args=(pickle.dumps(task),), daemon=True).start()
+        except BaseException:
+            _turns.finish(self.folder)
+            raise
 
     def _supervise(self, order: bytes) -> None:
         """Outlives the worker, to speak for one that was killed."""
@@ -124,8 +130,7 @@ class Job:
                     self._refuse("The work stopped early: the server may be short of memory or disk space.")
                     _delete(self._file("progress"))
         finally:
-            with _turn:
-                _working_for.discard(self.folder)
+            _turns.finish(self.folder)
 
     def _run_worker(self, order: bytes) -> bool:
         command = [sys.executable, "-P", "-m", __name__, str(self.workspace), self.key]
@@ -161,6 +166,7 @@ class Job:
                     # Overwritten in place, so that a reader never finds it empty.
                     with patiently(lambda: self._file("progress").open("r+b")) as progress:
                         progress.write(b"%03d" % min(1000 * done[-1], 999))
+                    release_pages()
                     if over.wait(BEAT):
                         return
                 _delete(self._file("progress"))
@@ -177,6 +183,14 @@ class Job:
         over.set()
         beating.join()  # Windows deletes no open file
         _delete(self._file("progress"))
+
+
+@contextmanager
+def within_bounds(progress: Callable[[float], object]) -> Iterator[None]:
+    """For a task that passes over each tube once. It needs little cache, and its loops are `tracked`."""
+    cache.set_budget(CACHE_BYTES)
+    with reporting(progress):
+        yield
 
 
 def clear_jobs(workspace: Path) -> None:

@@ -30,9 +30,14 @@ class Search:
         within = self.plane.selection.essential()
         return ModeSearch(within=within, compensation=self.plane.compensation, **dict(options))
 
+    @property
+    def source(self) -> tuple[object, ...]:
+        return self.entry.file, self.entry.dataset, *sorted(self.sample.markers.items())
+
     def job(self, kind: str = "findings") -> Job:
-        source = (self.entry.file, self.entry.dataset, *sorted(self.sample.markers.items()))
-        return Job.named(self.workspace.folder, kind, FORMAT_VERSION, source, self.settings.model_dump_json())
+        return Job.named(
+            self.workspace.folder, kind, FORMAT_VERSION, self.source, self.settings.model_dump_json()
+        )
 
     @property
     def opener(self) -> Callable[[], Sample]:

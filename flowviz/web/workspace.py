@@ -90,6 +90,14 @@ class Workspace:
         ]
         return sorted(stored, key=lambda entry: entry.added) + built_in
 
+    def n_events(self, sample_id: str) -> int:
+        """In the file's largest dataset, without opening it. 0 if it is gone."""
+        if setup := simulated_setups().get(sample_id.removeprefix(SIMULATED)):
+            return setup.n_events
+        with suppress(FlowvizError, FileNotFoundError):
+            return max(read_entry(self._folder_of(sample_id)).event_counts)
+        return 0
+
     def has(self, sample_id: str) -> bool:
         return sample_id.removeprefix(SIMULATED) in simulated_setups() or self._stores(sample_id)
 

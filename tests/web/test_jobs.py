@@ -7,6 +7,7 @@ import pytest
 from flowviz import FlowvizError
 from flowviz.web import jobs
 from flowviz.web.jobs import Job
+from flowviz.web.turns import Turns, Waiting
 from tests import job_tasks
 
 
@@ -22,7 +23,7 @@ def make_old(job, part, seconds):
 
 
 def no_workers():
-    return not jobs._working_for
+    return not jobs._turns.working
 
 
 @pytest.fixture
@@ -37,7 +38,7 @@ def test_another_process_follows_the_same_job_without_starting_it_again(tmp_path
     job = Job.named(tmp_path, "work")
     until(lambda: job.follow(task) == 0.5)
     with monkeypatch.context() as other_process:
-        other_process.setattr(jobs, "_working_for", set())
+        other_process.setattr(jobs, "_turns", Turns(2))
         assert Job.named(tmp_path, "work").follow(task) == 0.5
         assert no_workers()
     assert job.result() is None
@@ -53,11 +54,15 @@ def test_another_process_follows_the_same_job_without_starting_it_again(tmp_path
 def test_jobs_are_bounded_and_only_their_own_workspace_can_cancel_them(tmp_path, task):
     first, second, third = (Job.named(tmp_path / name, "work") for name in "abc")
     assert first.follow(task) == 0
-    assert Job.named(first.workspace, "more work").follow(task) is None
-    assert (second.follow(task), third.follow(task)) == (0, None)
+    with pytest.raises(Waiting):
+        Job.named(first.workspace, "more work").follow(task)
+    assert second.follow(task) == 0
+    with pytest.raises(Waiting, match="2 ahead"):
+        third.follow(task)
+    third.cancel()
     until(lambda: first.follow(task) == second.follow(task) == 0.5)
     Job(second.workspace, first.key).cancel()
-    until(lambda: jobs._working_for == {first.folder})
+    until(lambda: jobs._turns.working == {first.folder})
     assert first.keep_going()
     assert not second.keep_going()
     assert second.result() is None

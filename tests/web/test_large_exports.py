@@ -2,7 +2,7 @@
 
 import pytest
 
-from flowviz.web.wiring import exports
+from flowviz.web.wiring import heavy
 from tests.samples import write_t_cells
 
 
@@ -20,7 +20,7 @@ def test_it_is_the_same_file_and_can_be_cancelled(loaded, tmp_path, monkeypatch)
     at_once = saved.read_bytes()
     saved.unlink()
 
-    monkeypatch.setattr(exports, "MANY_EVENTS", 100)
+    monkeypatch.setattr(heavy, "MANY_EVENTS", 100)
     page.find("#save-statistics").click()
     page.until(lambda: page.text("#export-words"))
     page.js("document.getElementById('cancel-export').click()")

@@ -6,7 +6,8 @@ import pytest
 from selenium.webdriver.support.select import Select
 
 from flowviz import FlowvizError
-from flowviz.web.pages.results import condition, histograms, kinds, output, table
+from flowviz.web.pages.results import condition, histograms, kinds, table
+from flowviz.web.wiring import heavy
 from flowviz.web.wiring.actions import Typed
 from tests.dosed import TUBES, members, percent_positive, prepare, write_tubes
 from tests.tabs import visiting
@@ -51,8 +52,8 @@ def test_settings_stay_usable_when_their_gate_is_deleted(dosed):
 
 
 def test_long_work_shows_its_progress_and_asks_again(dosed, monkeypatch):
-    monkeypatch.setattr(output, "SLICE", -1)
-    assert dosed.texts(table.show_table, "table-progress") == ["1 of 14 tubes"]
+    monkeypatch.setattr(heavy, "SLICE", -1)
+    assert dosed.texts(table.show_table, "table-progress") == ["Reading: 1 of 14 tubes", "Cancel"]
     paintings = [dosed.paint(table.show_table) for _ in range(13)]
     assert [bool(each.again_in) for each in paintings] == [True] * 12 + [False]
     assert paintings[-1].text["table-heading"] == "Table: 14 tubes"

@@ -16,7 +16,8 @@ from flowviz.web.storage.experiments import EXAMPLES, Listing
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import Child, button, dialog, painted_box, row
 from flowviz.web.wiring.actions import Action, Outcome, Typed
-from flowviz.web.wiring.exports import every_tube, export
+from flowviz.web.wiring.exports import export
+from flowviz.web.wiring.heavy import every_tube
 from flowviz.web.wiring.painters import Markup, Painting, painter
 from flowviz.web.wiring.registry import Ids
 from flowviz.web.wiring.sections import Changes

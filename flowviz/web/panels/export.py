@@ -37,7 +37,8 @@ from flowviz.web.tab import Tab
 from flowviz.web.widgets import button, dialog, field, menu, number, row, segments, tick
 from flowviz.web.wiring.actions import Action, Outcome
 from flowviz.web.wiring.controls import Control, Number, bind
-from flowviz.web.wiring.exports import every_tube, export, one_tube
+from flowviz.web.wiring.exports import export
+from flowviz.web.wiring.heavy import every_tube, one_tube
 from flowviz.web.wiring.painters import Painting, painter
 from flowviz.web.wiring.registry import Ids
 from flowviz.web.wiring.sections import Changes, Section

@@ -1,6 +1,5 @@
 """The table of counts, medians and spreads."""
 
-import threading
 from enum import auto
 from typing import Any
 
@@ -12,22 +11,24 @@ from flowviz.cytometry.roles import title_of
 from flowviz.figures.gates import gate_percent
 from flowviz.web.panels.export import save_statistics
 from flowviz.web.sections import TUBE
+from flowviz.web.statistics_job import read_statistics, statistics_job
 from flowviz.web.tab import Tab
 from flowviz.web.view import StatisticsShown
 from flowviz.web.widgets import button, dialog, field, region, row, segments, table
+from flowviz.web.wiring import heavy
 from flowviz.web.wiring.controls import Control, bind
-from flowviz.web.wiring.exports import MANY_EVENTS
-from flowviz.web.wiring.painters import Painting, painter
+from flowviz.web.wiring.painters import Painting
 from flowviz.web.wiring.registry import Ids
 from flowviz.web.wiring.sections import Section
 
 SHOWN = Section("statistics", StatisticsShown)
-_large_tables = threading.Lock()  # each takes gigabytes while it is made
+MANY_VALUES = 25_000_000  # to sort; fewer take less time than starting a job does
 
 
 class Id(Ids):
     STATISTICS = auto()
     STATISTICS_REGION = auto()
+    STATISTICS_PROGRESS = auto()
     STATISTICS_TABLE = auto()
     STATISTICS_NOTE = auto()
     MEASURE = auto()
@@ -38,6 +39,7 @@ def dialog_layout() -> html.Dialog:
     return dialog(
         Id.STATISTICS,
         "Statistics",
+        heavy.progress_place(Id.STATISTICS_PROGRESS),
         region(Id.STATISTICS_REGION, [html.Div(id=Id.STATISTICS_TABLE, className="scrolls")]),
         html.P(id=Id.STATISTICS_NOTE, className="note"),
         row(
@@ -47,17 +49,24 @@ def dialog_layout() -> html.Dialog:
     )
 
 
-@painter([*TUBE, SHOWN], region=Id.STATISTICS_REGION)
+def _values(tab: Tab) -> int:
+    """About how many are sorted, if a population holds a quarter of the events."""
+    return tab.sample.n_events * len(tab.sample.channels) * (4 + len(tab.tube.gates.populations)) // 4
+
+
+def _read_here(tab: Tab) -> int:
+    return _values(tab) if _values(tab) < MANY_VALUES else 0
+
+
+@heavy.heavy_painter(
+    [*TUBE, SHOWN], Id.STATISTICS_PROGRESS, "Reading the events", _read_here, region=Id.STATISTICS_REGION
+)
 def show_statistics(tab: Tab) -> Painting:
     tube, measure = tab.tube, tab.read(SHOWN).measure
-    is_large = tube.sample.n_events >= MANY_EVENTS
-    if is_large and not _large_tables.acquire(blocking=False):
-        return Painting(text={Id.STATISTICS_NOTE: "Waiting for other large tables to finish…"}, again_in=0.5)
-    try:
+    if _values(tab) < MANY_VALUES:
         found, refusals = statistics(tube.sample, tab.plane)
-    finally:
-        if is_large:
-            _large_tables.release()
+    else:
+        found, refusals = read_statistics(heavy.result_of(*statistics_job(tab.search)))
     rows: list[list[Any]] = []
     for each in (line for line in found.rows if not tube.swapped_above(line.id)):
         indent = {"paddingLeft": f"{12 * len(tube.gates.path(each.id))}px"}

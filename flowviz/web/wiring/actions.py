@@ -91,11 +91,15 @@ class Action:
 
     def _answer(self, tab: Tab, sent: Json) -> tuple[Json, Any]:
         try:
-            answer = _described(tab, self.run(tab, sent["argument"]))
+            answer = self.outcome(tab, sent["argument"])
         except Exception as error:
             # Asking again puts back any control that shows the refused value.
             answer = {"refusal": reason_for(error), "changes": tab.refresh().items}
         return {**answer, "number": sent["number"]}, no_update
+
+    def outcome(self, tab: Tab, given: object) -> Json:
+        """Run it, write any file, and say what the browser should do."""
+        return described(tab, self.run(tab, given))
 
     def run(self, tab: Tab, given: object) -> Result:
         """With the argument that the browser has `given`."""
@@ -112,13 +116,16 @@ def _as_outcome(result: Result) -> Outcome:
     return result if isinstance(result, Outcome) else Outcome(download=result)
 
 
-def delivered(tab: Tab, result: Result) -> Json:
-    """A result's notice, and the address of its file once that is written."""
+def delivered(tab: Tab, result: Result, token: str = "") -> Json:
+    """A result's notice, and the address of its file once that is written. For `token`, see `offer`."""
     outcome = _as_outcome(result)
-    return {"notice": outcome.notice, "download": outcome.download and offer(tab.workspace, outcome.download)}
+    return {
+        "notice": outcome.notice,
+        "download": outcome.download and offer(tab.workspace, outcome.download, token),
+    }
 
 
-def _described(tab: Tab, result: Result) -> Json:
+def described(tab: Tab, result: Result) -> Json:
     outcome = _as_outcome(result)
     changes = outcome.changes
     with suppress(HTTPException):  # the action was to sign out

@@ -1,32 +1,37 @@
-"""Actions that make a file. One that must read many events runs as a job, which waits its turn.
+"""Actions that make a file. Most run as a job, which waits its turn, shows progress and can be cancelled.
 
-In a thread of the server it would slow everyone's sliders, and hold up this tab's other actions.
+In a thread of the server they would slow everyone's sliders. So the server makes a file itself only if it
+needs few events, and only one at a time.
 """
 
 import json
 import secrets
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from enum import auto
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 from dash import html
+from pydantic import Field
 
 from flowviz.analysis.settings import Settings
 from flowviz.errors import FlowvizError
-from flowviz.web.jobs import Job
+from flowviz.experiment.gathering import Unfinished
+from flowviz.web.downloads import withdraw
+from flowviz.web.jobs import Job, within_bounds
 from flowviz.web.sections import CLOSE_DIALOG
 from flowviz.web.tab import Tab
+from flowviz.web.turns import Waiting
 from flowviz.web.widgets import button
-from flowviz.web.wiring.actions import Action, Result, delivered
+from flowviz.web.wiring import heavy
+from flowviz.web.wiring.actions import Action, Result, delivered, described
 from flowviz.web.wiring.painters import Painting, painter
 from flowviz.web.wiring.registry import Ids, Json
 from flowviz.web.wiring.sections import Changes, Section
 from flowviz.web.workspace import Workspace
-
-MANY_EVENTS = 1_500_000  # fewer take less time than starting a job does
-POLL_SECONDS = 0.4
 
 
 class Id(Ids):
@@ -37,7 +42,7 @@ class Id(Ids):
 class Order(Settings):
     """All that another process needs to run the export as it was asked for."""
 
-    ticket: str
+    ticket: Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
     action: str
     argument: Any
     view: Json
@@ -50,6 +55,7 @@ class Exporting(Settings):
 EXPORTING = Section("exporting", Exporting, stored=False)
 _UNDER_WAY = EXPORTING["order"].differs_from(None)
 _exports: dict[str, "Export"] = {}
+_made_here = threading.Lock()
 
 
 class Export(Action):
@@ -58,35 +64,37 @@ class Export(Action):
         self._reads = reads
         _exports[self.name] = self
 
-    def run(self, tab: Tab, given: object) -> Result:
-        if self._reads(tab) < MANY_EVENTS:
-            return self.run_here(tab, given)
+    def outcome(self, tab: Tab, given: object) -> Json:
+        if self._reads(tab) < heavy.MANY_EVENTS and _made_here.acquire(blocking=False):
+            try:
+                with suppress(Unfinished):
+                    return super().outcome(tab, given)
+            finally:
+                _made_here.release()
         if tab.read(EXPORTING).order is not None:
             raise FlowvizError("Another file is still being made. Wait for it, or cancel it.")
         order = Order(ticket=secrets.token_hex(16), action=self.name, argument=given, view=dict(tab.stores))
-        return EXPORTING.set(order=order) | CLOSE_DIALOG
-
-    def run_here(self, tab: Tab, given: object) -> Result:
-        return super().run(tab, given)
+        return described(tab, EXPORTING.set(order=order) | CLOSE_DIALOG)
 
 
-def export(reads: Callable[[Tab], int]) -> Callable[[Callable[..., Result]], Export]:
-    """A decorator like `Action`. `reads(tab)` gives the number of events that it will go through."""
+def export(reads: Callable[[Tab], int] = lambda tab: 0) -> Callable[[Callable[..., Result]], Export]:
+    """A decorator like `Action`.
+
+    Args:
+        reads: Gives the number of events that it will go through. Leave it out if the page has probably
+            worked the numbers out already, and give the `Gatherer` the `patience` of the tab.
+    """
     return lambda function: Export(function, reads)
 
 
-def one_tube(tab: Tab) -> int:
-    return tab.sample.n_events
-
-
-def every_tube(tab: Tab) -> int:
-    counts = {stored.id: max(stored.event_counts) for stored in tab.workspace.entries()}
-    return sum(counts.get(entry.file, 0) for entry in tab.document.samples)
+def patience(tab: Tab) -> float | None:
+    """The seconds after which an export stops reading tubes in the server, and becomes a job."""
+    return None if tab.allowed else heavy.SLICE
 
 
 def progress_layout() -> html.Div:
     cancel = button("Cancel", id=cancel_export.name, **cancel_export.on_click())
-    parts = [html.Span(id=Id.EXPORT_WORDS), html.Progress(), cancel, follow_export.stores()]
+    parts = [heavy.progress_place(Id.EXPORT_WORDS), cancel, follow_export.stores()]
     return html.Div(parts, id=Id.EXPORT_PROGRESS, role="status", **_UNDER_WAY.shows())
 
 
@@ -98,24 +106,28 @@ def follow_export(tab: Tab) -> Painting:
     try:
         if (result := job.result()) is not None:
             return Painting(changes=done, data={"exported": json.loads(result)})
-        waiting = job.follow(partial(_make, tab.workspace, order)) is None
+        bar = heavy.progress_bar("Making your file", job.follow(partial(_make, tab.workspace, order)))
+    except Waiting as waiting:
+        bar = heavy.progress_bar(str(waiting), None)
     except FlowvizError as refusal:
         return Painting(changes=done, data={"exported": {"refusal": str(refusal)}})
-    words = "Waiting for other work to finish…" if waiting else "Making your file. You can go on working."
-    return Painting(text={Id.EXPORT_WORDS: words}, again_in=POLL_SECONDS)
+    return Painting(html={Id.EXPORT_WORDS: bar}, again_in=heavy.POLL_SECONDS)
 
 
 @Action
 def cancel_export(tab: Tab) -> Changes:
     if (order := tab.read(EXPORTING).order) is not None:
         Job(tab.workspace.folder, order.ticket).cancel()
+        withdraw(tab.workspace, order.ticket)
     return EXPORTING.set(order=None)
 
 
-def _make(workspace: Workspace, order: Order, _progress: Callable[[float], object]) -> bytes:
+def _make(workspace: Workspace, order: Order, progress: Callable[[float], object]) -> bytes:
     """In the job’s process. It opens only the caller’s `workspace`, whichever one the order names."""
     import_module("flowviz.web.layout")  # which declares every page's actions and sections
     if order.action not in _exports:
         raise FlowvizError("That file cannot be made. Reload the page, and try again.")
     tab = Tab(order.view, workspace)
-    return json.dumps(delivered(tab, _exports[order.action].run_here(tab, order.argument))).encode()
+    with within_bounds(progress):
+        made = delivered(tab, _exports[order.action].run(tab, order.argument), order.ticket)
+    return json.dumps(made).encode()

@@ -38,6 +38,7 @@ class Painter:
     def __init__(self, function: Callable[[Tab], Painting], watches: Sequence[Watched], terms: Json) -> None:
         self.function = function
         self.id = terms.pop("name") or function.__name__.replace("_", "-")
+        self._emptied = terms.pop("emptied")
         self._request, self._painting = f"{self.id}-request", f"{self.id}-painting"
         terms = {**terms, "id": self.id, "watches": [each.location for each in watches]}
         located = [*terms["watches"], *(location for location, *_ in terms["when"])]
@@ -61,7 +62,7 @@ class Painter:
         try:
             painting, refusal = self.function(tab), ""
         except Exception as error:
-            painting, refusal = Painting(), reason_for(error)
+            painting, refusal = Painting(html=dict.fromkeys(self._emptied, ())), reason_for(error)
         rest = {**vars(painting), "plots": None, "changes": painting.changes.items, "refusal": refusal}
         # As text, Dash does not walk through them, and the browser can tell at once that a plot is the same.
         plots = {key: _text(figure) for key, figure in painting.plots.items()}
@@ -74,6 +75,7 @@ def painter(
     region: str = "",
     settled: bool = False,
     name: str = "",
+    emptied: Sequence[str] = (),
 ) -> Callable[[Callable[[Tab], Painting]], Painter]:
     """A decorator for `function(tab)`.
 
@@ -83,8 +85,10 @@ def painter(
         region: The id of the `widgets.region` that shows a refusal.
         settled: It is slow to paint, so it waits until the controls are at rest.
         name: The id of its stores, in place of the function's name.
+        emptied: The ids of the elements that a refusal empties.
     """
     terms = {"when": when.clauses if when else (), "region": region, "settled": settled, "name": name}
+    terms["emptied"] = emptied
     return lambda function: Painter(function, watches, terms)
 
 

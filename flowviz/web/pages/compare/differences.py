@@ -23,7 +23,8 @@ from flowviz.web.sections import GATING, PLANE
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import plot, region
 from flowviz.web.wiring.actions import Action, Outcome
-from flowviz.web.wiring.painters import Painting, painter
+from flowviz.web.wiring.heavy import heavy_painter, progress_place
+from flowviz.web.wiring.painters import Painting
 from flowviz.web.wiring.registry import Ids
 
 _KEY = "Orange: more in B. Blue: fewer. Grey: within chance."
@@ -31,6 +32,7 @@ _KEY = "Orange: more in B. Blue: fewer. Grey: within chance."
 
 class Id(Ids):
     DIFFERENCES = auto()
+    DIFFERENCE_PROGRESS = auto()
     DIFFERENCE_MAP = auto()
     DIFFERENCE_SURFACE = auto()
     DIFFERENCE_HEADLINE = auto()
@@ -52,12 +54,13 @@ def layout() -> list[Component]:
     ]
     return [
         chooser(),
+        progress_place(Id.DIFFERENCE_PROGRESS, **AS_DIFFERENCES.shows()),
         region(Id.DIFFERENCES, cards, **AS_DIFFERENCES.shows()),
         draw_differences.stores(),
     ]
 
 
-@painter([*PLANE, PAIRING], AS_DIFFERENCES, Id.DIFFERENCES)
+@heavy_painter([*PLANE, PAIRING], Id.DIFFERENCE_PROGRESS, when=AS_DIFFERENCES, region=Id.DIFFERENCES)
 def draw_differences(tab: Tab) -> Painting:
     described = describe_plot(tab.experiment, difference_plot(tab))
     flat, surface = described.plots()

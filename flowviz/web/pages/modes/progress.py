@@ -13,13 +13,13 @@ from flowviz.web.jobs import Job, Task
 from flowviz.web.pages.modes.state import SEARCH, SEARCHING, Searching, is_pooled, pooled_search
 from flowviz.web.sections import CLOSE_DIALOG, DIALOG, PLACE
 from flowviz.web.tab import Tab
+from flowviz.web.turns import Waiting
 from flowviz.web.widgets import Child, button, table
 from flowviz.web.wiring.actions import Action
+from flowviz.web.wiring.heavy import POLL_SECONDS, progress_bar
 from flowviz.web.wiring.painters import Painting, painter
 from flowviz.web.wiring.registry import Ids
 from flowviz.web.wiring.sections import Changes
-
-POLL_SECONDS = 0.3
 
 
 class Id(Ids):
@@ -78,10 +78,12 @@ def _follow(tab: Tab, painting: Painting, job: Job, task: Task, place: Id, doing
         )
         painting.html[place] = [html.P("Cancelled."), resume]
         return None
-    fraction = job.follow(task)
+    try:
+        bar = progress_bar(doing, job.follow(task))
+    except Waiting as waiting:
+        bar = progress_bar(str(waiting), None)
     painting.html[place] = [
-        html.P(f"{'Waiting for other searches to finish' if fraction is None else doing}…"),
-        html.Progress(value=str(fraction) if fraction else None, title="Progress of the search"),
+        *bar,
         button("Cancel", id="cancel-modes", **SEARCHING.set(stopped=job.key).on_click()),
     ]
     painting.again_in = POLL_SECONDS

@@ -13,6 +13,7 @@ from flowviz.web.pages.results.state import RESULTS, on_tab
 from flowviz.web.sections import EXPERIMENT
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import button
+from flowviz.web.wiring.heavy import heavy_painter
 from flowviz.web.wiring.painters import Painting, painter
 
 _WATCHED = (*EXPERIMENT, RESULTS["condition"])
@@ -53,7 +54,7 @@ def show_condition_settings(tab: Tab) -> Painting:
     return Painting(html={"condition-settings": [*parts, controls.tube_controls(tab, whole, plot)]})
 
 
-@painter(_WATCHED, on_tab("condition"), "condition-region")
+@heavy_painter(_WATCHED, "condition-progress", when=on_tab("condition"), region="condition-region")
 def show_by_condition(tab: Tab) -> Painting:
     return plots.paint(tab, "condition")
 

@@ -23,9 +23,11 @@ from flowviz.web.pages.results.state import on_tab
 from flowviz.web.sections import EXPERIMENT
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import button, field, menu, number, painted_box, region, row, segments, tick
-from flowviz.web.wiring.actions import Action, Outcome
+from flowviz.web.wiring.actions import Outcome
 from flowviz.web.wiring.callbacks import tab_callback
 from flowviz.web.wiring.controls import Number, submit
+from flowviz.web.wiring.exports import export
+from flowviz.web.wiring.heavy import every_tube, heavy_painter, progress_place
 from flowviz.web.wiring.painters import Markup, Painting, painter
 from flowviz.web.wiring.registry import Ids
 
@@ -49,6 +51,7 @@ class Id(Ids):
     SHEET_TITLE_FIELD = auto()
     SHEET_ITEMS = auto()
     SHEET_PREVIEW = auto()
+    SHEET_PROGRESS = auto()
     SHEET_PAPER = auto()
     SHEET_SIZE = auto()
     SHEET_WARNINGS = auto()
@@ -82,6 +85,7 @@ def layout() -> list[Component]:
     ]
     preview = [
         html.Div([html.P(id=Id.SHEET_SIZE, className="note"), *saving], id="sheet-saving"),
+        progress_place(Id.SHEET_PROGRESS),
         html.Div(id=Id.SHEET_WARNINGS, role="status"),
         html.Div(
             [
@@ -118,15 +122,12 @@ def list_sheet_items(tab: Tab) -> Painting:
         return Painting(again_in=0.05)
 
 
-@painter(EXPERIMENT, on_tab("figure"), Id.SHEET_PREVIEW, settled=True)
+@heavy_painter(EXPERIMENT, Id.SHEET_PROGRESS, when=on_tab("figure"), region=Id.SHEET_PREVIEW, settled=True)
 def draw_sheet(tab: Tab) -> Painting:
     from flowviz.figures.paper.sheet import MM_PER_INCH, print_sheet  # Matplotlib is slow to import
 
     figure = tab.document.figure
-    try:
-        sheet, parts = describe_figure(tab.experiment, PATIENCE)
-    except Unfinished:
-        return Painting(text={Id.SHEET_SIZE: "Reading the tubes…"}, again_in=0.05)
+    sheet, parts = describe_figure(tab.experiment, PATIENCE)
     dpi = PREVIEW_PIXELS * MM_PER_INCH / (figure.output.width or 180)
     printed = print_sheet(sheet, figure.output.but(file_format="png"), Display(), dpi)
     picture = node(
@@ -180,7 +181,7 @@ def _handles(figure: FigureSheet, parts: list[Part], printed: "Printed") -> list
     return handles
 
 
-@Action
+@export(every_tube)
 def save_sheet(tab: Tab, file_format: Literal["pdf", "svg", "png"]) -> Outcome:
     from flowviz.figures.paper.sheet import print_sheet
 

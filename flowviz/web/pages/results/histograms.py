@@ -9,6 +9,7 @@ from flowviz.web.pages.results.kinds import on_show
 from flowviz.web.pages.results.state import RESULTS, on_tab
 from flowviz.web.sections import EXPERIMENT
 from flowviz.web.tab import Tab
+from flowviz.web.wiring.heavy import heavy_painter
 from flowviz.web.wiring.painters import Painting, painter
 
 _WATCHED = (*EXPERIMENT, RESULTS["histograms"])
@@ -74,6 +75,6 @@ def show_histogram_settings(tab: Tab) -> Painting:
     return Painting(html={"histograms-settings": parts})
 
 
-@painter(_WATCHED, on_tab("histograms"), "histograms-region")
+@heavy_painter(_WATCHED, "histograms-progress", when=on_tab("histograms"), region="histograms-region")
 def show_histograms(tab: Tab) -> Painting:
     return plots.paint(tab, "histograms")

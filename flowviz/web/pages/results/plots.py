@@ -22,7 +22,9 @@ from flowviz.web.pages.results.figure_adding import added
 from flowviz.web.pages.results.kinds import Setting, on_show
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import button, plot
+from flowviz.web.wiring import heavy
 from flowviz.web.wiring.actions import Action, Outcome
+from flowviz.web.wiring.exports import export, patience
 from flowviz.web.wiring.painters import Painting
 
 PlotKind = Literal["histograms", "condition"]
@@ -51,33 +53,30 @@ def frame(kind: PlotKind, label: str, *tools: Component) -> list[Component]:
 
 
 def paint(tab: Tab, kind: PlotKind) -> Painting:
-    def whole_painting() -> Painting:
-        whole, definition = on_show(tab, kind)
-        described = describe_result(tab.experiment, definition, output.SLICE)
-        figure = _drawable(described)
-        stacked = isinstance(figure, HistogramsFigure) and figure.stacked
-        rows = figure.y.bounds[1] if isinstance(figure, HistogramsFigure) and stacked else 0
-        beside = [node("h4", "Legend"), node("p", " ".join(described.legend), id=f"{kind}-legend")]
-        beside += [*_fits(described), *_tests(described), *_colours(whole, figure, bool(definition.colours))]
-        return Painting(
-            plots={f"{kind}-plot": result_figure(figure)},
-            html={f"{kind}-beside": beside},
-            text={f"{kind}-heading": definition.title or described.legend[0].removesuffix(".")},
-            data={
-                "toCopy": {kind: clipboard(described.tables.get(REPLICATES, []))},
-                "leastHeight": {f"{kind}-room": round(ROW_HEIGHT * rows) + 60},
-            },
-        )
-
-    return output.in_slices(kind, whole_painting)
+    whole, definition = on_show(tab, kind)
+    described = describe_result(tab.experiment, definition, heavy.SLICE)
+    figure = _drawable(described)
+    stacked = isinstance(figure, HistogramsFigure) and figure.stacked
+    rows = figure.y.bounds[1] if isinstance(figure, HistogramsFigure) and stacked else 0
+    beside = [node("h4", "Legend"), node("p", " ".join(described.legend), id=f"{kind}-legend")]
+    beside += [*_fits(described), *_tests(described), *_colours(whole, figure, bool(definition.colours))]
+    return Painting(
+        plots={f"{kind}-plot": result_figure(figure)},
+        html={f"{kind}-beside": beside},
+        text={f"{kind}-heading": definition.title or described.legend[0].removesuffix(".")},
+        data={
+            "toCopy": {kind: clipboard(described.tables.get(REPLICATES, []))},
+            "leastHeight": {f"{kind}-room": round(ROW_HEIGHT * rows) + 60},
+        },
+    )
 
 
-@Action
+@export()
 def save_plot(tab: Tab, asked: tuple[PlotKind, Ending]) -> Download:
     from flowviz.figures.paper.sheet import render  # Matplotlib takes half a second to import
 
     (kind, ending), definition = asked, on_show(tab, asked[0])[1]
-    described = describe_result(tab.experiment, definition)
+    described = describe_result(tab.experiment, definition, patience(tab))
     figure = _drawable(described)
     name = f"{file_stem(definition.title or f'{tab.document.name} {kinds.KINDS[kind].noun}')}.{ending}"
     if ending == "xlsx":

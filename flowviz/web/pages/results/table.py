@@ -24,8 +24,10 @@ from flowviz.web.pages.results.state import RESULTS, on_tab
 from flowviz.web.sections import EXPERIMENT
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import button, field, segments
+from flowviz.web.wiring import heavy
 from flowviz.web.wiring.actions import Action
 from flowviz.web.wiring.controls import Control, bind
+from flowviz.web.wiring.exports import export, patience
 from flowviz.web.wiring.painters import Painting, painter
 
 _WATCHED = (*EXPERIMENT, RESULTS["table"])
@@ -84,18 +86,17 @@ def show_table_settings(tab: Tab) -> Painting:
     return Painting(html={"table-settings": parts})
 
 
-@painter([*_WATCHED, RESULTS["shape"]], on_tab("table"), "table-region")
+@heavy.heavy_painter(
+    [*_WATCHED, RESULTS["shape"]], "table-progress", when=on_tab("table"), region="table-region"
+)
 def show_table(tab: Tab) -> Painting:
-    def paint() -> Painting:
-        table = _table(tab, output.SLICE)
-        heading = f"{table.definition.title or 'Table'}: {tubes(len(table.rows))}"
-        return Painting(
-            html={"table-rows": [_markup(table, tab.experiment.roster.short_names)]},
-            text={"table-heading": heading, "table-remarks": " ".join(_remarks(tab, table))},
-            data={"toCopy": {"table": clipboard(_cells(tab, table))}},
-        )
-
-    return output.in_slices("table", paint)
+    table = _table(tab, heavy.SLICE)
+    heading = f"{table.definition.title or 'Table'}: {tubes(len(table.rows))}"
+    return Painting(
+        html={"table-rows": [_markup(table, tab.experiment.roster.short_names)]},
+        text={"table-heading": heading, "table-remarks": " ".join(_remarks(tab, table))},
+        data={"toCopy": {"table": clipboard(_cells(tab, table))}},
+    )
 
 
 @Action
@@ -111,9 +112,9 @@ def change_columns(tab: Tab, asked: ColumnChange) -> None:
     change(tab, asked.table.at("columns"), new)
 
 
-@Action
+@export()
 def save_table(tab: Tab, ending: Literal["csv", "xlsx"]) -> Download:
-    table = _table(tab)
+    table = _table(tab, patience(tab))
     name, cells = (
         f"{file_stem(table.definition.title or f'{tab.document.name} table')}.{ending}",
         _cells(tab, table),
@@ -124,7 +125,7 @@ def save_table(tab: Tab, ending: Literal["csv", "xlsx"]) -> Download:
     return Download(name, [xlsx_bytes({"Table": cells, "Notes": notes})])
 
 
-def _table(tab: Tab, seconds: float | None = None) -> ResultTable:
+def _table(tab: Tab, seconds: float | None) -> ResultTable:
     return work_out(Gatherer(tab.experiment.roster, seconds), on_show(tab, "table")[1])
 
 

@@ -8,9 +8,11 @@ from dash import Output, dcc, html
 from dash.development.base_component import Component
 
 from flowviz.analysis.populations import path_name
-from flowviz.analysis.unusual_tubes import FEWEST_PEERS, Finding, find_unusual, gate_fit
+from flowviz.analysis.unusual_tubes import FEWEST_PEERS, Finding, GateFit, find_unusual, gate_fit
 from flowviz.errors import FlowvizError
+from flowviz.experiment.gathering import Gatherer
 from flowviz.experiment.scopes import scopes_in_force
+from flowviz.experiment.tube import Tube
 from flowviz.web.pages.review import drift
 from flowviz.web.pages.review.subject import (
     RANKING,
@@ -29,6 +31,7 @@ from flowviz.web.sections import CONTOURS, EXPERIMENT, SMOOTHING, TUBE
 from flowviz.web.tab import Tab
 from flowviz.web.tiles import grid_data
 from flowviz.web.widgets import button, field, menu, options, region, segments, tick
+from flowviz.web.wiring import heavy
 from flowviz.web.wiring.actions import Action, Typed
 from flowviz.web.wiring.callbacks import tab_callback
 from flowviz.web.wiring.controls import Control, bind, submit
@@ -36,12 +39,11 @@ from flowviz.web.wiring.painters import Painting, painter
 from flowviz.web.wiring.registry import Ids, Json
 from flowviz.web.wiring.sections import Changes
 
-QUICKLY_RANKED = 64  # up to so many tubes, the tiles wait for their order; with more, they come first
-
 
 class Id(Ids):
     REVIEW_TITLE = auto()
     REVIEW_SUMMARY = auto()
+    REVIEW_PROGRESS = auto()
     REVIEW_SCOPE = auto()
     REVIEW_GROUPS = auto()
     REVIEW_ORDER = auto()
@@ -64,6 +66,7 @@ def layout() -> list[Component]:
     ]
     bar = [
         html.P(id=Id.REVIEW_SUMMARY, className="note"),
+        heavy.progress_place(Id.REVIEW_PROGRESS),
         button("Sort again", look="link", id=sort_again.name, **again),
         html.Div(id=Id.REVIEW_SCOPE, className="scope"),
     ]
@@ -85,22 +88,25 @@ def layout() -> list[Component]:
     ]
 
 
-@painter([*EXPERIMENT, *SELECTION, REVIEW["group_by"], RANKING["sortings"]])
+@heavy.heavy_painter(
+    [*EXPERIMENT, *SELECTION, REVIEW["group_by"], RANKING["sortings"]], Id.REVIEW_PROGRESS, "Comparing"
+)
 def rank_tubes(tab: Tab) -> Painting:
-    key, plane, fits, failed = selected_population(tab).id, shared_plane(tab), {}, {}
+    key, plane = selected_population(tab).id, shared_plane(tab)
+
+    def fit(tube: Tube) -> GateFit:
+        if refusal := tube.count(key).reason:
+            raise FlowvizError(refusal)
+        return gate_fit(tube.sample, tile_plane(tube, tube.gates.gate(key), plane.x, plane.y), key)
+
+    # Controls are meant to differ.
     controls = {entry.id: Finding(-inf, "") for entry in tab.document.samples if entry.is_control}
-    for entry in (
-        each for each in tab.document.samples if each.id not in controls
-    ):  # they are meant to differ
-        try:
-            tube = tab.experiment.tube(entry.id)
-            if refusal := tube.count(key).reason:
-                raise FlowvizError(refusal)
-            fits[entry.id] = gate_fit(
-                tube.sample, tile_plane(tube, tube.gates.gate(key), plane.x, plane.y), key
-            )
-        except FlowvizError:
-            failed[entry.id] = Finding(inf, "Not counted")
+    entries = [entry for entry in tab.document.samples if entry.id not in controls]
+    found = Gatherer(tab.experiment.roster, heavy.SLICE).each(
+        ("ranking", key, plane.x, plane.y), entries, fit
+    )
+    fits = {entry.id: each for entry, each in zip(entries, found, strict=True) if isinstance(each, GateFit)}
+    failed = {entry.id: Finding(inf, "Not counted") for entry in entries if entry.id not in fits}
     groups = groups_of(tab.document, grouping(tab))
     findings = find_unusual(fits, [ids for value, ids in groups.items() if value]) | failed | controls
     changes = RANKING.set(reasons={key: each.reason for key, each in findings.items() if each.reason})
@@ -117,19 +123,25 @@ def rank_tubes(tab: Tab) -> Painting:
 
 
 @painter(
-    [*TUBE, *SELECTION, SMOOTHING, CONTOURS, REVIEW, RANKING, MOVES, drift.FOLLOWING], region=Id.REVIEW_GRID
+    [*TUBE, *SELECTION, SMOOTHING, CONTOURS, REVIEW, RANKING, MOVES, drift.FOLLOWING, heavy.CANCELLED],
+    region=Id.REVIEW_GRID,
 )
 def lay_out_review(tab: Tab) -> Painting:
     document, settings, ranking = tab.document, tab.read(REVIEW), tab.read(RANKING)
     population, plane, column = selected_population(tab), shared_plane(tab), grouping(tab)
     is_ranked = ranking.about == ranking_key(tab)
+    is_large = heavy.every_tube(tab) >= heavy.MANY_EVENTS  # then the tiles do not wait for their order
     painting = Painting(html={Id.REVIEW_SCOPE: scope_buttons(tab, None, None)})
     painting.text = {
         Id.REVIEW_TITLE: path_name(document.gates, population.id),
         Id.REVIEW_TUBE: f"Counts in {document.sample(tab.focus.sample).name}",
-        Id.REVIEW_SUMMARY: _summary(tab, population.gate.id) if is_ranked else "Comparing the tubes…",
+        Id.REVIEW_SUMMARY: _summary(tab, population.gate.id)
+        if is_ranked
+        else ""
+        if is_large
+        else "Comparing the tubes…",
     }
-    if not is_ranked and len(document.samples) <= QUICKLY_RANKED:
+    if not is_ranked and not is_large and not tab.read(heavy.CANCELLED).work:
         return painting
     groups = list(groups_of(document, column).items())
     if is_ranked and settings.order == "unusual":

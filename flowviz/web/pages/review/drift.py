@@ -20,12 +20,11 @@ from flowviz.web.panels.gate_selection import SELECTION, selected_key, selected_
 from flowviz.web.sections import EXPERIMENT
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import button
+from flowviz.web.wiring import heavy
 from flowviz.web.wiring.actions import Action, Outcome, Typed
-from flowviz.web.wiring.painters import Markup, Painting, painter
+from flowviz.web.wiring.painters import Markup, Painting
 from flowviz.web.wiring.registry import Ids
 from flowviz.web.wiring.sections import Changes, Section
-
-SLICE = 0.4  # seconds of work, after which the page gets an answer
 
 
 class Following(Settings):
@@ -40,10 +39,15 @@ FOLLOWING = Section("following", Following, stored=False)
 
 class Id(Ids):
     DRIFT_BAR = auto()
+    DRIFT_PROGRESS = auto()
 
 
 def layout() -> list[Component]:
-    return [html.Div(id=Id.DRIFT_BAR, className="gating-bar"), offer_moves.stores()]
+    return [
+        html.Div(id=Id.DRIFT_BAR, className="gating-bar"),
+        heavy.progress_place(Id.DRIFT_PROGRESS),
+        offer_moves.stores(),
+    ]
 
 
 def _asked(tab: Tab) -> tuple[Tube, str, Plane] | None:
@@ -58,7 +62,7 @@ def _asked(tab: Tab) -> tuple[Tube, str, Plane] | None:
 def _suggestions(tab: Tab, reference: Tube, key: str, plane: Plane) -> dict[str, Suggestion]:
     """By sample id. After a slice of time it raises `Unfinished`, and the next call goes on from there."""
     check_followable(reference, key, plane)
-    gatherer = Gatherer(tab.experiment.roster, SLICE)
+    gatherer = Gatherer(tab.experiment.roster, heavy.SLICE)
     entries, job = gatherer.document.samples, ("following", reference.id, key, plane)
     found = gatherer.each(job, entries, lambda tube: suggest_move(reference, tube, key, plane))
     return {
@@ -71,7 +75,13 @@ def _open_moves(tab: Tab, found: dict[str, Suggestion]) -> dict[str, Shape]:
     return {key: each.shape for key, each in found.items() if each.shape and key not in rejected}
 
 
-@painter([*EXPERIMENT, *SELECTION, FOLLOWING])
+def _events_followed(tab: Tab) -> int:
+    return heavy.every_tube(tab) if tab.read(FOLLOWING).reference else 0
+
+
+@heavy.heavy_painter(
+    [*EXPERIMENT, *SELECTION, FOLLOWING], Id.DRIFT_PROGRESS, "Following the cells", _events_followed
+)
 def offer_moves(tab: Tab) -> Painting:
     if len(tab.document.samples) < 2 or not tab.document.gates.gates:
         return Painting(html={Id.DRIFT_BAR: []})
@@ -84,11 +94,9 @@ def offer_moves(tab: Tab) -> Painting:
     choices = (node("option", name, value=key, selected=key == chosen) for key, name in names.items())
     # A new id gives a new menu, since one that was used no longer follows its options.
     menu = node("select", *choices, id=f"drift-reference-{chosen}", **choose_reference.on_change())
-    buttons, again_in = [], 0.0
+    buttons = []
     try:
         found = _suggestions(tab, *asked)
-    except Unfinished as so_far:
-        words, again_in = f"Following the cells: {so_far}…", 0.05
     except FlowvizError as refusal:
         words = str(refusal)
     else:
@@ -100,7 +108,7 @@ def offer_moves(tab: Tab) -> Painting:
     close = FOLLOWING.replace(Following()).on_click()
     buttons.append(button("Reject all" if buttons else "Close", id="close-drift", **close))
     parts: list[Markup] = [node("label", "Reference tube", menu), html.P(words, id="drift-summary"), *buttons]
-    return Painting(html={Id.DRIFT_BAR: parts}, again_in=again_in)
+    return Painting(html={Id.DRIFT_BAR: parts})
 
 
 def on_tile(tab: Tab, tube: Tube, plane: Plane) -> tuple[tuple[DrawnGate, ...], list[Markup]]:
