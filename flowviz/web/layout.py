@@ -22,6 +22,7 @@ from flowviz.web.wiring.sections import SECTIONS
 
 class Id(Ids):
     APP = auto()
+    STARTING = auto()
     VIEW = auto()
     FRAME = auto()
     LOADED = auto()
@@ -38,12 +39,13 @@ class Id(Ids):
 def shell() -> html.Div:
     """All that is there until `start` has found the tab's view."""
     kept = [SESSION.id, *(section.id for section in session.stored_sections())]
-    stores = [
-        dcc.Store(Id.LOADED, data=kept),
-        dcc.Store(Id.KEPT_VIEW),
-        *(s.store() for s in SECTIONS.values()),
-    ]
-    return html.Div([unrendered(stores, Id.VIEW), html.Div(id=Id.FRAME)], id=Id.APP)
+    stores = [dcc.Store(Id.LOADED, data=kept), dcc.Store(Id.KEPT_VIEW)]
+    return html.Div([unrendered(stores, Id.STARTING), html.Div(id=Id.FRAME)], id=Id.APP)
+
+
+def view(values: Json) -> html.Noscript:
+    """The store of each section, with its entry in `values`."""
+    return unrendered([dcc.Store(key, data=values.get(key)) for key in SECTIONS], Id.VIEW)
 
 
 @cache
@@ -94,12 +96,14 @@ def dialog_named(name: str) -> html.Dialog:
 def everything() -> list[Component]:
     """All that can be mounted, for checking the callbacks' ids."""
     later = [layout() for page in PAGES.values() for layout in page.mounts_later]
-    return [shell(), frame(), *map(page_named, PAGES), *map(dialog_named, DIALOGS), *later]
+    return [shell(), view({}), frame(), *map(page_named, PAGES), *map(dialog_named, DIALOGS), *later]
 
 
-def start(kept: Json) -> list[Any]:
-    tab = session.first_view(kept)
-    return [frame(), *(tab.stores[key] for key in SECTIONS)]
+def start(kept: Json) -> list[Component]:
+    """The sections are mounted with their values. As outputs, they would cost the browser over a second:
+    Dash lists every callback once for each section that it watches, and compares all of those in pairs.
+    """
+    return [view(session.first_view(kept).stores), frame()]
 
 
 def mount_page(name: str | None) -> html.Div | None:
@@ -119,11 +123,7 @@ def _mounts(function: Any, holder: Id, section: Input, field: str, name_store: I
 callback(script("keptView"), lambda: [Output(Id.KEPT_VIEW, "data"), Input(Id.LOADED, "data")])
 callback(
     start,
-    lambda: [
-        Output(Id.FRAME, "children"),
-        *(s.output for s in SECTIONS.values()),
-        Input(Id.KEPT_VIEW, "data"),
-    ],
+    lambda: [Output(Id.FRAME, "children"), Input(Id.KEPT_VIEW, "data")],
     prevent_initial_call=True,
 )
 callback(
@@ -131,6 +131,6 @@ callback(
     lambda: [PLACE.output, Input(Id.ADDRESS, "hash")],
     prevent_initial_call="initial_duplicate",
 )
-callback(script("followView"), lambda: [s.input for s in SECTIONS.values()], prevent_initial_call=True)
+callback(script("followView"), lambda: [s.input for s in SECTIONS.values()])
 _mounts(mount_page, Id.PAGE, PLACE.input, "page", Id.PAGE_NAME)
 _mounts(mount_dialog, Id.DIALOG, DIALOG.input, "name", Id.DIALOG_NAME)

@@ -125,8 +125,9 @@ class User:
         self.callbacks = [each for each in listed if not each["clientside_function"]]
         self.state = {}
         started = self.read(self.trigger("kept-view", kept or {}))["response"]
-        self.frame = started.pop("frame")["children"]
-        self.state = {key.removeprefix("view-"): store["data"] for key, store in started.items()}
+        view, self.frame = started["frame"]["children"]
+        stores = [store["props"] for store in view["props"]["children"]]
+        self.state = {store["id"].removeprefix("view-"): store["data"] for store in stores}
         self.change({"place.page": "maps"})
         return self
 

@@ -7,7 +7,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from dash import Input, Output, State, dcc
+from dash import Input, Output, State
 from pydantic_core import to_jsonable_python
 
 from flowviz.analysis.settings import Settings
@@ -110,9 +110,6 @@ class Section(Generic[S]):
 
     def replace(self, settings: S) -> Changes:
         return self.set(**dict(settings))
-
-    def store(self) -> dcc.Store:
-        return dcc.Store(self.id)
 
     @property
     def input(self) -> Input:
