@@ -21,6 +21,8 @@ def chromium_options():
         "--headless=new",
         "--use-angle=swiftshader",
         "--enable-unsafe-swiftshader",
+        "--disable-gpu-compositing",  # only WebGL needs the emulated graphics card, which is slow
+        "--renderer-process-limit=1",  # so that each new tab finds Plotly and Dash compiled
         "--no-first-run",
         "--disable-quic",
         "--disable-background-networking",
