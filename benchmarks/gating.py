@@ -61,13 +61,13 @@ WORKFLOW = GateSet(
 )
 
 
-def write_tube(path: Path) -> None:
+def write_tube(path: Path, n_events: int = EVENTS, seed: int = 0) -> None:
     """Each dye spills into every detector, which is the most work that compensation can be."""
-    rng = np.random.default_rng(0)
-    shape = (EVENTS, len(DYES))
+    rng = np.random.default_rng(seed)
+    shape = (n_events, len(DYES))
     spill = np.maximum(np.eye(len(DYES)), rng.uniform(0.001, 0.05, (len(DYES), len(DYES))))
     dyes = rng.normal(0, 100, shape) + (rng.random(shape) < 0.6) * rng.lognormal(8.8, 0.7, shape)
-    events = np.hstack([rng.normal(9e4, 2.5e4, (EVENTS, len(SCATTER))), dyes @ spill])
+    events = np.hstack([rng.normal(9e4, 2.5e4, (n_events, len(SCATTER))), dyes @ spill])
     keyword = ",".join(map(str, [len(DYES), *DYES, *spill.ravel()]))
     with path.open("wb") as file:
         flowio.create_fcs(file, events.ravel(), SCATTER + DYES, metadata_dict={"spillover": keyword})

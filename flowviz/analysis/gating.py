@@ -1,6 +1,9 @@
 """Gates applied to a sample. Columns, masks and counts are cached, so an edit redoes only its subtree."""
 
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +13,9 @@ from flowviz.analysis.settings import Selection
 from flowviz.cytometry.gates import Dimension, GateSet, KeptModes
 from flowviz.cytometry.gates.classifier import Classifier, Labels
 from flowviz.cytometry.gates.dimensions import CHUNK, read_plain
+from flowviz.cytometry.gates.packed_masks import Bits, PackedMasks, count_bits, unpacked
 from flowviz.cytometry.sample import Sample
+from flowviz.errors import FlowvizError
 
 Mask = NDArray[np.bool_]
 
@@ -28,19 +33,60 @@ def count(sample: Sample, selection: Selection) -> int:
     return sample.n_events if key is None else _count(sample, selection.gates.leading_to(key), key)
 
 
+def count_together(sample: Sample, gates: GateSet, populations: Iterable[str]) -> None:
+    """Have the counts of these `populations` ready, as `gate_together` does."""
+    gate_together(sample, gates, [key for key in populations if _kept(_count, sample, gates, key) is None])
+
+
+def gate_together(sample: Sample, gates: GateSet, populations: Iterable[str]) -> PackedMasks:
+    """For a table: the events of those `populations` that can be gated. `count` says why others cannot.
+
+    Those that are not cached are gated in one pass, which leaves no columns in the cache.
+    """
+    wanted = list(populations)
+    waiting, known, missing = list(wanted), {}, set()
+    while waiting:
+        if (key := waiting.pop()) in known or key in missing:
+            continue
+        if (bits := _kept(_bits, sample, gates, key)) is not None:
+            known[key] = bits
+        elif not any(g.absent or isinstance(g.shape, KeptModes) for g in gates.leading_to(key).gates):
+            missing.add(key)  # modes are quicker alone, on just their parent's events
+            waiting += gates.gate(key).needs
+    with suppress(FlowvizError):  # the sample lacks a channel, which need not matter to all of them
+        for key, bits in (gates.packed_masks(sample, missing, known).bits if missing else {}).items():
+            known[key] = bits
+            _keep(_bits, bits, sample, gates.leading_to(key), key)
+            _keep(_count, count_bits(bits), sample, gates.leading_to(key), key)
+    for key in (key for key in wanted if key not in known):
+        with suppress(FlowvizError):
+            known[key] = _bits(sample, gates.leading_to(key), key)
+    return PackedMasks(known, sample.n_events)
+
+
+def _kept(function: Any, sample: Sample, gates: GateSet, population: str) -> Any:
+    """What a cached `function` has already given, or None."""
+    key = function.cache_key(sample, gates.leading_to(population), population)
+    with function.cache_lock:
+        return function.cache.get(key)
+
+
+def _keep(function: Any, result: object, *arguments: Hashable) -> None:
+    with function.cache_lock, suppress(ValueError):  # one larger than the whole cache is not kept
+        function.cache[function.cache_key(*arguments)] = result
+
+
 @cached_numbers
 def _count(sample: Sample, gates: GateSet, population: str) -> int:
-    return int(np.bitwise_count(_bits(sample, gates, population)).sum())
+    return count_bits(_bits(sample, gates, population))
 
 
 def _mask_of(sample: Sample, gates: GateSet, population: str) -> Mask:
-    bits = _bits(sample, gates.leading_to(population), population)
-    return np.unpackbits(bits, count=sample.n_events).view(bool)
+    return unpacked(_bits(sample, gates.leading_to(population), population), sample.n_events)
 
 
 @cached_mask
-def _bits(sample: Sample, gates: GateSet, population: str) -> NDArray[np.uint8]:
-    """The mask, at a bit for each event."""
+def _bits(sample: Sample, gates: GateSet, population: str) -> Bits:
     gate, mask_of = gates.gate(population), partial(_mask_of, sample, gates)
     dimensions = gate.shape.dimensions
     if isinstance(gate.shape, KeptModes) and not gate.absent:

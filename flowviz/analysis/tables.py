@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from flowviz.analysis.cache import cached
-from flowviz.analysis.gating import Mask, selected
+from flowviz.analysis.gating import Mask, count, gate_together
 from flowviz.analysis.maps import map_under, smooth
 from flowviz.analysis.populations import events_on_show
 from flowviz.analysis.settings import Plane, Selection, View
@@ -16,6 +16,7 @@ from flowviz.cytometry.statistics import Statistics, population_statistics
 from flowviz.density.contours.rules import RULES
 from flowviz.errors import FlowvizError
 from flowviz.io.spreadsheet import csv_bytes, csv_numbers
+from flowviz.progress import stage, tracked
 
 CELLS_AT_ONCE = 1 << 19
 
@@ -29,19 +30,21 @@ def statistics(sample: Sample, plane: Plane) -> tuple[Statistics, dict[str, str]
 def _statistics(
     sample: Sample, gates: GateSet, compensation: Compensation
 ) -> tuple[Statistics, dict[str, str]]:
-    masks, refusals = {}, {}
-    for population in gates.populations:
+    keys, refusals = [population.id for population in gates.populations], {}
+    with stage(0, 0.2):
+        masks = gate_together(sample, gates, keys)
+    for key in (key for key in keys if key not in masks.bits):
         try:
-            if (mask := selected(sample, Selection(gates=gates, population=population.id))) is not None:
-                masks[population.id] = mask
+            count(sample, Selection(gates=gates, population=key))
         except FlowvizError as refusal:
-            refusals[population.id] = str(refusal)
+            refusals[key] = str(refusal)
     for key in refusals:
         gates = gates.remove(key) if key in gates else gates
     recorded = sample.recorded_channels
     channels = [channel for channel in recorded if kind_of(sample, channel).kind.is_measurement]
     channels += compensate(sample, compensation).channels[len(recorded) :]  # unmixed dyes
-    return population_statistics(sample, gates, channels, compensation, masks), refusals
+    with stage(0.2, 1):
+        return population_statistics(sample, gates, channels, compensation, masks), refusals
 
 
 def contours_csv(sample: Sample, view: View) -> bytes:
@@ -74,7 +77,7 @@ def csv_chunks(sample: Sample, mask: Mask | None) -> Iterator[bytes]:
     """The scale values of the events in `mask` (None for all), a few megabytes at a time."""
     yield csv_bytes([map(title_of, sample.channels)])
     step = max(CELLS_AT_ONCE // len(sample.channels), 1)
-    for start in range(0, sample.n_events, step):
+    for start in tracked(range(0, sample.n_events, step)):
         block = slice(start, start + step)
         rows = block if mask is None else start + mask[block].nonzero()[0]
         yield csv_numbers(sample.columns(sample.channels, rows=rows))

@@ -260,6 +260,8 @@ def _locate(names: Sequence[str], channels: Sequence[Channel]) -> list[int | Non
     ]
     candidates: list[list[int]] = [[] for _ in names]
     for text_of, spelled in comparisons:
+        if all(candidates):
+            break
         known: dict[str, list[int]] = {}
         for channel in channels:
             marked = name_before_compensation(channel.name) is not None

@@ -199,7 +199,7 @@ class Sample:
                     self.events.read(sources, _index(selected[chunk])), np.float64
                 )
                 for total, (places, weights) in zip(result[:, chunk], terms, strict=True):
-                    total[:] = _weighted_sum(weights, recorded[places])
+                    _add_up(weights, recorded[places], total)
         return result.T
 
     def quick_columns(self, keys: Sequence[int | str | Channel], rows: Rows) -> NDArray[np.floating]:
@@ -316,11 +316,11 @@ def _places(wanted: list[int], sources: list[int]) -> Rows:
     return slice(places[0], places[-1] + 1) if (np.diff(places) == 1).all() else places
 
 
-def _weighted_sum(weights: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[np.float64]:
-    if values.shape[1] == 1:  # einsum would add a lone event's terms in another order
-        return _weighted_sum(weights, values.repeat(2, axis=1))[:1]
-    total: NDArray[np.float64] = np.einsum("c,ce->e", weights, values)
-    return total
+def _add_up(weights: NDArray[np.float64], values: NDArray[np.float64], total: NDArray[np.float64]) -> None:
+    if len(total) == 1:  # einsum would add a lone event's terms in another order
+        total[:] = np.einsum("c,ce->e", weights, values.repeat(2, axis=1))[:1]
+    else:
+        np.einsum("c,ce->e", weights, values, out=total)
 
 
 def _own_copy(data: Any) -> NDArray[Any]:

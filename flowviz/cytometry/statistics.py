@@ -9,13 +9,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.gates import GateSet
+from flowviz.cytometry.gates.dimensions import CHUNK
 from flowviz.cytometry.matrix_choice import Compensation, compensate
+from flowviz.cytometry.quantiles import quantiles
 from flowviz.cytometry.sample import Sample
+from flowviz.progress import tracked
 
 ALL_EVENTS = "All events"
 QUANTILES = np.array([0.1587, 0.5, 0.8413])  # a normal's median, and one standard deviation either side
 TAIL = 0.025  # on each side of a 95 % interval
-VALUES_AT_ONCE = 1 << 25
+VALUES_AT_ONCE = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -44,22 +47,28 @@ class Statistics:
 
 
 def summarise(values: ArrayLike) -> Summary:
-    """The summary of `values`. Quantiles are interpolated linearly, as `numpy.quantile` does."""
-    ordered = np.sort(np.asarray(values, np.float64), axis=None)  # faster than selecting six ranks
-    finite = ordered[np.searchsorted(ordered, -np.inf, "right") : np.searchsorted(ordered, np.inf)]
-    if not len(finite):
+    """The summary of `values`, which are reordered if they are an array of doubles."""
+    kept = finite(np.asarray(values, np.float64))
+    if not len(kept):
         return Summary(0, None, None)
-    ranks = QUANTILES * (len(finite) - 1)
-    below, above = finite[np.floor(ranks).astype(np.intp)], finite[np.ceil(ranks).astype(np.intp)]
-    low, median, high = (below + (above - below) * (ranks % 1)).tolist()
-    spread = _percent((high - low) / 2, abs(median)) if len(finite) > 1 else None
-    return Summary(len(finite), median, spread)
+    low, median, high = quantiles(kept, QUANTILES).tolist()
+    spread = _percent((high - low) / 2, abs(median)) if len(kept) > 1 else None
+    return Summary(len(kept), median, spread)
+
+
+def finite(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The same array, if all of its values are."""
+    is_finite = np.isfinite(values)
+    return values if is_finite.all() else values[is_finite]
 
 
 def geometric_mean(values: NDArray[np.float64]) -> float | None:
     """Of those `values` that are above zero, since the others have no logarithm. None if there are none."""
-    positive = values[values > 0]
-    return float(np.exp(np.log(positive).mean())) if len(positive) else None
+    total, count = 0.0, 0
+    for piece in np.array_split(values, len(values) // CHUNK + 1):
+        positive = piece.compress(piece > 0)
+        total, count = total + np.log(positive).sum(), count + len(positive)
+    return float(np.exp(total / count)) if count else None
 
 
 def count_interval(count: int) -> tuple[float, float]:
@@ -92,13 +101,13 @@ def population_statistics(
         compensation: That of the summaries. Each gate has its own.
         masks: `gates.masks(sample)`, where it is already known.
     """
-    masks = gates.masks(sample) if masks is None else masks
+    masks = gates.packed_masks(sample) if masks is None else masks
     source = compensate(sample, compensation)
     chosen = source.channels if channels is None else tuple(map(source.channel, channels))
-    members = {population.id: masks[population.id] for population in gates.populations}
-    summaries = _summaries(source, chosen, list(members.values()))
+    keys = [population.id for population in gates.populations]
+    summaries = _summaries(source, chosen, keys, masks)
     total = sample.n_events
-    counts: dict[str | None, int] = {key: int(np.count_nonzero(mask)) for key, mask in members.items()}
+    counts: dict[str | None, int] = {key: int(np.count_nonzero(masks[key])) for key in keys}
     counts[None] = total
     rows = [PopulationStatistics(None, ALL_EVENTS, total, None, _percent(total, total), summaries[0])]
     for population, summary in zip(gates.populations, summaries[1:], strict=True):
@@ -109,17 +118,18 @@ def population_statistics(
 
 
 def _summaries(
-    sample: Sample, channels: Sequence[Channel], masks: Sequence[NDArray[np.bool_]]
+    sample: Sample, channels: Sequence[Channel], keys: Sequence[str], masks: Mapping[str, NDArray[np.bool_]]
 ) -> list[tuple[Summary, ...]]:
-    """For all events, then for each mask."""
-    table: list[tuple[Summary, ...]] = [()] * (len(masks) + 1)
+    """For all events, then for each of the populations with these `keys`."""
+    table: list[tuple[Summary, ...]] = [()] * (len(keys) + 1)
     step = max(VALUES_AT_ONCE // max(sample.n_events, 1), 1)
-    for start in range(0, len(channels), step):
+    for start in tracked(range(0, len(channels), step)):
         columns = sample.columns(channels[start : start + step]).T
-        table[0] += tuple(map(summarise, columns))
-        for row, mask in enumerate(masks, start=1):
-            events = np.flatnonzero(mask)
+        for row, key in enumerate(keys, start=1):
+            events = np.flatnonzero(masks[key])
             table[row] += tuple(summarise(column.take(events)) for column in columns)
+        table[0] += tuple(map(summarise, columns))  # last, since it reorders them
+        del columns  # before the next are read
     return table
 
 

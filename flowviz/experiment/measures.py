@@ -1,24 +1,24 @@
 """One number from one tube. The page's tables and plots, and the library's, all get theirs here."""
 
 import threading
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import cachetools
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.analysis.cache import cached
-from flowviz.analysis.gating import selected
+from flowviz.analysis.gating import count_together, gate_together
 from flowviz.analysis.populations import pin_notes
-from flowviz.analysis.settings import Selection
 from flowviz.cytometry import statistics
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.gates import GateSet
-from flowviz.cytometry.matrix_choice import Compensation, compensate, compensation_state
+from flowviz.cytometry.gates.packed_masks import PackedMasks
+from flowviz.cytometry.matrix_choice import compensate, compensation_state
+from flowviz.cytometry.quantiles import quantiles
 from flowviz.cytometry.roles import title_of
-from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
 from flowviz.experiment.definitions import Measure
 from flowviz.experiment.tube import ChannelKey, Tube
@@ -59,8 +59,45 @@ class Provenance:
     simulated: bool
 
 
-def read(tube: Tube, measure: Measure) -> Reading:
-    """The `measure` of a `tube`, from all its finite values, compensated and in original units."""
+class _Events:
+    """A tube's values, one channel at a time, for those of its `populations` that are asked for."""
+
+    def __init__(self, tube: Tube, populations: Iterable[str | None]) -> None:
+        self._tube, self._populations = tube, _existing(tube, populations)
+        self._column: dict[int, NDArray[np.float64]] = {}
+
+    @cached_property
+    def _masks(self) -> PackedMasks:
+        return gate_together(self._tube.sample, self._tube.gates, self._populations)
+
+    def finite_values(self, population: str | None, channel: int) -> NDArray[np.float64]:
+        """As a new array."""
+        sample = compensate(self._tube.sample, self._tube.compensation)
+        mask = None if population is None else self._masks[population]
+        if channel not in self._column:
+            self._column.clear()
+            self._column[channel] = sample.values(channel)
+        column = self._column[channel]
+        return statistics.finite(column.copy() if mask is None else column.compress(mask))
+
+
+def _existing(tube: Tube, populations: Iterable[str | None]) -> list[str]:
+    return [key for key in dict.fromkeys(populations) if key is not None and key in tube.gates]
+
+
+def read(tube: Tube, measures: Sequence[Measure]) -> list[Reading]:
+    """These `measures` of a `tube`, from all its finite values, compensated and in original units."""
+    populations = _existing(tube, (each.population for each in measures))
+    with _turn:
+        uncounted = [key for key in populations if decided_by(tube, key) not in _numbers]
+    count_together(tube.sample, tube.gates, uncounted)
+    events = _Events(tube, (each.population for each in measures if each.reads_channel))
+    by_channel = sorted(range(len(measures)), key=lambda n: str(measures[n].channel))
+    readings = {n: _read(tube, measures[n], events) for n in by_channel}
+    return [readings[n] for n in range(len(measures))]
+
+
+def _read(tube: Tube, measure: Measure, events: _Events) -> Reading:
     try:
         check(tube.gates, measure)
         count = count_of(tube, measure.population)
@@ -71,7 +108,7 @@ def read(tube: Tube, measure: Measure) -> Reading:
             if not (whole := count_of(tube, base)):
                 return Reading(None, note=f"{population_title(tube.gates, base)} has no events.")
             return Reading(100 * count / whole, statistics.percent_interval(count, whole))
-        return _read_channel(tube, measure)
+        return _read_channel(tube, measure, events)
     except FlowvizError as refusal:
         return Reading(None, note=str(refusal))
 
@@ -173,10 +210,10 @@ def count_of(tube: Tube, population: str | None) -> int:
     return count.events
 
 
-def _read_channel(tube: Tube, measure: Measure) -> Reading:
+def _read_channel(tube: Tube, measure: Measure, events: _Events) -> Reading:
     channel = channel_of(tube, measure.channel)  # type: ignore[arg-type]
     percentile = measure.percentile if measure.statistic == "percentile" else None
-    found = _summarise(tube, measure.population, channel.index, percentile)
+    found = _summarise(tube, measure.population, channel.index, percentile, events)
     value, note = found.get(measure.statistic), ""
     if value is None:
         note = "There are too few values for this statistic." if found else NO_EVENTS
@@ -184,37 +221,26 @@ def _read_channel(tube: Tube, measure: Measure) -> Reading:
     return Reading(value, not_positive=left_out, channel=title_of(channel), note=note)
 
 
-def _summary_key(tube: Tube, population: str | None, channel: int, percentile: float | None) -> Hashable:
+def _summary_key(
+    tube: Tube, population: str | None, channel: int, percentile: float | None, _: _Events
+) -> Hashable:
     return decided_by(tube, population), tube.compensation, channel, percentile
 
 
 @cachetools.cached(_numbers, key=_summary_key, lock=_turn)
 def _summarise(
-    tube: Tube, population: str | None, channel: int, percentile: float | None
+    tube: Tube, population: str | None, channel: int, percentile: float | None, events: _Events
 ) -> dict[str, float | None]:
     """One percentile or, with None, all the other statistics: reading the events is most of their cost."""
-    values = _finite_values(tube, population, channel)
+    values = events.finite_values(population, channel)
     if not len(values):
         return {}
     if percentile is not None:
-        return {"percentile": float(np.percentile(values, percentile))}
-    summary = statistics.summarise(values)
-    return {
+        return {"percentile": float(quantiles(values, percentile / 100))}
+    means = {"mean": float(values.mean()), "geometric_mean": statistics.geometric_mean(values)}
+    summary, not_positive = statistics.summarise(values), np.count_nonzero(values <= 0) / len(values)
+    return means | {
         "median": summary.median,
         "robust_cv": summary.robust_cv,
-        "mean": float(values.mean()),
-        "geometric_mean": statistics.geometric_mean(values),
-        "not_positive": 100 * float(np.mean(values <= 0)),
+        "not_positive": 100 * not_positive,
     }
-
-
-@cached
-def _column(sample: Sample, compensation: Compensation, channel: int) -> NDArray[np.float64]:
-    return compensate(sample, compensation).values(channel)
-
-
-def _finite_values(tube: Tube, population: str | None, channel: int) -> NDArray[np.float64]:
-    mask = selected(tube.sample, Selection(gates=tube.gates, population=population))
-    values = _column(tube.sample, tube.compensation, channel)
-    values = values if mask is None else values[mask]
-    return np.compress(np.isfinite(values), values)

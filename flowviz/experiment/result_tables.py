@@ -103,7 +103,7 @@ def tube_rows(gatherer: Gatherer, definition: Definition, columns: Sequence[Meas
     """These `columns` for each tube that the `definition` takes in."""
 
     def work(tube: Tube) -> tuple[tuple[Reading, ...], Provenance, str]:
-        readings = tuple(measures.read(tube, measure) for measure in columns)
+        readings = tuple(measures.read(tube, columns))
         state = measures.provenance(tube, (measure.population for measure in columns))
         return readings, state, well_of(tube.name, tube.sample.keywords)
 

@@ -1,7 +1,8 @@
 """Counts and statistics of tubes, as rows. Each row says how it was compensated, and why it has no count."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, TypeVar
 
 from flowviz.analysis.populations import path_name, pin_notes
 from flowviz.analysis.settings import AxisSettings, Plane
@@ -12,7 +13,7 @@ from flowviz.cytometry.roles import title_of
 from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.errors import FlowvizError
 from flowviz.experiment.definitions import Measure
-from flowviz.experiment.measures import provenance, read
+from flowviz.experiment.measures import Reading, provenance, read
 from flowviz.experiment.names import numbers_of
 from flowviz.experiment.tube import ChannelKey, Tube
 from flowviz.io.spreadsheet import csv_bytes
@@ -20,6 +21,7 @@ from flowviz.io.spreadsheet import csv_bytes
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+K = TypeVar("K")
 Row = dict[str, object]
 Columns = dict[str, str]  # each one's pandas type
 
@@ -51,14 +53,8 @@ def population_path(gates: GateSet, key: str | None) -> str:
 def count_rows(tube: Tube, ancestor: str | None = None) -> dict[str | None, Row]:
     """A row of `count_columns` for all events (None) and for each population, by id and in tree order."""
     rows = {}
-    for key in (None, *(population.id for population in tube.gates.populations)):
-        bases: dict[str, str | None] = {"percent_of_total": ""} | ({"percent_of_parent": None} if key else {})
-        bases |= {"percent_of_ancestor": ancestor} if ancestor else {}
-        readings = {
-            name: read(tube, Measure(statistic="percent", population=key, of=of))
-            for name, of in bases.items()
-        }
-        readings["count"], state = read(tube, Measure(population=key)), provenance(tube, [key])
+    for key, readings in _read_each(tube, _count_measures(tube.gates, ancestor)).items():
+        state = provenance(tube, [key])
         row: Row = {
             "sample": tube.name,
             "population": population_path(tube.gates, key),
@@ -74,25 +70,46 @@ def count_rows(tube: Tube, ancestor: str | None = None) -> dict[str | None, Row]
     return rows
 
 
+@lru_cache(maxsize=8)  # most tubes have the same gates
+def _count_measures(gates: GateSet, ancestor: str | None) -> dict[str | None, dict[str, Measure]]:
+    wanted = {}
+    for key in (None, *(population.id for population in gates.populations)):
+        bases: dict[str, str | None] = {"percent_of_total": ""} | ({"percent_of_parent": None} if key else {})
+        bases |= {"percent_of_ancestor": ancestor} if ancestor else {}
+        wanted[key] = {
+            name: Measure(statistic="percent", population=key, of=of) for name, of in bases.items()
+        }
+        wanted[key]["count"] = Measure(population=key)
+    return wanted
+
+
+def _read_each(tube: Tube, wanted: Mapping[K, Mapping[str, Measure]]) -> dict[K, dict[str, Reading]]:
+    """All at once, so that the tube's events are read as few times as can be."""
+    readings = iter(read(tube, [each for row in wanted.values() for each in row.values()]))
+    return {key: {name: next(readings) for name in row} for key, row in wanted.items()}
+
+
 def statistics_rows(
     tube: Tube, channels: Sequence[ChannelKey], percentiles: Sequence[float], ancestor: str | None
 ) -> Iterator[Row]:
     """A row of `statistics_columns` for each population and channel."""
     wanted = {name: Measure.parse({"statistic": name}) for name in _STATISTICS} | _percentiles(percentiles)
-    for key, counted in count_rows(tube, ancestor).items():
-        for channel in channels:
-            found = {
-                name: read(tube, each.but(population=key, channel=channel)) for name, each in wanted.items()
+    counts = count_rows(tube, ancestor)
+    measures = {
+        (key, n): {name: each.but(population=key, channel=channel) for name, each in wanted.items()}
+        for key in counts
+        for n, channel in enumerate(channels)
+    }
+    for (key, n), found in _read_each(tube, measures).items():
+        yield (
+            counts[key]
+            | {name: reading.value for name, reading in found.items()}
+            | {
+                "channel": str(channels[n]),
+                "percent_not_positive": found["geometric_mean"].not_positive,
+                "note": found["median"].note or counts[key]["note"],
             }
-            yield (
-                counted
-                | {name: reading.value for name, reading in found.items()}
-                | {
-                    "channel": str(channel),
-                    "percent_not_positive": found["geometric_mean"].not_positive,
-                    "note": found["median"].note or counted["note"],
-                }
-            )
+        )
 
 
 def _percentiles(percentiles: Sequence[float]) -> dict[str, Measure]:

@@ -145,6 +145,7 @@ def _parse(body: bytes, delimiter: bytes) -> dict[str, str]:
 
 def _decode(text: str) -> str:
     """FCS 3.1 prescribes UTF-8; earlier writers, and some later ones, use one byte a character."""
-    with suppress(UnicodeDecodeError):
-        text = text.encode("latin-1").decode("utf-8")
+    if not text.isascii():
+        with suppress(UnicodeDecodeError):
+            text = text.encode("latin-1").decode("utf-8")
     return text.strip().strip("\0")

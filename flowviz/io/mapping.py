@@ -8,7 +8,7 @@ import threading
 import weakref
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from flowviz.errors import FlowvizError
 
 SMALLEST_MAP = 2 * 2**20  # anything smaller is simply read
+MOST_RESIDENT = 64 << 20  # bytes of files that are read before their pages are handed back
 
 if sys.platform == "win32":
 
@@ -25,6 +26,9 @@ if sys.platform == "win32":
 
     def release_pages() -> None:
         """Windows trims a process by itself."""
+
+    def _note_reading(mapped: NDArray[np.uint8], length: int) -> None:
+        pass
 
 else:
     # Before Python 3.13 and its `trackfd`, `mmap.mmap` keeps a descriptor, of which macOS allows 256.
@@ -53,19 +57,26 @@ else:
             }
             weakref.finalize(self, _libc.munmap, *self.span).atexit = False  # a thread may still be reading
 
-    _maps: weakref.WeakSet[_Pages] = weakref.WeakSet()
+    _read: weakref.WeakKeyDictionary[_Pages, int] = weakref.WeakKeyDictionary()  # bytes, since the release
     _turn = threading.Lock()
 
     def _map(descriptor: int, offset: int, length: int) -> NDArray[np.uint8]:
-        pages = _Pages(descriptor, offset, length)
+        return np.asarray(_Pages(descriptor, offset, length))
+
+    def _note_reading(mapped: NDArray[np.uint8], length: int) -> None:
+        pages = cast(_Pages, mapped.base)
         with _turn:
-            _maps.add(pages)
-        return np.asarray(pages)
+            is_full = sum(_read.values()) > MOST_RESIDENT
+        if is_full:
+            release_pages()
+        with _turn:
+            _read[pages] = min(_read.get(pages, 0) + length, len(mapped))
 
     def release_pages() -> None:
         """Hand what was read back to the system's file cache, or a process grows by every file it opens."""
         with _turn:
-            maps = list(_maps)
+            maps = list(_read)
+            _read.clear()
         for pages in maps:
             _libc.madvise(*pages.span, mmap.MADV_DONTNEED)
 
@@ -76,6 +87,7 @@ class Mapped:
     def __init__(self, file: IO[bytes], start: int, length: int) -> None:
         self._end = start + length
         self._path: Path | None = None
+        self._mapped: NDArray[np.uint8] | None = None
         if length < SMALLEST_MAP:
             file.seek(start)
             self._bytes = np.frombuffer(file.read(length), dtype=np.uint8)
@@ -86,9 +98,13 @@ class Mapped:
         if isinstance(file.name, str):  # a temporary file has no name, so nothing else can change it
             self._path = Path(file.name).absolute()
         skip = start % mmap.ALLOCATIONGRANULARITY
-        self._bytes = _map(file.fileno(), start - skip, skip + length)[skip:]
+        self._mapped = _map(file.fileno(), start - skip, skip + length)
+        self._bytes = self._mapped[skip:]
 
-    def bytes(self) -> NDArray[np.uint8]:
+    def bytes(self, to_read: int) -> NDArray[np.uint8]:
+        """All of them. What the caller is about `to_read` lies within a stretch of so many."""
+        if self._mapped is not None:
+            _note_reading(self._mapped, to_read)
         if self._path is not None:
             with suppress(OSError):  # a file that was moved or deleted stays mapped as it was
                 self._check_size(self._path.stat())

@@ -60,8 +60,15 @@ class PackedEvents:
     def __len__(self) -> int:
         return self._shape[0]
 
+    def _stretch(self, rows: Rows) -> int:
+        """The number of events from the first of the `rows` to the last."""
+        if isinstance(rows, slice):
+            start, stop, _ = rows.indices(len(self))
+            return abs(stop - start)
+        return len(self) if rows.dtype == bool or not len(rows) else int(rows.max()) - int(rows.min()) + 1
+
     def read(self, positions: Sequence[int], rows: Rows) -> NDArray[np.floating]:
-        events = self._data.bytes().reshape(self._shape)[rows]
+        events = self._data.bytes(self._stretch(rows) * self._shape[1]).reshape(self._shape)[rows]
         first, last = min(positions, default=0), max(positions, default=0)
         fields = [self._fields[position] for position in positions]
         is_run = list(positions) == list(range(first, last + 1))

@@ -4,7 +4,7 @@ import pytest
 from flowviz import Sample
 from flowviz.analysis import cache, gating
 from flowviz.analysis.settings import Selection
-from flowviz.cytometry.gates import Boolean, Dimension, Gate, GateSet, Operand, Polygon, Rectangle
+from flowviz.cytometry.gates import Boolean, Dimension, Gate, GateSet, Operand, Polygon, Rectangle, gate_set
 from flowviz.cytometry.sample import ArrayEvents
 from flowviz.cytometry.scales import Arcsinh
 
@@ -61,3 +61,28 @@ def test_bulky_results_do_not_push_out_masks_and_counts(sample, reads):
     assert gating.selected(sample, Selection(gates=GATES, population="triangle")).sum() == before["triangle"]
     assert reads == []
     cache.forget(sample)
+
+
+def test_a_table_reads_the_file_once_and_after_an_edit_only_the_channels_that_it_needs(sample, monkeypatch):
+    monkeypatch.setattr(gate_set, "BLOCK", 8000)
+    moved = GATES.replace(Gate("high", "", "few", Rectangle((B,), ((0.5, None),))))
+    seen, read = [], ArrayEvents.read
+    for gates, channels in ((GATES, {0, 1, 2}), (moved, {1})):
+        keys = [each.id for each in gates.populations]
+        expected = {}
+        for key in keys:
+            expected[key] = gates.mask(key, lambda each: each.values(sample), expected.__getitem__)
+        with monkeypatch.context() as patch:
+            patch.setattr(ArrayEvents, "read", lambda *given: seen.append(given) or read(*given))
+            np.testing.assert_equal(dict(gating.gate_together(sample, gates, keys)), expected)
+            for key in keys:
+                assert gating.count(sample, Selection(gates=gates, population=key)) == expected[key].sum()
+        assert sum(rows.stop - rows.start for _, _, rows in seen) == sample.n_events
+        assert {position for _, positions, _ in seen for position in positions} == channels
+        seen.clear()
+
+
+def test_a_lacking_channel_costs_a_table_only_the_gates_that_need_it(sample):
+    gates = GATES.add(Gate("lost", "", "few", Rectangle((Dimension("d"),), ((0, None),))))
+    found = gating.gate_together(sample, gates, [each.id for each in gates.populations])
+    np.testing.assert_equal(dict(found), GATES.masks(sample))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import flowviz.io
-from flowviz.cytometry import statistics
+from flowviz.cytometry import quantiles, statistics
 from flowviz.cytometry.gates import Dimension, Gate, GateSet, Rectangle
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.statistics import Summary, population_statistics, summarise
@@ -64,3 +64,14 @@ def test_the_reference_workflows_medians():
     channels = [workflow["quadrant"]["x_CD4"], workflow["quadrant"]["y_CD8"]]
     row = population_statistics(flowviz.io.read(DATA / workflow["file"]), GateSet((cd3,)), channels).rows[1]
     assert [each.median for each in row.summaries] == pytest.approx(workflow["median_compensated_xy_in_CD3"])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_quantiles_are_numpys(seed, monkeypatch):
+    monkeypatch.setattr(quantiles, "FEW_VALUES", 3)
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=[1, 2, 5, 5000][seed % 4]).round(seed % 3)  # with ties
+    shares = [0, 0.1587, 0.5, 0.8413, *rng.random(3), 1]
+    assert quantiles.quantiles(values.copy(), shares) == pytest.approx(np.quantile(values, shares))
+    rows = rng.normal(size=(3, 50))
+    assert quantiles.quantiles(rows.copy(), 0.3) == pytest.approx(np.quantile(rows, 0.3, axis=1))

@@ -2,11 +2,13 @@
 
 import gc
 import os
+import sys
 import time
 import tracemalloc
 import weakref
 
 import numpy as np
+import psutil
 import pytest
 
 from flowviz.errors import FlowvizError
@@ -212,7 +214,7 @@ def test_compensating_one_channel_does_not_copy_the_file(large):
 def test_a_dropped_sample_lets_go_of_its_file_without_the_collector(large):
     sample = read(large[1])
     kept = sample.values(0, compensated=False), sample.channels, sample.keywords, sample.spillover
-    mapping = weakref.ref(sample.events._data.bytes().base)
+    mapping = weakref.ref(sample.events._data.bytes(0).base)
     gc.disable()
     del sample
     is_released = mapping() is None
@@ -308,3 +310,13 @@ def test_open_samples_hold_no_descriptors(tmp_path, monkeypatch):
     paths[0].unlink()
     release_pages()
     assert [sample.values(0)[0] for sample in samples] == [np.float32(DATA[0][0]), 1] * 300
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads Linux's count of pages from files")
+def test_reading_a_file_does_not_keep_it_in_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr("flowviz.io.mapping.MOST_RESIDENT", 2 << 20)
+    values = np.arange(8_000_000, dtype=np.float32).reshape(-1, 4)
+    sample = read(write_fcs(tmp_path / "t.fcs", values, list("ABCD")))
+    before = psutil.Process().memory_info().shared
+    np.testing.assert_array_equal(sample.values("C"), values[:, 2])
+    assert psutil.Process().memory_info().shared - before < values.nbytes / 3

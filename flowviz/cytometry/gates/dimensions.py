@@ -20,6 +20,7 @@ Limits = tuple[float | None, float | None]  # None is an open end
 OPEN: Limits = (None, None)
 StoredScale = Annotated[Scale, PlainValidator(Scale.from_stored), PlainSerializer(Scale.stored)]
 
+LINEAR = Linear()
 CHUNK = 1 << 15  # events whose temporaries stay in the processor's cache
 
 
@@ -102,7 +103,7 @@ class Dimension:
 
     channel: str | int | Ratio
     compensation: Compensation = "file"
-    transform: StoredScale = Linear()  # noqa: RUF009 (it is frozen)
+    transform: StoredScale = LINEAR
     clamp: Limits = OPEN
     in_seconds: Annotated[bool, Field(exclude_if=operator.not_)] = False
 
@@ -118,6 +119,8 @@ class Dimension:
     @property
     def plain(self) -> "Dimension":
         """The same compensated values, neither transformed nor clamped."""
+        if self.transform == LINEAR and self.clamp == OPEN:
+            return self
         return Dimension(self.channel, self.compensation, in_seconds=self.in_seconds)
 
     @property
@@ -137,7 +140,7 @@ class Dimension:
     def place(self, values: ArrayLike) -> Floats:
         """The coordinates of `values` of the `plain` dimension."""
         values = np.asarray(values, np.float64)
-        if self.transform == Linear():
+        if self.transform == LINEAR:
             return _clamped(values, self.clamp)
         flat, placed = values.ravel(), np.empty(values.size)
         with np.errstate(all="ignore"):  # files may hold NaN and infinity

@@ -1,16 +1,16 @@
 """Which events a shape holds."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 
 import numpy as np
 
 from flowviz.cytometry.gates.bins import inside_bins
 from flowviz.cytometry.gates.classifier import KeptModes
-from flowviz.cytometry.gates.dimensions import CHUNK, OPEN, Dimension, Limits
+from flowviz.cytometry.gates.dimensions import CHUNK, LINEAR, OPEN, Dimension, Limits
 from flowviz.cytometry.gates.polygons import Mask, inside_rings
 from flowviz.cytometry.gates.shapes import Boolean, Ellipsoid, Polygon, Rectangle, Rings
-from flowviz.cytometry.scales import Floats, Linear
+from flowviz.cytometry.scales import Floats
 
 Values = Callable[[Dimension], Floats]
 MaskOf = Callable[[str], Mask]
@@ -81,20 +81,27 @@ def _in_range(plain: Floats, dimension: Dimension, limits: Limits) -> Mask:
 
 def _at_least(plain: Floats, dimension: Dimension, limit: float) -> Mask:
     """`dimension.place(plain) >= limit`, transforming only the events that rounding could decide."""
-    if dimension.transform == Linear() and dimension.clamp == OPEN:
+    if dimension.transform == LINEAR and dimension.clamp == OPEN:
         return plain >= limit
-    bottom, top = dimension.place([-np.inf, np.inf])
+    bottom, top, below, above = _landmarks(dimension, limit)
     if limit <= bottom:
         return np.asarray(plain == plain)
     if limit > top:
         return np.zeros(len(plain), bool)
+    reached: Mask = plain >= above
+    if (doubtful := (plain >= below) ^ reached).any():
+        reached[doubtful] = dimension.place(plain[doubtful]) >= limit
+    return reached
+
+
+@lru_cache(maxsize=1024)  # each tube, and each block of a large one, asks for the same
+def _landmarks(dimension: Dimension, limit: float) -> tuple[float, ...]:
+    """The lowest and highest coordinates, and the plain values just either side of the `limit`."""
     slack = DOUBT * max(abs(limit), 1)
     with np.errstate(all="ignore"):
-        below, above = dimension.transform.inverse([limit - slack, limit + slack])
-    reached: Mask = plain >= above
-    doubtful = np.flatnonzero((plain >= below) ^ reached)
-    reached[doubtful] = dimension.place(plain[doubtful]) >= limit
-    return reached
+        return *dimension.place([-np.inf, np.inf]), *dimension.transform.inverse(
+            [limit - slack, limit + slack]
+        )
 
 
 def _in_ellipsoid(shape: Ellipsoid, columns: Sequence[Floats]) -> Mask:

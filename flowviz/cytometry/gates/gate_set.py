@@ -1,7 +1,7 @@
 """A tree of gates: its populations, its edits and its masks."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -14,12 +14,14 @@ from flowviz.cytometry.gates.checks import MAX_DEPTH, MAX_POPULATIONS, check_cou
 from flowviz.cytometry.gates.classifier import KeptModes
 from flowviz.cytometry.gates.dimensions import read_plain
 from flowviz.cytometry.gates.evaluation import MaskOf, Values, combined, inside, inside_among
+from flowviz.cytometry.gates.packed_masks import Bits, PackedMasks, unpacked
 from flowviz.cytometry.gates.polygons import Mask
 from flowviz.cytometry.gates.shapes import Boolean, Ellipsoid, Gate, Polygon, Quadrants, Rings
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
+from flowviz.progress import tracked
 
-BLOCK = 1 << 19  # events gated at a time, which bounds the memory that their columns take
+BLOCK = 1 << 18  # events gated at a time, which bounds the memory that their columns take; whole bytes
 
 
 @dataclass(frozen=True)
@@ -211,22 +213,38 @@ class GateSet:
 
     def masks(self, sample: Sample) -> dict[str, Mask]:
         """Every population's events in `sample`, by gate or quadrant id, in tree order."""
-        masks = {population.id: np.empty(sample.n_events, bool) for population in self.populations}
-        for start in range(0, max(sample.n_events, 1), BLOCK):
-            rows = slice(start, start + BLOCK)
-            self._fill({key: mask[rows] for key, mask in masks.items()}, sample, rows)
-        return masks
+        return dict(self.packed_masks(sample))
 
-    def _fill(self, masks: dict[str, Mask], sample: Sample, rows: slice) -> None:
-        plain = read_plain(sample, (d for gate in self.gates for d in gate.shape.dimensions), rows)
-        for key in self._order:
-            gate = self._makers[key]
-            if isinstance(gate.shape, Polygon | Rings | Ellipsoid) and not gate.absent:
-                parent = None if gate.parent is None else masks[gate.parent]
-                held = inside_among(gate.shape, plain.__getitem__, parent)
-                masks[key][:] = held ^ (True if parent is None else parent) if gate.outside else held
-            else:
-                masks[key][:] = self.mask(key, plain.__getitem__, masks.__getitem__)
+    def packed_masks(
+        self, sample: Sample, wanted: Collection[str] | None = None, known: Mapping[str, Bits] | None = None
+    ) -> PackedMasks:
+        """As `masks`, at a bit for each event. The file is read once, and no whole column is held.
+
+        Args:
+            sample: As it was read from its file.
+            wanted: The ids of the populations to gate. By default, all.
+            known: The bits of those that they build on, and that are not among them.
+        """
+        keys = [each.id for each in self.populations] if wanted is None else wanted
+        found = {key: np.empty(-(-sample.n_events // 8), np.uint8) for key in keys}
+        order = [key for key in self._order if key in found]
+        dimensions = {each.plain for key in order for each in self._makers[key].shape.dimensions}
+        for start in tracked(range(0, max(sample.n_events, 1), BLOCK)):
+            size, place = min(BLOCK, sample.n_events - start), slice(start // 8, (start + BLOCK) // 8)
+            plain = read_plain(sample, dimensions, slice(start, start + size))
+            masks = {key: unpacked(bits[place], size) for key, bits in (known or {}).items()}
+            for key in order:
+                masks[key] = self._mask_of_block(key, plain.__getitem__, masks.__getitem__)
+                found[key][place] = np.packbits(masks[key])
+        return PackedMasks(found, sample.n_events)
+
+    def _mask_of_block(self, key: str, plain: Values, mask_of: MaskOf) -> Mask:
+        gate = self._makers[key]
+        if gate.absent or not isinstance(gate.shape, Polygon | Rings | Ellipsoid):
+            return self.mask(key, plain, mask_of)
+        parent = None if gate.parent is None else mask_of(gate.parent)
+        held = inside_among(gate.shape, plain, parent)
+        return held ^ (True if parent is None else parent) if gate.outside else held
 
     def _maker(self, key: str) -> Gate:
         if key not in self._makers:

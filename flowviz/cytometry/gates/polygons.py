@@ -5,6 +5,7 @@ of vertices. The few points left get the exact crossing test.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,9 +40,7 @@ def inside_rings(
     low, high = edges.min(axis=(0, 1)), edges.max(axis=(0, 1))
     wide_enough = (high - low > 1e-9 * np.maximum(np.abs(low), np.abs(high)) + 1e-100).all()
     if len(x) >= FEWEST_FOR_RASTER and wide_enough:
-        cell = (high - low) / (SIDE - 2 * MARGIN)
-        origin = low - MARGIN * cell
-        states = _look_up(_raster(edges, origin, cell), origin, cell, x, y)
+        states = _look_up(*_raster(tuple(tuple(map(tuple, ring)) for ring in rings)), x, y)
     else:
         states = np.full(len(x), ON_EDGE, np.uint8)
     rows = np.flatnonzero(states == ON_EDGE)
@@ -66,8 +65,12 @@ def _odd_crossings(edges: Floats, x: Floats, rising_y: Floats) -> Mask:
     return odd
 
 
-def _raster(edges: Floats, origin: Floats, cell: Floats) -> NDArray[np.uint8]:
-    """Each cell's state, indexed [y, x]."""
+@lru_cache(maxsize=32)  # each tube, and each block of a large one, asks for the same
+def _raster(rings: tuple[Ring, ...]) -> tuple[NDArray[np.uint8], Floats, Floats]:
+    """Each cell's state, indexed [y, x], with the raster's origin and the size of a cell."""
+    edges = edges_of(rings)
+    cell = np.ptp(edges, axis=(0, 1)) / (SIDE - 2 * MARGIN)
+    origin = edges.min(axis=(0, 1)) - MARGIN * cell
     edges = (edges - origin) / cell
     centres = np.arange(SIDE) + 0.5
     states = _odd_crossings(edges, np.tile(centres, SIDE), np.repeat(centres, SIDE))
@@ -82,7 +85,7 @@ def _raster(edges: Floats, origin: Floats, cell: Floats) -> NDArray[np.uint8]:
         for shift in ((-0.26, -0.26), (-0.26, 0.26), (0.26, -0.26), (0.26, 0.26)):
             column, row = (marks + shift).astype(np.intp).T
             raster[row, column] = ON_EDGE
-    return raster
+    return raster, origin, cell
 
 
 def _look_up(

@@ -113,7 +113,7 @@ def test_providers_blocks_and_smallest_sets_all_give_the_same_masks(transform, c
         alone = gates.mask(key, lambda d: locked(d.values(sample)), lambda other: locked(masks[other]))
         np.testing.assert_array_equal(alone, mask)
         np.testing.assert_array_equal(gates.leading_to(key).masks(sample)[key], mask)
-    monkeypatch.setattr(gate_set, "BLOCK", 7_001)
+    monkeypatch.setattr(gate_set, "BLOCK", 7_000)
     np.testing.assert_equal(gates.masks(sample), masks)
 
 
