@@ -5,13 +5,14 @@ import glob
 from pathlib import Path
 
 from flowviz.errors import FlowvizError
+from flowviz.experiment.names import natural_order
 
 
 def input_paths(patterns: list[str], *outputs: Path | None) -> list[Path]:
     """The inputs, none of which an output may replace. Windows shells leave wildcards to the program."""
     paths = []
     for pattern in patterns:
-        matches = [] if Path(pattern).exists() else sorted(glob.glob(pattern))  # noqa: PTH207
+        matches = [] if Path(pattern).exists() else sorted(glob.glob(pattern), key=natural_order)  # noqa: PTH207
         paths += [Path(each) for each in matches or [pattern]]
     for output in filter(None, outputs):
         if output.resolve() in [path.resolve() for path in paths]:

@@ -4,15 +4,18 @@ import argparse
 import itertools
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from tqdm import tqdm
 
+from flowviz.analysis.cache import forget
 from flowviz.analysis.saved import load_analysis
 from flowviz.analysis.settings import Analysis
 from flowviz.cli import plot_options
 from flowviz.cli.compensation import add_matrix_argument, matrix_setter
 from flowviz.cli.files import has_workspace, input_paths, write_output
+from flowviz.cli.printers import Order, print_all, usual_printers
 from flowviz.cytometry.compensation import CompensationState, quoted
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
@@ -23,9 +26,9 @@ from flowviz.experiment.opening import experiment_of, open_experiment
 from flowviz.experiment.tables import statistics_csv
 from flowviz.figures.description import file_stem, shortened
 from flowviz.figures.legend import states_of
-from flowviz.figures.paper.sheet import print_sheet
 from flowviz.figures.sheets import Subject, content_named, describe_sheet
 from flowviz.io import is_archive, read, read_all
+from flowviz.io.mapping import opening
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dataset", type=int, default=0, help="which dataset of each file, counting from 0")
     add("--analysis", type=Path, help="start from a saved analysis; other options change it")
     add("--statistics", type=Path, metavar="CSV", help="also write every population's statistics")
+    add(
+        "--jobs",
+        type=int,
+        metavar="N",
+        help="how many processes draw a batch (default: one for each core, up to 4)",
+    )
     add_matrix_argument(parser)
     plot_options.add_arguments(parser)
 
@@ -45,46 +54,66 @@ def run(arguments: argparse.Namespace) -> None:
     saved = load_analysis(arguments.analysis.read_bytes()) if arguments.analysis else None
     figure = plot_options.figure_choice(arguments, saved)
     failures: list[str] = []
-    paths = input_paths(arguments.files, arguments.output, arguments.statistics)
-    if has_workspace(paths, arguments):
-        experiment = open_experiment(paths)
-        failures += [] if experiment.document.samples else [experiment.report]
-    else:
-        experiment = experiment_of(list(_samples(paths, arguments, failures)))
-    tubes = _tubes(experiment, arguments, saved)
+    tubes = _tubes(_experiment(arguments, failures), arguments, saved)
     compares = content_named(figure.content).compares
-    drawn = tubes[:1] if compares else tubes
+    if compares or arguments.own_axes:  # a comparison locks its axes on all of its tubes
+        tubes = [replace(tube, peers=None) for tube in tubes]
+    groups = [tubes] if compares and tubes else [[tube] for tube in tubes]
     several = not compares and len(tubes) + len(failures) > 1
     outputs = _outputs(
-        ["comparison"] if compares else [t.name for t in drawn], arguments.output, figure.file_format, several
+        ["comparison"] if compares else [t.name for t in tubes], arguments.output, figure.file_format, several
     )
-    analysis = None
-    advice: dict[str, None] = {}
     states: dict[CompensationState, list[str]] = {}
-    for tube, output in zip(tqdm(drawn, unit="sample", disable=len(drawn) < 2), outputs, strict=False):
+    analysed = False
+
+    def orders() -> Iterator[Order]:
+        nonlocal analysed
+        for group, output in zip(tqdm(groups, unit="sample", disable=len(groups) < 2), outputs, strict=False):
+            tube = group[0]
+            try:
+                tube, analysis = _first_analysis(group, arguments, saved)
+                analysis, analysed = analysis.but(figure=figure), True
+                for state, names in states_of(group, analysis.view.plane).items():
+                    states.setdefault(state, []).extend(names)
+                yield Order(
+                    describe_sheet(Subject(tube.sample, analysis, tubes, tube=tube)), analysis, output
+                )
+            except FlowvizError as refusal:
+                failures.append(refusal.naming(tube.name))
+            forget(tube.sample)
+
+    advice: dict[str, None] = {}
+    for output, printed in print_all(
+        orders(), min(arguments.jobs or usual_printers(len(groups)), len(groups))
+    ):
         try:
-            tube, analysis = _first_analysis(tubes if compares else [tube], arguments, saved)
-            analysis = analysis.but(figure=figure)
-            for state, names in states_of(tubes if compares else [tube], analysis.view.plane).items():
-                states.setdefault(state, []).extend(names)
-            sheet = describe_sheet(Subject(tube.sample, analysis, tubes, tube=tube))
-            printed = print_sheet(sheet, figure, analysis.display)
             write_output(output, printed.content)
             advice |= dict.fromkeys(printed.warnings)
             tqdm.write(str(output))
         except FlowvizError as refusal:
-            failures.append(refusal.naming(tube.name))
+            failures.append(str(refusal))
     for state, names in states.items():  # not on stdout, which lists the files written and nothing else
         print(shortened(f"Compensation of {quoted(names)}: {state}", 5000), file=sys.stderr)
     for warning in advice:
         print(warning, file=sys.stderr)
-    if arguments.statistics and analysis:
+    if arguments.statistics and analysed:
         try:
-            write_output(arguments.statistics, statistics_csv(tubes))
+            counted = tqdm(tubes, "Statistics", unit="sample", disable=len(tubes) < 2)
+            write_output(arguments.statistics, statistics_csv(counted))
         except FlowvizError as refusal:
             failures.append(str(refusal))
     if failures:  # one bad tube does not cost the rest of the batch
         raise FlowvizError("\n".join(failures))
+
+
+def _experiment(arguments: argparse.Namespace, failures: list[str]) -> Experiment:
+    paths = input_paths(arguments.files, arguments.output, arguments.statistics)
+    if has_workspace(paths, arguments):
+        experiment = open_experiment(paths)
+        failures += [] if experiment.document.samples else [experiment.report]
+        return experiment
+    with opening(len(paths)):
+        return experiment_of(list(_samples(paths, arguments, failures)))
 
 
 def _first_analysis(

@@ -3,8 +3,8 @@
 import argparse
 from typing import Any, get_args
 
-from flowviz.analysis.channel_choice import default_plane, key_of
-from flowviz.analysis.settings import FACTOR_RANGE, Analysis, FigureChoice, Style, View
+from flowviz.analysis.channel_choice import key_of
+from flowviz.analysis.settings import FACTOR_RANGE, Analysis, FigureChoice, Plane, Style, View
 from flowviz.cytometry.scales import AXIS_SCALES, settable_parameters
 from flowviz.density.contours.rules import RULES
 from flowviz.density.estimate import WIDTH_RULES
@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         for name, title in settable_parameters().items():
             flag = f"--{axis}-{name.replace('_', '-')}"
             add(flag, dest=f"{path}.{name}", type=float, metavar="N", help=title.lower())
+    add("--own-axes", action="store_true", help="choose for each sample alone, not for all of a panel")
     add("--uncompensated", action="store_true")
     add("--population", metavar="NAME", help="which of the analysis's populations to show")
 
@@ -66,9 +67,14 @@ def figure_choice(arguments: argparse.Namespace, saved: Analysis | None) -> Figu
     return FigureChoice.parse(start.model_dump() | {name: v for name, v in given.items() if v is not None})
 
 
+def _usual_analysis(tube: Tube) -> Analysis:
+    x, y = map(tube.axis, tube.default_channels)
+    return Analysis(view=View(plane=Plane(x=x, y=y)))
+
+
 def analysis_for(tube: Tube, arguments: argparse.Namespace, saved: Analysis | None) -> Analysis:
     sample = tube.sample
-    fields = (saved or Analysis(view=View(plane=default_plane(sample)))).model_dump()
+    fields = (saved or _usual_analysis(tube)).model_dump()
     plane, given = fields["view"]["plane"], vars(arguments)
     for axis in "xy":
         if (word := given[axis]) is not None:
@@ -92,4 +98,5 @@ def analysis_for(tube: Tube, arguments: argparse.Namespace, saved: Analysis | No
                 part = part.setdefault(parent, {})
             part[name] = value
     analysis = Analysis.parse(fields)
-    return analysis.but(view=analysis.view.but(plane=tube.own(analysis.view.plane)))
+    own = tube.own(analysis.view.plane)
+    return analysis.but(view=analysis.view.but(plane=own.but(x=tube.shared(own.x), y=tube.shared(own.y))))

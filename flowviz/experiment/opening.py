@@ -21,6 +21,7 @@ from flowviz.experiment.history import MemoryStore
 from flowviz.experiment.routing import Line, route, starts_an_experiment
 from flowviz.experiment.saving import ENDING
 from flowviz.experiment.summary import missing_files, summarise
+from flowviz.io.mapping import opening
 
 Source = str | os.PathLike[str] | Sample
 
@@ -48,7 +49,8 @@ def open_experiment(source: Source | Iterable[Source]) -> Experiment:
         )
         name = only and (only.name if only.is_dir() else only.stem)[:MAX_TEXT]
         shelf = _OwnDisk(found.places)
-        routed = route(Document(name=name or Document().name), found.arrivals, shelf)
+        with opening(len(found.arrivals)):
+            routed = route(Document(name=name or Document().name), found.arrivals, shelf)
         for arrival, line in routed.lines.items():
             if line.fate == "broken":
                 raise FlowvizError(line.text)

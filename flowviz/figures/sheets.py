@@ -27,6 +27,7 @@ from flowviz.figures.legend import (
     write_legend,
 )
 from flowviz.figures.overlay import overlaid
+from flowviz.figures.thinning import lightened
 
 MANY_TUBES = 96
 GATE_NUMBERS = "Numbers at gates are percentages of their parent population."
@@ -147,9 +148,10 @@ def _grid(subject: Subject) -> Sheet:
 
     def maps() -> Iterator[MapFigure | Blank]:
         for tube in subject.tubes:
-            yield panels.tube_map(tube, view, small=crowded)
+            figure = panels.tube_map(tube, view, small=crowded)
             if crowded:  # so many would push everything else out of the cache, and then each other
                 forget(tube.sample)
+            yield lightened(figure) if crowded else figure
 
     return Sheet(
         population_name(view.plane),

@@ -1,11 +1,15 @@
-"""Fewer vertices for the screen, without moving a line past a noticeable share of the cells."""
+"""Fewer vertices to draw, without moving a line past a noticeable share of the cells."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from flowviz.density.contours.lines import Contour
+from flowviz.figures.description import MapFigure
+
+T = TypeVar("T")
 
 PASSES = 4
 UNSEEN = 0.08  # grid cells that a line may move where there are no events: a tenth of a pixel
@@ -63,3 +67,24 @@ def strokes(contours: list[Contour]) -> Strokes:
     rings = [len(contour.ring_starts) - 1 for contour in contours]
     drawn_sizes = np.diff(left.searchsorted(starts + sizes), prepend=0) + rings
     return Strokes(points.real, points.imag, np.arange(len(contours)).repeat(drawn_sizes), contours)
+
+
+def thin_lines(contours: list[Contour]) -> list[NDArray[np.float64]]:
+    """Each contour's rings as one (m, 2) array, with NaN after each ring."""
+    found = strokes(contours)
+    starts = found.contour.searchsorted(range(1, len(contours)))
+    return np.split(np.column_stack([found.x, found.y]), starts) if contours else []
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ThinnedMap(MapFigure):
+    """For paper: a map with `thin_lines` in place of its contours, which would keep its events in memory."""
+
+    lines: list[NDArray[np.float64]]
+
+
+def lightened(panel: T) -> T | ThinnedMap:
+    """A map as a `ThinnedMap`, and any other plot as it is."""
+    if not isinstance(panel, MapFigure) or isinstance(panel, ThinnedMap):
+        return panel
+    return ThinnedMap(**vars(replace(panel, contours=[])), lines=thin_lines(panel.contours))

@@ -6,7 +6,9 @@ import os
 import sys
 import threading
 import weakref
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, cast
 
@@ -17,6 +19,20 @@ from flowviz.errors import FlowvizError
 
 SMALLEST_MAP = 2 * 2**20  # anything smaller is simply read
 MOST_RESIDENT = 64 << 20  # bytes of files that are read before their pages are handed back
+MANY_FILES = 96
+
+_maps_all = ContextVar("maps_all", default=False)
+
+
+@contextmanager
+def opening(n_files: int) -> Iterator[None]:
+    """Within the block, so many files are opened to be kept. Of many, even the small ones are mapped."""
+    before = _maps_all.set(n_files > MANY_FILES)
+    try:
+        yield
+    finally:
+        _maps_all.reset(before)
+
 
 if sys.platform == "win32":
 
@@ -88,7 +104,7 @@ class Mapped:
         self._end = start + length
         self._path: Path | None = None
         self._mapped: NDArray[np.uint8] | None = None
-        if length < SMALLEST_MAP:
+        if length < (1 if _maps_all.get() else SMALLEST_MAP):
             file.seek(start)
             self._bytes = np.frombuffer(file.read(length), dtype=np.uint8)
             return

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import sys
 
 import numpy as np
@@ -75,3 +76,45 @@ def test_the_commands_use_the_first_dataset_that_opens(tmp_path, capsys):
     assert main(["modes", "run.lmd"]) == main(["plot", "run.lmd", "-o", "run.svg", "--rule", "log"]) == 0
     assert "700 events" in capsys.readouterr().out
     assert "700 events" in (tmp_path / "run.svg").read_text("utf-8")
+
+
+def dim_and_bright():
+    """Two tubes of one panel, to which different scales would suit if each were alone."""
+    for name, gain in (("dim.fcs", 0.1), ("bright.fcs", 5)):
+        events = t_cell_events(2000)
+        events[:, 2:] *= gain
+        write_fcs(name, events, NAMES, LABELS)
+    return ["dim.fcs", "bright.fcs"]
+
+
+def scales_in(path):
+    said = " ".join(re.findall(r">([^<]+)</text>", path.read_text("utf-8")))
+    return re.search("Scales: .*?Estimator", said)[0]
+
+
+def test_the_tubes_of_a_batch_share_their_axes_as_on_the_page(tmp_path):
+    files = dim_and_bright()
+    for flags, distinct in (([], 1), (["--x-scale", "arcsinh"], 1), (["--own-axes"], 2)):
+        assert main(["plot", *files, "--rule", "log", "-o", "m.svg", *flags]) == 0
+        assert len({scales_in(tmp_path / f"m-{name}.svg") for name in ("dim", "bright")}) == distinct
+    assert main(["plot", "dim.fcs", "--rule", "log", "-o", "alone.svg"]) == 0
+    assert scales_in(tmp_path / "alone.svg") == scales_in(tmp_path / "m-dim.svg")
+
+
+def test_other_processes_draw_the_same_and_a_bad_file_costs_only_itself(tmp_path, capsys):
+    (tmp_path / "bad.fcs").write_bytes(b"FCS3.1")
+    files = ["bad.fcs", *dim_and_bright()]
+    for jobs in "12":
+        assert main(["plot", *files, "--rule", "log", "--jobs", jobs, "-o", f"{jobs}.png"]) == 1
+        said = capsys.readouterr()
+        assert said.out.split() == [f"{jobs}-dim.png", f"{jobs}-bright.png"]
+        assert "bad.fcs" in said.err
+    for name in ("dim", "bright"):
+        assert (tmp_path / f"1-{name}.png").read_bytes() == (tmp_path / f"2-{name}.png").read_bytes()
+
+
+def test_a_wildcard_gives_wells_in_their_order(capsys):
+    for well in ("A10", "A2"):
+        write_t_cells(f"{well}.fcs", 300)
+    assert main(["plot", "*.fcs", "--rule", "log"]) == 0
+    assert capsys.readouterr().out.split() == ["A2.pdf", "A10.pdf"]

@@ -1,12 +1,17 @@
 """The right values of the exported figures."""
 
+import base64
 import io
+import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import TextPath
 from PIL import Image
+from scipy.ndimage import binary_dilation
 
 import flowviz
 from flowviz.analysis.gate_sketches import Sketch
@@ -14,11 +19,13 @@ from flowviz.analysis.settings import Analysis, AxisSettings, Display, FigureCho
 from flowviz.cli import main
 from flowviz.experiment import OneSample
 from flowviz.experiment.edits.gates import draw_gate, reshape_gate
-from flowviz.figures import palette
+from flowviz.figures import palette, sheets
 from flowviz.figures.description import Blank, Sheet
+from flowviz.figures.paper import dots
 from flowviz.figures.paper.layout import grid_places
-from flowviz.figures.paper.lettering import fonts_for
+from flowviz.figures.paper.lettering import USUAL_FONT, fonts_for
 from flowviz.figures.paper.sheet import print_sheet
+from flowviz.figures.paper.short_font import pdf_font
 from flowviz.figures.sheets import Subject, describe_sheet
 from tests.fcs_writer import write_fcs
 from tests.samples import write_t_cells
@@ -157,3 +164,51 @@ def test_blocks_keep_their_reading_order_and_never_overlap():
         (2, 0),
         (3, 0),
     ]
+
+
+def test_a_crowded_grid_is_small_and_keeps_its_titles_as_text(experiment, monkeypatch):
+    usual = sheet_of(experiment, "grid", style="pseudocolour")
+    monkeypatch.setattr(sheets, "MANY_TUBES", 5)
+    crowded = sheet_of(experiment, "grid", style="pseudocolour")
+    large, small = (
+        print_sheet(s, FigureChoice(file_format="svg"), Display()).content for s in (usual, crowded)
+    )
+    assert len(small) < len(large) / 2
+    assert (large.count(b"<image"), small.count(b"<image")) == (0, 6)
+    assert {tube.short_name for tube in experiment.tubes()} <= set(svg_texts(small))
+
+
+def test_labels_that_are_stamped_lie_where_text_would(experiment):
+    sheet = sheet_of(experiment, "grid")
+    sheet = replace(sheet, panels=list(sheet.panels))
+    text, stamped = (pixels(each).min(axis=2) < 128 for each in (sheet, replace(sheet, crowded=True)))
+    for one, other in ((text, stamped), (stamped, text)):
+        assert (one & ~binary_dilation(other, iterations=3)).sum() < one.sum() / 1000
+
+
+def test_an_image_of_dots_has_each_where_its_event_is(experiment, monkeypatch):
+    monkeypatch.setattr(dots, "MOST_VECTOR_DOTS", 0)
+    (figure,) = sheet_of(experiment, "probability").panels
+    shades = np.zeros((512, 512), np.uint8)
+    shades[400, 100] = 1
+    sheet = Sheet("", [replace(figure, dots=replace(figure.dots, shades=shades))], 1, "")
+    page = ElementTree.fromstring(print_sheet(sheet, FigureChoice(file_format="svg"), Display()).content)
+    (image,) = page.iter("{http://www.w3.org/2000/svg}image")
+    encoded = image.get("{http://www.w3.org/1999/xlink}href").partition(",")[2]
+    inked = np.argwhere(np.asarray(Image.open(io.BytesIO(base64.b64decode(encoded))))[..., 0] < 255)
+    wide, _, _, high, left, top = map(float, re.findall(r"-?[\d.]+", image.get("transform")))
+    row, column = inked.mean(axis=0) + 0.5
+    x, y, side, _ = map(float, next(page.iter("{http://www.w3.org/2000/svg}rect")).attrib.values())
+    assert (left + wide * column - x) / side == pytest.approx(400.5 / 512, abs=1e-3)
+    assert 1 - (top + high * row - y) / side == pytest.approx(100.5 / 512, abs=1e-3)
+
+
+def test_the_short_font_sets_text_as_the_whole_one_does():
+    text = "AVATAR Ty, CD4−γδ 10⁴"
+    short = pdf_font(text)
+    assert short != USUAL_FONT
+    assert pdf_font("Živa") == USUAL_FONT
+    whole, cut = (
+        TextPath((0, 0), text, prop=FontProperties(family=[family])) for family in (USUAL_FONT, short)
+    )
+    np.testing.assert_allclose(cut.vertices, whole.vertices, atol=0.01)

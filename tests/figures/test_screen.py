@@ -15,7 +15,7 @@ from flowviz.analysis.projection import DOTS_PER_CELL, GRID, place
 from flowviz.analysis.settings import AxisSettings, Display, Plane, Smoothing, View
 from flowviz.density.contours.rules import RULES
 from flowviz.figures.panels import channel_curves, ringed_surface, rule_maps
-from flowviz.figures.paper.flat import draw_map, thinned
+from flowviz.figures.paper.flat import draw_map
 from flowviz.figures.paper.layout import Box
 from flowviz.figures.paper.pen import Pen
 from flowviz.figures.paper.plot import Plot
@@ -24,6 +24,7 @@ from flowviz.figures.screen.flat import map_figure
 from flowviz.figures.screen.surface import surface_figure
 from flowviz.figures.screen.tile import FINE, SIDE, tile
 from flowviz.figures.surfaces import HEIGHTS
+from flowviz.figures.thinning import lightened
 from tests.geometry import hovered_rings, inside_rings, rings_by_share
 from tests.reference import DATA, needs_reference_data
 from tests.samples import view_of, write_t_cells
@@ -80,7 +81,7 @@ def rings_in_tile(figure):
 
 def rings_on_paper(figure):
     plot = Plot(Figure(), Box(0, 0, 200, 200), figure.x.bounds, figure.y.bounds)
-    draw_map(plot, thinned(replace(figure, dots=None)), Pen(False, 8))
+    draw_map(plot, lightened(replace(figure, dots=None)), Pen(False, 8))
     path = plot.get_children()[0].get_path()
     assert not path.should_simplify
     positions = plot.bounds[:, 0] + (path.vertices - plot.corner) / plot.size * np.ptp(plot.bounds, axis=1)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from flowviz.analysis.settings import Display, Interval
 from flowviz.figures import palette
 from flowviz.figures.description import Blank, Panel, SurfaceFigure, shortened
-from flowviz.figures.paper.flat import ThinnedMap, draw_curve, draw_curves, draw_map
+from flowviz.figures.paper.flat import draw_curve, draw_curves, draw_map
 from flowviz.figures.paper.frame import Stamps
 from flowviz.figures.paper.layout import Box
 from flowviz.figures.paper.lettering import POINTS_PER_INCH, fitted, wrapped
@@ -19,6 +19,7 @@ from flowviz.figures.paper.plot import Plot
 from flowviz.figures.paper.results import draw_result
 from flowviz.figures.paper.surface import draw_surface
 from flowviz.figures.result_description import ResultFigure
+from flowviz.figures.thinning import ThinnedMap
 
 # Around each plot, in multiples of the type size.
 LEFT, RIGHT, BELOW = 5.4, 1.3, 3.8

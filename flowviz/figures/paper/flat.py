@@ -1,41 +1,23 @@
 """Maps and curves on paper."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from matplotlib.text import Annotation
 
 from flowviz.cytometry.scales import Linear
-from flowviz.density.contours.lines import Contour
 from flowviz.figures import palette
-from flowviz.figures.description import CurveFigure, DrawnAxis, DrawnGate, MapFigure, Mark
+from flowviz.figures.description import CurveFigure, DrawnAxis, DrawnGate, Mark
 from flowviz.figures.paper.dots import draw_dots
 from flowviz.figures.paper.frame import Stamps, draw_frame
 from flowviz.figures.paper.lettering import width_of
 from flowviz.figures.paper.pen import Pen
 from flowviz.figures.paper.plot import Plot, Points, ring_path
-from flowviz.figures.thinning import strokes
+from flowviz.figures.thinning import ThinnedMap, thin_lines
 
 GATE_LABEL = "gate label of "  # with its population's id, this names the text, so that it can be found
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ThinnedMap(MapFigure):
-    """A map with `lines` in place of its contours, which would keep its events in memory."""
-
-    lines: list[Points]  # along the axes: each contour's rings, with NaN after each ring
-
-
-def thinned(figure: MapFigure) -> ThinnedMap:
-    return ThinnedMap(**vars(replace(figure, contours=[])), lines=_lines(figure.contours))
-
-
-def _lines(contours: list[Contour]) -> list[Points]:
-    found = strokes(contours)
-    starts = found.contour.searchsorted(range(1, len(contours)))
-    return np.split(np.column_stack([found.x, found.y]), starts) if contours else []
 
 
 def draw_map(plot: Plot, figure: ThinnedMap, pen: Pen, stamps: Stamps | None = None) -> None:
@@ -49,7 +31,7 @@ def draw_map(plot: Plot, figure: ThinnedMap, pen: Pen, stamps: Stamps | None = N
     else:
         _draw_rings(plot, figure.lines, pen, **style)
     for overlay in figure.overlays:
-        _draw_rings(plot, _lines(overlay.contours), pen, lw=width, **pen.series(overlay.colour))
+        _draw_rings(plot, thin_lines(overlay.contours), pen, lw=width, **pen.series(overlay.colour))
     for gate in figure.gates:
         for line in gate.lines:
             plot.add_path(plot.place(line), None, edgecolor=_colour(gate, pen), lw=0.9, capstyle="round")

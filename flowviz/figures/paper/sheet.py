@@ -21,12 +21,13 @@ from flowviz.analysis.settings import Display, FigureChoice
 from flowviz.figures.description import Block, MapFigure, Panel, Sheet, shortened
 from flowviz.figures.paper import lettering
 from flowviz.figures.paper.canvas import BELOW, LEFT, NOTE, RIGHT, TITLE, Canvas, draw_panel, notes_of
-from flowviz.figures.paper.flat import GATE_LABEL, thinned
+from flowviz.figures.paper.flat import GATE_LABEL
 from flowviz.figures.paper.layout import Box, divided, grid_places
 from flowviz.figures.paper.lettering import POINTS_PER_INCH, SMALLEST_LEGIBLE, wrapped
 from flowviz.figures.paper.pen import Pen
 from flowviz.figures.paper.plot import Plot
 from flowviz.figures.paper.short_font import pdf_font
+from flowviz.figures.thinning import lightened
 
 MM_PER_INCH = 25.4
 USUAL_WIDTHS = {1: 88, 2: 180, 3: 180}  # millimetres, by columns: journals' single and double column
@@ -42,7 +43,7 @@ STYLE: dict[Any, Any] = {
     "grid.linewidth": 0.3,
     "text.parse_math": False,  # a $ in a label is a dollar sign
     "text.hinting": "no_hinting",  # so that text is as wide in a preview as in the file
-    "pdf.compression": 3,  # the usual 6 takes twice as long, to save a tenth
+    "pdf.compression": 3,  # the usual 6 is slower, and saves under a tenth
     "svg.fonttype": "none",  # text stays editable
 }
 _one_at_a_time = threading.Lock()  # Matplotlib's style is global
@@ -130,8 +131,7 @@ def print_sheet(sheet: Sheet, choice: FigureChoice, display: Display, dpi: float
 
 def _block(part: Panel | Block, columns: int) -> Block:
     block = part if isinstance(part, Block) else Block([part])
-    panels = [thinned(each) if isinstance(each, MapFigure) else each for each in block.panels]
-    return replace(block, panels=panels, across=min(block.across, columns))
+    return replace(block, panels=list(map(lightened, block.panels)), across=min(block.across, columns))
 
 
 class _Place(NamedTuple):

@@ -14,6 +14,13 @@ from flowviz.figures.paper.lettering import USUAL_FONT
 
 _CHARACTERS = "".join(map(chr, range(32, 127))) + SUPERSCRIPTS + "\xa0µ×−–·’‘“”…°±αβγδσ"
 _FAMILY = f"{USUAL_FONT} (short)"  # for Matplotlib alone; the PDF names the usual font
+_OPTIONS = {
+    "drop_tables": ["FFTM", "MATH", "GDEF", "GPOS", "GSUB"],
+    "legacy_kern": True,  # the same kerning as in GPOS, which is slow to read
+    "hinting": False,
+    "notdef_outline": True,
+    "name_IDs": ["*"],  # with the licence
+}
 
 
 def pdf_font(text: str) -> str:
@@ -36,11 +43,10 @@ def _shortened(weight: int) -> Path:
     from fontTools import subset  # late, since only a PDF needs it
 
     whole = Path(font_manager.findfont(FontProperties(family=[USUAL_FONT], weight=weight)))
-    mark = zlib.crc32(_CHARACTERS.encode() + whole.read_bytes())
+    mark = zlib.crc32(repr((_CHARACTERS, _OPTIONS)).encode() + whole.read_bytes())
     short = Path(matplotlib.get_cachedir(), f"flowviz-{whole.stem}-{mark:08x}.ttf")
     if not short.exists():
-        options = subset.Options(layout_features=[], legacy_kern=True, notdef_outline=True, name_IDs=["*"])
-        options.drop_tables += ["FFTM", "MATH"]
+        options = subset.Options(**_OPTIONS)
         cutter = subset.Subsetter(options)
         cutter.populate(text=_CHARACTERS)
         with subset.load_font(whole, options) as font, TemporaryDirectory(dir=short.parent) as folder:
