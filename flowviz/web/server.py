@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from flowviz.errors import FlowvizError
+from flowviz.web.allocator import use_one_pool
 from flowviz.web.config import USUAL_PORT, Config, DataDir
 from flowviz.web.credentials import Credentials
 from flowviz.web.local_user import can_tell_users_apart
@@ -29,6 +30,7 @@ def serve(data_dir: Path, config: Config, open_browser: bool) -> None:
     data.prepare()
     # These reach the libraries that load later, and the workers; `work` limits those already loaded.
     os.environ.update(dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
+    use_one_pool()
     with _listen(config) as listener, suppress(KeyboardInterrupt):
         _stop_on_signal()
         url = config.public_url or _url(listener)
@@ -92,6 +94,7 @@ def _work_for_supervisor(*arguments: Any) -> None:
             supervisor.join()
             os._exit(1)  # it was killed outright, and its successor needs the port
 
+    use_one_pool()
     threading.Thread(target=follow_supervisor, daemon=True).start()
     with suppress(KeyboardInterrupt):
         _stop_on_signal()
@@ -100,7 +103,6 @@ def _work_for_supervisor(*arguments: Any) -> None:
 
 def _supervise(listener: socket.socket, data: DataDir, config: Config) -> None:
     """Keep the workers running, all accepting from one socket."""
-    os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc keeps each thread's freed arrays for it alone
     # With no password there is one user, and a relayed request would pass for that user's own.
     inboxes = [socket.create_server(("127.0.0.1", 0)) for _ in range(config.processes) if config.shared]
     workers: list[BaseProcess] = []

@@ -1,8 +1,10 @@
 """One process of the server: the dashboard under waitress, with its chores in the background."""
 
 import gc
+import itertools
 import logging
 import socket
+import sys
 import tempfile
 import threading
 import time
@@ -17,6 +19,7 @@ from waitress.server import create_server
 
 from flowviz.analysis import cache
 from flowviz.io.mapping import release_pages
+from flowviz.web.allocator import return_freed_memory
 from flowviz.web.app import create_app
 from flowviz.web.config import LARGEST_BODY, Config, DataDir
 from flowviz.web.relay import relaying
@@ -26,7 +29,11 @@ _THREADS = 16
 _CONNECTIONS = 480  # a browser opens six, and Windows can watch 512
 _FIRST_PAGE_SECONDS = 1.5
 _RELEASE_SECONDS = 0.25
+_RELEASES_PER_TRIM = 6
 _TIDY_SECONDS = 60
+# NumPy lets go of the interpreter hundreds of times in a slider's move. Beside a thread that is busy in
+# Python, each of those would cost the usual 5 ms.
+_SWITCH_SECONDS = 0.0005
 _SLOW_IMPORTS = ("pandas", "fcsparser.api")
 
 _log = logging.getLogger(__name__)
@@ -59,6 +66,7 @@ def work(
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     tempfile.tempdir = str(data.spool)  # parsed tables and large answers belong on the data volume
     cache.set_budget((config.cache_mb << 20) // config.processes)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     threadpool_limits(1)  # the requests already use every core
     app: WSGIApplication = create_app(data.root, config).server
     if inboxes:
@@ -67,7 +75,7 @@ def work(
         ports = [inbox.getsockname()[1] for inbox in inboxes]
         app = relaying(app, ports, ports[number])
     server = _waitress(app, listener, config)
-    threading.Thread(target=_keep_releasing_pages, daemon=True).start()
+    threading.Thread(target=_keep_returning_memory, daemon=True).start()
     threading.Thread(target=_do_chores, args=(data, config), daemon=True).start()
     gc.freeze()
     gc.enable()
@@ -91,10 +99,12 @@ def _waitress(app: WSGIApplication, listener: socket.socket, config: Config) -> 
     )
 
 
-def _keep_releasing_pages() -> None:
-    while True:
+def _keep_returning_memory() -> None:
+    for turn in itertools.count():
         time.sleep(_RELEASE_SECONDS)
         release_pages()
+        if turn % _RELEASES_PER_TRIM == 0:
+            return_freed_memory()
 
 
 def _do_chores(data: DataDir, config: Config) -> None:
