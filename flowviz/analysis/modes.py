@@ -23,7 +23,7 @@ from flowviz.analysis.mode_classifier import (
     under,
 )
 from flowviz.analysis.phenotypes import UNSEPARATED, Level, Sign, level_of, phenotype
-from flowviz.analysis.settings import AxisSettings, ModeChoice, ModeSearch
+from flowviz.analysis.settings import AxisSettings, ModeChoice, ModeOptions, ModeSearch
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.gates.classifier import MAX_CLOUDS, LogDisplay
 from flowviz.cytometry.gates.dimensions import read_plain
@@ -31,7 +31,8 @@ from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.sample import Sample
 from flowviz.cytometry.spread_rows import spread_rows
 from flowviz.density.modes import BACKGROUND, Mode, Modes, ModeTableRow, find_modes
-from flowviz.density.modes.options import Progress, stage
+from flowviz.density.modes.options import Progress, checked_options, stage
+from flowviz.density.modes.table import MOST_VARIABLES
 from flowviz.errors import FlowvizError
 
 CHUNK = 1 << 13
@@ -82,9 +83,19 @@ class Findings:
 
 
 def channels_of(sample: Sample, search: ModeSearch) -> tuple[Channel, ...]:
+    """Those that a `search` reads. One that is past a limit is refused here, before it reads them."""
+    checked_options(**given_options(search))
     if sample.n_events == 0:
         raise FlowvizError(f"{sample.name} holds no events, so there is nothing to search.")
-    sample = with_dyes(sample, search.compensation)
+    channels = _chosen_channels(with_dyes(sample, search.compensation), search)
+    if len(channels) > MOST_VARIABLES:
+        raise FlowvizError(
+            f"A search takes up to {MOST_VARIABLES} channels, not {len(channels):,}. Choose fewer."
+        )
+    return channels
+
+
+def _chosen_channels(sample: Sample, search: ModeSearch) -> tuple[Channel, ...]:
     if search.channels is None:
         if not (stained := stained_channels(sample)):
             raise FlowvizError(f"No stain of {sample.name} varies from event to event. Choose the channels.")
@@ -100,7 +111,7 @@ def search_modes(sample: Sample, search: ModeSearch, progress: Progress = lambda
     rows, axes, points = scaled_events(sample, search, channels, stage(progress, 0, 0.25))
     displays = log_displays(with_dyes(sample, search.compensation), axes, points)
     searched = joined_at_zero(points, displays)
-    found = find_modes(searched, **_options(search), progress=stage(progress, 0.25, 0.8))
+    found = find_modes(searched, **given_options(search), progress=stage(progress, 0.25, 0.8))
     labels = np.full(sample.n_events, BACKGROUND, np.int16)
     labels[rows] = found.labels
     digest = _digest(labels)  # before any is settled, since saved analyses know a search by it
@@ -203,7 +214,7 @@ def as_channels_are_added(
     table, done = [], np.cumsum([0, *steps]) / max(sum(steps), 1) * 0.9 + 0.1
     for step, start, end in zip(steps, done, done[1:], strict=False):
         columns = [column for column, axis in enumerate(axes) if axis.channel in channels[:step]]
-        found = find_modes(points[:, columns], **_options(search), progress=stage(progress, start, end))
+        found = find_modes(points[:, columns], **given_options(search), progress=stage(progress, start, end))
         table.append(ModeTableRow(step, len(found), found.total_bins, found.occupied_bins))
     return table
 
@@ -272,7 +283,7 @@ def _digest(array: NDArray[Any]) -> str:
     return hashlib.sha256(array.tobytes()).hexdigest()[:16]
 
 
-def _options(search: ModeSearch) -> dict[str, Any]:
+def given_options(search: ModeOptions) -> dict[str, Any]:
     return search.model_dump(include={"rule", "bins", "threshold", "top"}, exclude_none=True)
 
 

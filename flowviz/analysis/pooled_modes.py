@@ -12,7 +12,7 @@ from flowviz.analysis.channel_choice import with_dyes
 from flowviz.analysis.log_display import joined_at_zero, log_displays
 from flowviz.analysis.mode_channels import marker_names
 from flowviz.analysis.mode_classifier import ModeClassifier, classifier_of, dimensions_along, under
-from flowviz.analysis.modes import FoundMode, Summary, described
+from flowviz.analysis.modes import FoundMode, Summary, described, given_options
 from flowviz.analysis.phenotypes import LOOK, level_of
 from flowviz.analysis.settings import ModeOptions, Selection
 from flowviz.cytometry.gates import Dimension
@@ -80,7 +80,7 @@ def search_together(
         options: Their channels are ignored.
         progress: Called often with the fraction done. It may raise to cancel.
     """
-    checked, named = _checked(options), with_dyes(sample, compensation)
+    checked, named = pooled_options(options), with_dyes(sample, compensation)
     # An axis may end short of a bright population that only some tubes have.
     wider = [replace(axis, bounds=(axis.bounds[0], 2 * axis.bounds[1] - axis.bounds[0])) for axis in axes]
     dimensions, rng = dimensions_along(named, wider), np.random.default_rng(0)
@@ -128,13 +128,12 @@ def search_together(
     return Pooled(summary, tuple(map(tuple, counts.tolist())))
 
 
-def _checked(options: ModeOptions) -> Options:
+def pooled_options(options: ModeOptions) -> Options:
     if options.rule != "dip":
         raise FlowvizError(
             "Only the default rule can search tubes together. Choose it under “Channels and rule…”."
         )
-    bins, threshold = (5 if each is None else each for each in (options.bins, options.threshold))
-    return checked_options(options.rule, bins, threshold, options.top)
+    return checked_options(**given_options(options))
 
 
 def _some(rows: Rows, most: int, rng: np.random.Generator) -> Rows:

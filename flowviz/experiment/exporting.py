@@ -14,6 +14,7 @@ from flowviz.experiment.names import without_ending
 from flowviz.experiment.tube import Tube
 from flowviz.io.fcs_writing import fcs_chunks
 from flowviz.io.zip_writing import Member, safe_name, zip_chunks
+from flowviz.progress import tracked
 
 
 def file_name(tube: Tube, population: str | None) -> str:
@@ -54,7 +55,7 @@ def population_zip(
 
     def members() -> Iterator[Member]:
         taken = set()
-        for number, tube in enumerate(gated, start=1):
+        for number, tube in enumerate(tracked(gated), start=1):
             name = file_name(tube, population)
             while name.casefold() in taken:
                 name = name.removesuffix(".fcs") + f" ({number}).fcs"

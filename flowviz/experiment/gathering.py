@@ -13,6 +13,7 @@ from flowviz.experiment.document import Document, SampleEntry
 from flowviz.experiment.resolver import resolver_of
 from flowviz.experiment.roster import Roster
 from flowviz.experiment.tube import Tube
+from flowviz.progress import tracked
 
 T = TypeVar("T")
 
@@ -75,7 +76,7 @@ class Gatherer:
                 _begun[key] = begun
         found = begun[1]
         waiting = [entry for entry in entries if entry.id not in found]
-        for n, entry in enumerate(waiting):
+        for n, entry in enumerate(tracked(waiting)):
             if n and self._deadline is not None and time.monotonic() > self._deadline:
                 raise Unfinished(len(entries) - len(waiting) + n, len(entries))
             try:

@@ -12,7 +12,7 @@ from flowviz.analysis.axes import Axis
 from flowviz.analysis.channel_choice import key_of
 from flowviz.analysis.mode_classifier import dimensions_along
 from flowviz.analysis.modes import Summary, channels_of
-from flowviz.analysis.pooled_modes import Source, search_together
+from flowviz.analysis.pooled_modes import Source, pooled_options, search_together
 from flowviz.analysis.settings import ModeOptions, ModeSearch, Selection
 from flowviz.density.modes.options import Progress, stage
 from flowviz.errors import FlowvizError
@@ -122,6 +122,7 @@ def shared_modes(
         options: The channels and the rule's options.
         progress: Called often with the fraction done. It may raise to cancel.
     """
+    pooled_options(options)  # which refuses before every tube has been gated
     leader = leading_tube(tube_of, entries)
     channels = channels_of(
         leader.sample, ModeSearch(channels=options.channels, compensation=leader.compensation)

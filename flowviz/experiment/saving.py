@@ -18,6 +18,7 @@ from flowviz.experiment.document import AwaitedSample, Document, FileIdentity, O
 from flowviz.io import limits
 from flowviz.io.fcs_writing import fcs_chunks
 from flowviz.io.zip_writing import Member, safe_name, zip_chunks
+from flowviz.progress import stage, tracked
 
 FORMAT = "flowviz-experiment"
 VERSION = 1
@@ -26,6 +27,7 @@ MANIFEST = "experiment.json"
 MAX_MANIFEST_BYTES = 64 << 20
 _DAMAGED = "That saved experiment is damaged. Copy or save it again."
 _DIGESTED_EVENTS = 2_000
+_PIECE = 1 << 20  # bytes
 
 
 def saved_chunks(
@@ -35,11 +37,46 @@ def saved_chunks(
     events: bool,
 ) -> Iterator[bytes]:
     """The file's bytes, piece by piece. A sample that has no file of its own is written as FCS."""
+    if events:
+        _check_size(document, open_sample, path_of)
+    with stage(0, 0.4 if events else 1):
+        manifest, members = _manifest(document, open_sample, path_of)
+
+    def content() -> Iterator[Member]:
+        yield MANIFEST, [manifest]
+        with stage(0.4, 1):
+            yield from tracked(members if events else ())
+
+    return zip_chunks(content())
+
+
+def _check_size(
+    document: Document, open_sample: Callable[[str, int], Sample], path_of: Callable[[str], Path | None]
+) -> None:
+    """From the files' sizes, since taking their digests reads them whole."""
+    sizes: dict[object, int] = {}
+    for entry in document.samples:
+        if path := path_of(entry.file):
+            sizes[path] = path.stat().st_size
+        else:
+            sample = open_sample(entry.file, entry.dataset)
+            sizes[sample] = 8 * sample.n_events * len(sample.channels)
+    if sum(sizes.values()) > 0.99 * limits.MAX_FILE_BYTES or len(sizes) >= limits.MAX_ZIP_MEMBERS:
+        raise FlowvizError(
+            f"With its events, a saved experiment holds under {limits.MAX_FILE_BYTES >> 30} GiB and "
+            f"{limits.MAX_ZIP_MEMBERS:,} files. Save this one without them, and keep it beside its files."
+        )
+
+
+def _manifest(
+    document: Document, open_sample: Callable[[str, int], Sample], path_of: Callable[[str], Path | None]
+) -> tuple[bytes, list[Member]]:
+    """The content of `experiment.json`, and the files that it awaits."""
     own: dict[object, list[Override]] = {}
     for override in document.overrides:
         own.setdefault(override.scope, []).append(override)
-    awaited, members, total = [], dict[FileIdentity, Member](), 0
-    for entry in document.samples:
+    awaited, members = [], dict[FileIdentity, Member]()
+    for entry in tracked(document.samples):
         path = path_of(entry.file)
         sample = open_sample(entry.file, 0 if path else entry.dataset)
         identity = FileIdentity(
@@ -51,19 +88,13 @@ def saved_chunks(
         if identity not in members:
             content = _pieces(path) if path else fcs_chunks(sample, all_keywords=True)
             members[identity] = f"events/{len(members) + 1}/{identity.name}", content
-            total += identity.size or 8 * sample.n_events * len(sample.channels)
         stored = entry if path else entry.but(dataset=0, matrices={0: entry.matrix} if entry.matrix else {})
         overrides = tuple(own.get(OneSample(sample=entry.id), ()))
         awaited.append(AwaitedSample(entry=stored.but(file=""), file=identity, overrides=overrides))
-    if events and (total > 0.99 * limits.MAX_FILE_BYTES or len(members) >= limits.MAX_ZIP_MEMBERS):
-        raise FlowvizError(
-            f"With its events, a saved experiment holds under {limits.MAX_FILE_BYTES >> 30} GiB and "
-            f"{limits.MAX_ZIP_MEMBERS:,} files. Save this one without them, and keep it beside its files."
-        )
     shared = tuple(each for each in document.overrides if not isinstance(each.scope, OneSample))
     emptied = document.but(revision=0, samples=(), overrides=shared, awaited=(*awaited, *document.awaited))
     manifest = {"format": FORMAT, "version": VERSION, "document": emptied.model_dump(mode="json")}
-    return zip_chunks([(MANIFEST, [json.dumps(manifest).encode()]), *(members.values() if events else ())])
+    return json.dumps(manifest).encode(), list(members.values())
 
 
 def read_manifest(path: Path) -> Document:
@@ -101,5 +132,5 @@ def events_digest(sample: Sample) -> str:
 
 def _pieces(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
-        while piece := file.read(1 << 20):
-            yield piece
+        for _ in tracked(range(0, path.stat().st_size, _PIECE)):
+            yield file.read(_PIECE)

@@ -19,6 +19,12 @@ from flowviz.figures.panels import channel_curves, rule_maps
 MOST_OVERLAID_LINES = 20  # more, and the last sample hides the others
 
 
+def check_overlay(n_tubes: int) -> None:
+    """Call it before the axes are locked, which reads every tube."""
+    if n_tubes > (most := len(palette.CATEGORIES)):
+        raise FlowvizError(f"An overlay takes up to {most} samples. Untick some, or use the grid.")
+
+
 def overlaid(
     tubes: Sequence[Tube], view: View, colours: Sequence[str] = palette.CATEGORIES
 ) -> tuple[MapFigure, tuple[CurveFigure, ...], tuple[CurveFigure, ...], list[str]]:
@@ -29,9 +35,7 @@ def overlaid(
         view: Its plane must be locked.
         colours: One for each tube.
     """
-    if len(tubes) > len(palette.CATEGORIES):
-        most = len(palette.CATEGORIES)
-        raise FlowvizError(f"An overlay takes up to {most} samples. Untick some, or use the grid.")
+    check_overlay(len(tubes))
     maps, overlays, curves, notes, gates = [], [], [], [], []
     for tube, colour in zip(tubes, colours, strict=False):
         try:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from flowviz.cytometry.sample import Sample
 from flowviz.io.fcs_compensation import AWAITS_MATRIX, NEEDS_NO_MATRIX, seal_of
 from flowviz.io.fcs_text import HEADER_BYTES
+from flowviz.progress import stage, tracked
 
 _DELIMITER = "\f"  # no text keeps one, so nothing needs the escaping that readers disagree on
 _CHUNK_VALUES = 1 << 20
@@ -41,7 +42,7 @@ def fcs_chunks(
     rows = np.arange(sample.n_events) if mask is None else np.flatnonzero(mask)
     fits_single, highest = True, np.ones(len(sample.channels))
     recorded = len(sample.recorded_channels)
-    for values in _blocks(sample, rows):
+    for values in _blocks(sample, rows, (0, 0.5)):
         with np.errstate(over="ignore"):
             stored = values[:, :recorded]
             fits_single = fits_single and np.array_equal(stored, stored.astype(np.float32), equal_nan=True)
@@ -61,15 +62,21 @@ def fcs_chunks(
         "$TOT": str(len(rows)),
     }
     yield _head(keywords, len(rows) * len(sample.channels) * number.itemsize)
-    for values in _blocks(sample, rows):
+    for values in _blocks(sample, rows, (0.5, 1)):
         yield values.astype(number).tobytes()
     yield b"00000000"  # in place of the optional checksum
 
 
-def _blocks(sample: Sample, rows: NDArray[np.intp]) -> Iterator[NDArray[np.float64]]:
+def _blocks(
+    sample: Sample, rows: NDArray[np.intp], share: tuple[float, float]
+) -> Iterator[NDArray[np.float64]]:
+    """One pass over the events, which is this `share` of the writing."""
     step = _CHUNK_VALUES // len(sample.channels)
-    for start in range(0, len(rows), step):
-        yield sample.columns(range(len(sample.channels)), compensated=False, rows=rows[start : start + step])
+    with stage(*share):
+        for start in tracked(range(0, len(rows), step)):
+            yield sample.columns(
+                range(len(sample.channels)), compensated=False, rows=rows[start : start + step]
+            )
 
 
 def _carried_over(sample: Sample, all_keywords: bool) -> dict[str, str]:

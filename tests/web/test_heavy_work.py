@@ -3,8 +3,14 @@
 import json
 import time
 
+import numpy as np
 import pytest
 
+from flowviz.analysis import comparison, tables
+from flowviz.cytometry import statistics as cytometry_statistics
+from flowviz.figures import palette
+from flowviz.io import fcs_writing
+from flowviz.progress import reporting
 from flowviz.web import jobs, turns
 from flowviz.web.app import create_app
 from flowviz.web.panels import statistics
@@ -126,3 +132,36 @@ def test_a_cancelled_export_leaves_no_part_of_its_file(user, tmp_path):
     (part := workspace / "downloads" / user.state["exporting"]["order"]["ticket"]).write_bytes(b"half")
     user.run("cancel-export")
     assert (part.exists(), user.state["exporting"]["order"]) == (False, None)
+
+
+@pytest.mark.parametrize(
+    ("action", "argument"),
+    [
+        ("save-fcs", None),
+        ("save-fcs-zip", None),
+        ("save-events", None),
+        ("save-statistics", None),
+        ("save-compared-statistics", None),
+        ("save-flowjo", None),
+        ("save-experiment", True),
+        ("save-table", "csv"),
+    ],
+)
+def test_an_export_tells_its_progress_all_the_way(user, action, argument, monkeypatch):
+    monkeypatch.setattr(fcs_writing, "_CHUNK_VALUES", 600)
+    monkeypatch.setattr(tables, "CELLS_AT_ONCE", 600)
+    monkeypatch.setattr(cytometry_statistics, "VALUES_AT_ONCE", 1)
+    seen = [0]
+    with reporting(seen.append):
+        assert user.run(action, argument)["download"]
+    assert seen[-1] == pytest.approx(1)
+    assert np.diff(seen).max() < 0.35
+
+
+def test_an_overlay_of_too_many_is_refused_before_it_waits_or_reads(user, monkeypatch):
+    monkeypatch.setattr(palette, "CATEGORIES", palette.CATEGORIES[:2])
+    monkeypatch.setattr(comparison, "resolve_axis", None)
+    monkeypatch.setattr(heavy, "MANY_EVENTS", 100)
+    user.change({"figure.content": "overlay"})
+    assert "takes up to 2 samples" in user.paint("draw-overlay")["refusal"]
+    assert "takes up to 2 samples" in user.ask("save-figure")["refusal"]

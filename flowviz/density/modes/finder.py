@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from flowviz.density.modes.default import dip_peaks
 from flowviz.density.modes.grid import data_range, lay_grid
-from flowviz.density.modes.options import Progress, checked_options, stage
+from flowviz.density.modes.options import USUAL_BINS, USUAL_THRESHOLD, Progress, checked_options, stage
 from flowviz.density.modes.published import published_peaks
 from flowviz.density.modes.result import BACKGROUND, Mode, Modes, ModeTableRow
 from flowviz.density.modes.table import as_table, checked_points
@@ -19,8 +19,8 @@ def find_modes(
     points: ArrayLike,
     *,
     rule: str = "dip",
-    bins: int = 5,
-    threshold: int = 5,
+    bins: int = USUAL_BINS,
+    threshold: int = USUAL_THRESHOLD,
     top: int | None = None,
     progress: Progress | None = None,
 ) -> Modes:

@@ -15,6 +15,7 @@ RULES = {
     "definite": "Negative definite Sophe matrix",
     "definite-inside": "Negative definite Sophe matrix, with its maximum inside the bin",
 }
+USUAL_BINS, USUAL_THRESHOLD = 5, 5
 MOST_BINS = 1000
 MOST_TOP_BINS = {"dip": 200, "neighbours": 10_000, "definite": 10_000, "definite-inside": 10_000}
 _USUAL_TOP_BINS = {"dip": 16, "neighbours": 1000, "definite": 1000, "definite-inside": 1000}
@@ -28,7 +29,9 @@ class Options:
     top: int
 
 
-def checked_options(rule: str, bins: int, threshold: int, top: int | None) -> Options:
+def checked_options(
+    rule: str, bins: int = USUAL_BINS, threshold: int = USUAL_THRESHOLD, top: int | None = None
+) -> Options:
     if rule not in RULES:
         raise FlowvizError(f"There is no mode rule {rule!r}; choose one of {', '.join(RULES)}.")
     top = _USUAL_TOP_BINS[rule] if top is None else top

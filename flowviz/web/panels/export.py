@@ -1,5 +1,6 @@
 """Figures, tables, events, gates and whole analyses, out to files."""
 
+from collections.abc import Iterator, Sequence
 from enum import auto
 
 from dash import html
@@ -9,14 +10,16 @@ from flowviz.analysis.projection import project
 from flowviz.analysis.saved import save_analysis as write_analysis
 from flowviz.analysis.settings import WIDTH_RANGE, Analysis, Settings
 from flowviz.errors import FlowvizError
-from flowviz.experiment import exporting
+from flowviz.experiment import Tube, exporting
 from flowviz.experiment.flowjo.exporting import export_workspace
 from flowviz.experiment.sides import plane_for, sides_of
 from flowviz.experiment.tables import population_path, statistics_csv
 from flowviz.figures.description import Sheet, file_stem, shortened
+from flowviz.figures.overlay import check_overlay
 from flowviz.figures.sheets import CONTENTS, Subject, content_named, describe_sheet
 from flowviz.io.gatingml import write_gate_file
 from flowviz.io.zip_writing import safe_name
+from flowviz.progress import stage, tracked
 from flowviz.web.downloads import Download
 from flowviz.web.pages.modes.marks import mode_marks
 from flowviz.web.pages.results.figure_adding import add_export_button
@@ -136,7 +139,13 @@ def _sheet(tab: Tab) -> Sheet:
 
 def _figure_events(tab: Tab) -> int:
     """One tube's plots are made from what the page has cached."""
+    if tab.read(FIGURE).content == "overlay":
+        check_overlay(len(tab.compared_ids))  # now, and not after waiting for a turn
     return every_tube(tab) if content_named(tab.read(FIGURE).content).compares else 0
+
+
+def _tracked_tubes(tab: Tab, ids: Sequence[str]) -> Iterator[Tube]:
+    return map(tab.experiment.tube, tracked(ids))
 
 
 def _named(tab: Tab, ending: str) -> str:
@@ -169,7 +178,10 @@ def save_figure(tab: Tab) -> Outcome:
     figure = tab.read(FIGURE)
     name = f"{figure.content}.{figure.file_format}"
     name = name if figure.content == "differences" else _named(tab, name)  # the tube on show may not be in it
-    printed = print_sheet(_sheet(tab), figure, tab.read(DISPLAY))
+    with stage(0, 0.1):
+        sheet = _sheet(tab)
+    with stage(0.1, 1):
+        printed = print_sheet(sheet, figure, tab.read(DISPLAY))
     return Outcome(download=Download(name, [printed.content]), notice=" ".join(printed.warnings))
 
 
@@ -180,7 +192,7 @@ def save_statistics(tab: Tab) -> Download:
 
 @export(every_tube)
 def save_compared_statistics(tab: Tab) -> Download:
-    return Download("statistics.csv", [statistics_csv(tab.compared_tubes())])
+    return Download("statistics.csv", [statistics_csv(_tracked_tubes(tab, tab.compared_ids))])
 
 
 @Action
@@ -208,7 +220,9 @@ def save_gates(tab: Tab) -> Outcome:
 
 @export(every_tube)
 def save_flowjo(tab: Tab) -> Outcome:
-    content, notes = export_workspace(tab.document, tab.experiment.tubes())
+    content, notes = export_workspace(
+        tab.document, _tracked_tubes(tab, [entry.id for entry in tab.document.samples])
+    )
     notice = " ".join(["Keep the workspace in the folder with its FCS files.", *notes])
     return Outcome(download=Download(f"{safe_name(tab.document.name)}.wsp", [content]), notice=notice)
 

@@ -11,7 +11,7 @@ from flowviz.analysis.settings import AxisSettings
 from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.errors import FlowvizError
 from flowviz.figures.description import Blank
-from flowviz.figures.overlay import overlaid
+from flowviz.figures.overlay import check_overlay, overlaid
 from flowviz.figures.panels import tube_map
 from flowviz.figures.screen.flat import curve_figure, map_figure
 from flowviz.figures.screen.tile import tile
@@ -129,6 +129,7 @@ def draw_tiles(tab: Tab) -> Painting:
 
 @painter([*MAP, COMPARE], _AS_OVERLAY, Id.OVERLAY)
 def draw_overlay(tab: Tab) -> Painting:
+    check_overlay(len(tab.compared_ids))
     tubes = tab.compared_tubes()
     figure, x, y, notes = overlaid(tubes, tab.view.but(plane=locked(tab.plane, tab.sample, tubes)))
     key = [html.P([html.I(style={"background": each.colour}), each.name]) for each in figure.overlays]

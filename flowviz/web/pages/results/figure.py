@@ -15,6 +15,7 @@ from flowviz.figures.description import file_stem
 from flowviz.figures.figure_sheet import describe_figure, undrawn
 from flowviz.figures.parts import Part
 from flowviz.figures.screen.parts import Json, node
+from flowviz.progress import stage
 from flowviz.web.downloads import Download
 from flowviz.web.pages.results.figure_adding import ITEM, add_maps_to_figure
 from flowviz.web.pages.results.figure_editing import set_figure_option
@@ -186,7 +187,10 @@ def save_sheet(tab: Tab, file_format: Literal["pdf", "svg", "png"]) -> Outcome:
     from flowviz.figures.paper.sheet import print_sheet
 
     output = tab.document.figure.output.but(file_format=file_format)
-    printed = print_sheet(describe_figure(tab.experiment)[0], output, Display())
+    with stage(0, 0.5):
+        sheet, _ = describe_figure(tab.experiment)
+    with stage(0.5, 1):
+        printed = print_sheet(sheet, output, Display())
     name = f"{file_stem(tab.document.name)}-figure.{file_format}"
     return Outcome(download=Download(name, [printed.content]), notice=" ".join(printed.warnings))
 
