@@ -17,6 +17,8 @@ SPEED = [
     "startup",
     "mode_search",
     "load",
+    "heavy_load",
+    "memory",
 ]
 
 # One thread, as in the server, so that a ratio does not depend on who uses the other cores.

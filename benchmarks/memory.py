@@ -16,12 +16,12 @@ import psutil
 
 from benchmarks.people import Person, Tube
 from benchmarks.report import table
-from benchmarks.tubes import write_tube
+from benchmarks.tubes import write_wells
 from flowviz.web.config import Config
 from tests.server.lab import Server
 
 SETTLING = 2.0  # seconds
-WELL_EVENTS = 30_000  # a file this small is read whole, and not mapped
+WELL_EVENTS = 30_000
 
 
 def look(person: Person) -> None:
@@ -56,10 +56,7 @@ def sitting(person: Person, folder: Path, millions: int, wells: int) -> Iterator
             person.export("save-fcs")
             yield "Statistics, a PDF and an FCS file"
     person.run("new-experiment")
-    kinds = [write_tube(folder / f"kind-{seed}.fcs", WELL_EVENTS, seed=seed) for seed in range(4)]
-    for number in range(wells):  # the last bytes differ, or they would be taken for copies
-        (folder / f"well-{number}.fcs").write_bytes(kinds[number % 4].read_bytes() + b"%08d" % number)
-    person.add_files(*folder.glob("well-*.fcs"))
+    person.add_files(*write_wells(folder, wells, WELL_EVENTS))
     person.add_gates(7)
     for painter in ("show-table", "show-histograms", "rank-tubes"):
         person.painted(painter)

@@ -1,4 +1,4 @@
-"""In Chromium: a slider key to four maps painted, beside plain Plotly; and a plate of 96 samples."""
+"""In Chromium: a slider key to four maps painted, beside plain Plotly; a drag; and a plate of 96 samples."""
 
 import logging
 import statistics
@@ -11,10 +11,12 @@ import numpy as np
 import plotly.graph_objects as go
 from dash import Dash, Input, Output, dcc, html
 from selenium import webdriver
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.keys import Keys
 from waitress.server import create_server
 
 import flowviz
+from benchmarks import page_requests
 from benchmarks.report import table
 from benchmarks.tubes import write_tube
 from flowviz.analysis.channel_choice import default_plane
@@ -26,6 +28,7 @@ from tests.server.lab import Server
 
 MAPS = [f"map-{rule}" for rule in RULES]
 KEYS = 11
+SWEEPS = 6  # of a drag, each across the middle third of the slider
 
 # The same clock for both pages: from the key's own time stamp until the lines of all four maps have
 # changed in the document, and the frame that shows them has been drawn.
@@ -46,6 +49,26 @@ addEventListener("keydown", ({ timeStamp }) => {
   }
 }, { capture: true, once: true });
 """
+# Counts the frames that show new lines on the last map, and the slider's steps, while the button is down.
+COUNTER = """
+const count = (window.dragged = { pictures: 0, steps: 0 });
+let isNew = false;
+const lines = new MutationObserver(() => (isNew = true));
+const steps = new MutationObserver((changes) => (count.steps += changes.length));
+function frame() {
+  [count.pictures, isNew] = [count.pictures + isNew, false];
+  if (!count.seconds) requestAnimationFrame(frame);
+}
+addEventListener("pointerdown", ({ timeStamp: started }) => {
+  lines.observe(document.getElementById(arguments[0]), { subtree: true, childList: true });
+  steps.observe(document.querySelector("#bandwidth [role=slider]"), { attributeFilter: ["aria-valuenow"] });
+  frame();
+  addEventListener("pointerup", ({ timeStamp }) => {
+    [lines, steps].forEach((observer) => observer.disconnect());
+    count.seconds = (timeStamp - started) / 1000;
+  }, { capture: true, once: true });
+}, { capture: true, once: true });
+"""
 TILES_IN_VIEW_DRAWN = """
 const tiles = [...document.querySelectorAll(".tile")];
 const inView = tiles.filter((t) => t.getBoundingClientRect().top < innerHeight);
@@ -62,6 +85,24 @@ def key_to_paint(page: Page, rest) -> float:
         time.sleep(0.3)  # asking sooner would compete with the painting
         times.append(page.until(lambda: page.js("return took")))
     return statistics.median(times)
+
+
+def drag(page: Page) -> tuple[float, float]:
+    """Pictures and steps of the slider a second, between half and twice the automatic width."""
+    page.settle()
+    knob = page.find("#bandwidth [role=slider]")
+    step = page.find("#bandwidth .dash-slider-root").rect["width"] / 60
+    x, y = knob.rect["x"] + knob.rect["width"] / 2, knob.rect["y"] + knob.rect["height"] / 2
+    there_and_back = [*range(10), *range(10, -10, -1), *range(-10, 0)]
+    mouse = ActionBuilder(page.driver, duration=0)  # the browser takes one move for each frame
+    mouse.pointer_action.move_to_location(x, y).pointer_down()
+    for position in [*there_and_back * (SWEEPS // 2), 0]:
+        mouse.pointer_action.move_to_location(x + step * position, y)
+    mouse.pointer_action.pointer_up()
+    page.js(COUNTER, MAPS[-1])
+    mouse.perform()
+    counted = page.js("return dragged")
+    return counted["pictures"] / counted["seconds"], counted["steps"] / counted["seconds"]
 
 
 def plain_plotly(path: Path) -> Dash:
@@ -109,9 +150,10 @@ def main() -> None:
                 for name, path in paths.items():
                     page.upload(path)
                     ours = key_to_paint(page, lambda: (page.settle(), time.sleep(1)))
-                    yield name, ours, plain, plain / ours
+                    yield name, ours, plain, plain / ours, *drag(page)
 
-            table(["Events", "Key to four maps painted, ms", "Plain Plotly, ms", "Ratio"], rows())
+            in_a_drag = ["Pictures a second in a drag", "Steps a second"]
+            table(["Events", "Key to four maps painted, ms", "Plain Plotly, ms", "Ratio", *in_a_drag], rows())
 
         with Server(folder / "plate") as server:
             page.open(server.url)
@@ -125,6 +167,7 @@ def main() -> None:
                 ["The first screen of 96 gated samples of 50,000 events, s"],
                 [[time.perf_counter() - started]],
             )
+    page_requests.main()
 
 
 if __name__ == "__main__":

@@ -28,3 +28,12 @@ def write_tube(path: Path, n_events: int, n_channels: int = 14, seed: int = 0) -
     names = [channel.name for channel in known] + [f"Extra {i}-A" for i in range(len(known), n_channels)]
     labels = [channel.label for channel in known] + [""] * (n_channels - len(known))
     return write_fcs(path, events, names, labels, {"$SPILLOVER": spillover_keyword(names[2:], spill)})
+
+
+def write_wells(folder: Path, count: int, n_events: int) -> list[Path]:
+    """Copies of four tubes, since simulating hundreds would take longer than the benchmark."""
+    kinds = [write_tube(folder / "kind.fcs", n_events, seed=seed).read_bytes() for seed in range(4)]
+    paths = [folder / f"well-{number}.fcs" for number in range(count)]
+    for number, path in enumerate(paths):
+        path.write_bytes(kinds[number % 4] + b"%08d" % number)  # or they would be left out as copies
+    return paths

@@ -50,8 +50,9 @@ def stage(start: float, end: float) -> Iterator[None]:
         meter.report(done)
 
 
-def tracked(items: Collection[T]) -> Iterator[T]:
-    """The `items`, each of which is an equal `stage` of the work in hand."""
+def tracked(items: Collection[T], start: float = 0, end: float = 1) -> Iterator[T]:
+    """The `items`, each an equal `stage` of the work in hand, or of its part from `start` to `end`."""
+    each = (end - start) / max(len(items), 1)
     for position, item in enumerate(items):
-        with stage(position / len(items), (position + 1) / len(items)):
+        with stage(start + position * each, start + (position + 1) * each):
             yield item

@@ -53,3 +53,10 @@ def test_importing_the_library_loads_no_heavy_package():
         sys.executable, "-c", "import sys; from flowviz import *; print(*sys.modules)", cwd=ROOT
     ).split()
     assert {"dash", "flask", "matplotlib", "pandas", "plotly"}.isdisjoint(loaded)
+
+
+def test_starting_the_dashboard_leaves_slow_imports_for_later():
+    loaded = run(
+        sys.executable, "-c", "import sys, flowviz.web.worker; print(*sys.modules)", cwd=ROOT
+    ).split()
+    assert {"matplotlib", "pandas", "polars", "scipy.ndimage", "scipy.special"}.isdisjoint(loaded)

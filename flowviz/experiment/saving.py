@@ -44,8 +44,7 @@ def saved_chunks(
 
     def content() -> Iterator[Member]:
         yield MANIFEST, [manifest]
-        with stage(0.4, 1):
-            yield from tracked(members if events else ())
+        yield from tracked(members if events else (), 0.4)
 
     return zip_chunks(content())
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+import scipy  # which loads its parts when they are first used
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from flowviz.analysis.axes import Axis
 from flowviz.analysis.differences import Compared
@@ -34,7 +34,7 @@ def colour_of(region: Region) -> str:
 def difference_map(compared: Compared, axes: Sequence[Axis], title: str, note: str) -> MapFigure:
     """The events of both sides as dots, in the window of `axes`."""
     pooled = compared.shares[0] + compared.shares[1]
-    density = ndimage.gaussian_filter(pooled, BLUR / 2)
+    density = scipy.ndimage.gaussian_filter(pooled, BLUR / 2)
     depth = 1 + np.log10(density / density.max() + 1e-12) / DECADES
     ramp = np.choose(_signs(compared) + 1, [2, 0, 1])
     shades = (1 + SHADES * ramp + np.round((SHADES - 1) * depth.clip(0, 1))) * (pooled > 0)
@@ -64,7 +64,7 @@ def difference_map(compared: Compared, axes: Sequence[Axis], title: str, note: s
 
 def difference_surface(compared: Compared, axes: Sequence[Axis]) -> SignedSurface:
     """Its height is the second side's density less the first's."""
-    first, second = (ndimage.gaussian_filter(each, BLUR) for each in compared.shares)
+    first, second = (scipy.ndimage.gaussian_filter(each, BLUR) for each in compared.shares)
     excess = (second - first) / max(first.max(), second.max())
     heights = _in_window(excess, compared, axes, SURFACE_CELLS, order=1)
     top = max(float(np.ceil(20 * np.abs(heights).max())) / 20, LEAST_HEIGHT)
@@ -74,7 +74,7 @@ def difference_surface(compared: Compared, axes: Sequence[Axis]) -> SignedSurfac
     rings = [np.vstack([ring, [np.nan, np.nan]]) for region in compared.regions for ring in region.outlines]
     points = np.vstack([np.empty((0, 2)), *rings])
     places = np.array([x.fractions(points[:, 0]), y.fractions(points[:, 1])])
-    lying = ndimage.map_coordinates(
+    lying = scipy.ndimage.map_coordinates(
         heights, np.nan_to_num(places) * SURFACE_CELLS - 0.5, order=1, mode="nearest"
     )
     outlines = np.column_stack([*places.clip(0, 1), (1 + lying / top) / 2])
@@ -111,7 +111,7 @@ def _in_window(
         for axis, (low, high) in zip(axes, compared.bounds, strict=True)
     ]
     places = np.meshgrid(*along, indexing="ij")
-    return np.asarray(ndimage.map_coordinates(values, places, np.float64, order, mode="nearest"))
+    return np.asarray(scipy.ndimage.map_coordinates(values, places, np.float64, order, mode="nearest"))
 
 
 def _marks(regions: Sequence[Region], x: DrawnAxis, y: DrawnAxis) -> tuple[Mark, ...]:

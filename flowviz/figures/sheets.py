@@ -28,6 +28,7 @@ from flowviz.figures.legend import (
 )
 from flowviz.figures.overlay import overlaid
 from flowviz.figures.thinning import lightened
+from flowviz.progress import tracked
 
 MANY_TUBES = 96
 GATE_NUMBERS = "Numbers at gates are percentages of their parent population."
@@ -147,7 +148,7 @@ def _grid(subject: Subject) -> Sheet:
     crowded = len(subject.tubes) > MANY_TUBES
 
     def maps() -> Iterator[MapFigure | Blank]:
-        for tube in subject.tubes:
+        for tube in tracked(subject.tubes):
             figure = panels.tube_map(tube, view, small=crowded)
             if crowded:  # so many would push everything else out of the cache, and then each other
                 forget(tube.sample)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from flowviz.cytometry.sample import Sample
 from flowviz.io.fcs_compensation import AWAITS_MATRIX, NEEDS_NO_MATRIX, seal_of
 from flowviz.io.fcs_text import HEADER_BYTES
-from flowviz.progress import stage, tracked
+from flowviz.progress import tracked
 
 _DELIMITER = "\f"  # no text keeps one, so nothing needs the escaping that readers disagree on
 _CHUNK_VALUES = 1 << 20
@@ -72,11 +72,8 @@ def _blocks(
 ) -> Iterator[NDArray[np.float64]]:
     """One pass over the events, which is this `share` of the writing."""
     step = _CHUNK_VALUES // len(sample.channels)
-    with stage(*share):
-        for start in tracked(range(0, len(rows), step)):
-            yield sample.columns(
-                range(len(sample.channels)), compensated=False, rows=rows[start : start + step]
-            )
+    for start in tracked(range(0, len(rows), step), *share):
+        yield sample.columns(range(len(sample.channels)), compensated=False, rows=rows[start : start + step])
 
 
 def _carried_over(sample: Sample, all_keywords: bool) -> dict[str, str]:

@@ -3,6 +3,7 @@
 Every mounted component slows every callback a little, so nothing is mounted before it is needed.
 """
 
+from collections.abc import Mapping
 from enum import auto
 from functools import cache
 from typing import Any
@@ -43,7 +44,7 @@ def shell() -> html.Div:
     return html.Div([unrendered(stores, Id.STARTING), html.Div(id=Id.FRAME)], id=Id.APP)
 
 
-def view(values: Json) -> html.Noscript:
+def view(values: Mapping[str, Any]) -> html.Noscript:
     """The store of each section, with its entry in `values`."""
     return unrendered([dcc.Store(key, data=values.get(key)) for key in SECTIONS], Id.VIEW)
 

@@ -187,7 +187,9 @@ def test_a_file_that_is_in_use_is_removed_later(workspace, monkeypatch):
 
 
 def test_open_tables_are_bounded_in_bytes(tmp_path, monkeypatch):
-    monkeypatch.setattr(opened, "_OVERHEAD", opened.BUDGET // 2 - 100_000)  # leaves 200 kB for two samples
+    monkeypatch.setattr(
+        opened, "_OVERHEAD", opened.BUDGET // 2 - 100_000 * opened._IN_MEMORY
+    )  # leaves 200 kB for two
     workspace = Workspace(tmp_path / "one")
     for rows, both_stay in [(1_000, True), (10_000, False)]:
         table = b"x,y\n" + b"1,2\n3,5\n" * (rows // 2)

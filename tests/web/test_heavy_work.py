@@ -145,12 +145,14 @@ def test_a_cancelled_export_leaves_no_part_of_its_file(user, tmp_path):
         ("save-flowjo", None),
         ("save-experiment", True),
         ("save-table", "csv"),
+        ("save-figure", None),
     ],
 )
 def test_an_export_tells_its_progress_all_the_way(user, action, argument, monkeypatch):
     monkeypatch.setattr(fcs_writing, "_CHUNK_VALUES", 600)
     monkeypatch.setattr(tables, "CELLS_AT_ONCE", 600)
     monkeypatch.setattr(cytometry_statistics, "VALUES_AT_ONCE", 1)
+    user.change({"figure.content": "grid"})
     seen = [0]
     with reporting(seen.append):
         assert user.run(action, argument)["download"]

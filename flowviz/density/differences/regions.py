@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import contourpy
 import numpy as np
+import scipy  # which loads its parts when they are first used
 from numpy.typing import ArrayLike, NDArray
-from scipy import ndimage
 
 from flowviz.density.binning.binned import as_columns
 from flowviz.density.differences.windows import (
@@ -69,7 +69,7 @@ def regions_of(evidence: Evidence, a: Sequence[Counts], b: Sequence[Counts], edg
         return []
     shares, events = [mean_shares(side) for side in (a, b)], [np.sum(side, axis=0) for side in (a, b)]
     occupied = weighted_sums(_NEARBY, np.add(*events, dtype=np.float32)) > NEARBY_EVENTS
-    excess = ndimage.gaussian_filter(shares[1] - shares[0], 3)
+    excess = scipy.ndimage.gaussian_filter(shares[1] - shares[0], 3)
     found = []
     for sign, score, mask, inside in _patches(evidence, occupied):
         before, after = (float(each[mask].sum()) for each in shares)
@@ -98,8 +98,8 @@ def _patches(
     claims = {sign: _claim(evidence, sign) for sign in (1, -1)}
     for sign, (strength, peaks) in claims.items():
         inside = weighted_sums(_ROUNDING, (strength > claims[-sign][0]).astype(np.float32))
-        inside = np.minimum(inside, ndimage.gaussian_filter(occupied.astype(np.float32), 1.5))
-        labels, count = ndimage.label(inside > 0.5)
+        inside = np.minimum(inside, scipy.ndimage.gaussian_filter(occupied.astype(np.float32), 1.5))
+        labels, count = scipy.ndimage.label(inside > 0.5)
         fine_peaks = peaks.repeat(FINE // CELLS, axis=0).repeat(FINE // CELLS, axis=1)
         for label in range(1, count + 1):
             mask = labels == label
@@ -114,12 +114,12 @@ def _claim(evidence: Evidence, sign: int) -> tuple[Floats, Floats]:
         width = CELLS / len(scores)
         nearest = (centres(CELLS) * len(scores)).astype(np.intp)
         blocks = sign * scores[np.ix_(nearest, nearest)]
-        narrower = ndimage.maximum_filter(peaks, 2 * round(REACH * width) + 1)
+        narrower = scipy.ndimage.maximum_filter(peaks, 2 * round(REACH * width) + 1)
         kept = (blocks > evidence.threshold) & (blocks > WIDER_MUST_GAIN * narrower)
         if not kept.any():
             continue
-        smooth = sign * ndimage.zoom(scores, width, order=1, mode="nearest", grid_mode=True)
-        covered = ndimage.distance_transform_edt(~kept) <= (RADIUS - 0.5) * width
+        smooth = sign * scipy.ndimage.zoom(scores, width, order=1, mode="nearest", grid_mode=True)
+        covered = scipy.ndimage.distance_transform_edt(~kept) <= (RADIUS - 0.5) * width
         strength = np.maximum(strength, smooth * (covered & (smooth > evidence.threshold / 2)))
         peaks = np.maximum(peaks, blocks * kept)
     return strength, peaks

@@ -28,6 +28,7 @@ from flowviz.figures.paper.pen import Pen
 from flowviz.figures.paper.plot import Plot
 from flowviz.figures.paper.short_font import pdf_font
 from flowviz.figures.thinning import lightened
+from flowviz.progress import stage, tracked
 
 MM_PER_INCH = 25.4
 USUAL_WIDTHS = {1: 88, 2: 180, 3: 180}  # millimetres, by columns: journals' single and double column
@@ -86,7 +87,8 @@ def print_sheet(sheet: Sheet, choice: FigureChoice, display: Display, dpi: float
     width = millimetres / MM_PER_INCH * POINTS_PER_INCH
     cell = width / sheet.columns
     em = sheet.text_size or min(max(cell / 27, min(6.5, cell / 20)), max(8, cell / 45))
-    blocks = [_block(each, sheet.columns) for each in sheet.panels]
+    with stage(0, 0.5):  # a grid's plots are worked out only now
+        blocks = [_block(each, sheet.columns) for each in sheet.panels]
     said = "".join(_words([sheet.heading, sheet.legend, blocks]))
     fonts, lacking = lettering.fonts_for(said)
     usual = pdf_font(said) if choice.file_format == "pdf" else lettering.USUAL_FONT
@@ -107,7 +109,7 @@ def print_sheet(sheet: Sheet, choice: FigureChoice, display: Display, dpi: float
         canvas = Canvas(figure, pen, display)
         canvas.write(em, 0.7 * em, sheet.heading, 1.05, width - 2 * em)
         labels = []
-        for number, (block, place) in enumerate(zip(blocks, places, strict=True)):
+        for number, (block, place) in enumerate(zip(tracked(blocks, 0.5, 0.75), places, strict=True)):
             for index, plot in _draw_block(replace(canvas, display=block.display or display), block, place):
                 labels += [
                     PrintedLabel(number, index, name.removeprefix(GATE_LABEL), _on_page(text), _on_page(plot))

@@ -9,12 +9,12 @@ import cachetools
 from flowviz import io
 from flowviz.analysis.cache import forget
 from flowviz.cytometry.sample import Sample
-from flowviz.io.mapping import SMALLEST_MAP
+from flowviz.io.mapping import MANY_FILES, SMALLEST_MAP, opening
 from flowviz.web.storage.entries import read_entry
 
 BUDGET = 2 << 30  # nearly all of it parsed tables, which are mapped from the spool folder
 _OVERHEAD = BUDGET // 2048  # bounds the number of open files
-_IN_MEMORY = 6  # how much more a byte counts when it is held than when it is mapped
+_IN_MEMORY = 24  # how much more a byte counts when it is held than when it is mapped
 _KEYWORD_OVERHEAD = 200
 
 Key = tuple[Path, int]  # a sample's folder, and a dataset
@@ -25,12 +25,12 @@ def is_table(sample: Sample) -> bool:
 
 
 def _weight(sample: Sample) -> int:
-    """A large FCS file's events stay in the file, and cost nothing. A small one is read whole."""
-    size = (8 if is_table(sample) else 4) * sample.n_events * len(sample.channels)
-    parsed = size if is_table(sample) else _IN_MEMORY * size * (size < SMALLEST_MAP)
-    keywords = sum(len(key) + len(value) + _KEYWORD_OVERHEAD for key, value in sample.keywords.items())
+    """An FCS file's events stay in the file, and cost nothing. A small table may be held whole."""
+    parsed = 8 * sample.n_events * len(sample.channels) * is_table(sample)
+    held = sum(len(key) + len(value) + _KEYWORD_OVERHEAD for key, value in sample.keywords.items())
+    held += parsed * (parsed < SMALLEST_MAP)
     # A table larger than the budget is still kept, or every request would parse it again.
-    return min(_OVERHEAD + parsed + keywords, 3 * BUDGET // 4)
+    return min(_OVERHEAD + max(parsed, _IN_MEMORY * held), 3 * BUDGET // 4)
 
 
 class _Samples(cachetools.LRUCache[Key, Sample]):
@@ -46,7 +46,8 @@ _turn = threading.Condition()
 
 @cachetools.cached(_samples, key=lambda folder, dataset: (folder, dataset), condition=_turn)
 def open_sample(folder: Path, dataset: int) -> Sample:
-    return io.read(folder / "events", dataset, read_entry(folder).name)
+    with opening(MANY_FILES + 1):  # a server comes to have many open
+        return io.read(folder / "events", dataset, read_entry(folder).name)
 
 
 def keep_open(folder: Path, sample: Sample) -> None:
