@@ -1,86 +1,73 @@
-"""Work at the size of a real study, through the library: one very large tube, and a plate of 384 wells."""
+"""One tube of 10 M events through the library: counts, statistics and exports."""
 
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 import flowviz
+from benchmarks.fresh import HEADER, Row, in_new_process, timed
+from benchmarks.gate_trees import gate_tree, move_gate
 from benchmarks.report import table
 from benchmarks.tubes import write_tube
-from flowviz.analysis import tables
-from flowviz.cytometry.gates import Dimension, Gate, GateSet, Rectangle
 from flowviz.experiment import Experiment
+from flowviz.experiment.tables import statistics_csv
 
-LARGE, WELLS, WELL_EVENTS = 10_000_000, 384, 50_000
-
-
-def seconds(job: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    job()
-    return time.perf_counter() - started
+EVENTS = 10_000_000
 
 
-def gate_tree(experiment: Experiment, size: int) -> None:
-    """Each gate has three children, and keeps 70 % of the events along each of two channels."""
-    sample, rng, gates = next(experiment.tubes()).sample, np.random.default_rng(0), []
-    look = sample.columns(sample.channels, rows=slice(20_000))
-    for number in range(size):
-        pair, start = rng.choice(len(sample.channels), 2, replace=False), rng.uniform(0, 0.3, 2)
-        limits = tuple(
-            tuple(np.quantile(look[:, c], [s, s + 0.7]).tolist()) for c, s in zip(pair, start, strict=True)
-        )
-        shape = Rectangle(tuple(Dimension(sample.channels[c].name) for c in pair), limits)
-        gates.append(Gate(f"g{number}", f"G{number}", f"g{(number - 1) // 3}" if number else None, shape))
-    experiment.edit(lambda document: document.but(gates=GateSet(tuple(gates))), "Gate")
+def gated(path: Path, size: int) -> Experiment:
+    experiment = flowviz.open_experiment(path)
+    gate_tree(experiment, size)
+    return experiment
 
 
-def move_gate(experiment: Experiment, name: str) -> None:
-    shape = experiment.document.gates.gate(name.lower()).shape
-    low, high = shape.limits[0]
-    experiment.adjust_gate(name, {shape.dimensions[0].channel: (low + (high - low) / 50, high)})
+def counts(path: Path, size: int) -> Iterator[Row]:
+    experiment = gated(path, size)
+    yield timed(f"Counts of {size} gates", experiment.counts)
+    yield timed("The same, asked again", experiment.counts)
+    move_gate(experiment, "G5")
+    yield timed("The same, after moving a gate of the third level", experiment.counts)
 
 
-def large_tube(folder: Path) -> Iterator[tuple[str, float]]:
-    experiment = flowviz.open_experiment(write_tube(folder / "large.fcs", LARGE, seed=11))
-    stains = [channel.name for channel in next(experiment.tubes()).sample.channels[2:4]]
-    for size in (20, 200):
-        gate_tree(experiment, size)
-        yield f"10 M events, {size} gates: first counts", seconds(experiment.counts)
-        yield "The same, asked again", seconds(experiment.counts)
-        move_gate(experiment, "G5")
-        yield "The same, after moving a gate of the third level", seconds(experiment.counts)
-        if size == 20:
-            yield "Statistics of two channels", seconds(lambda: experiment.statistics(stains))
-            yield "The same, asked again", seconds(lambda: experiment.statistics(stains))
-    tube = next(experiment.tubes())
-    rows = tables.events_csv(tube.sample, tube.plane(*stains))
-    yield "All 10 M events as CSV", seconds(lambda: sum(map(len, rows)))
-    yield "All 10 M events as FCS", seconds(lambda: experiment.export_events(folder / "exported.fcs"))
+def first_table(path: Path) -> Iterator[Row]:
+    experiment = gated(path, 20)
+    yield timed("The Results page's first table of 20 gates, with the gating", experiment.table)
+    yield timed("The same, asked again", experiment.table)
 
 
-def plate(folder: Path) -> Iterator[tuple[str, float]]:
-    """Eight different tubes take turns, each well in a file of its own."""
-    contents = [write_tube(folder / "well.fcs", WELL_EVENTS, seed=20 + n).read_bytes() for n in range(8)]
-    (folder / "plate").mkdir()
-    for well in range(WELLS):
-        (folder / "plate" / f"{chr(65 + well // 24)}{well % 24 + 1}.fcs").write_bytes(contents[well % 8])
-    started = time.perf_counter()
-    experiment = flowviz.open_experiment(folder / "plate")
-    gate_tree(experiment, 7)
-    experiment.counts()
-    yield "384 wells of 50,000 events, 7 gates: folder to counts", time.perf_counter() - started
-    move_gate(experiment, "G1")
-    yield "The same, after moving a gate of the second level", seconds(experiment.counts)
+def two_channels(path: Path) -> Iterator[Row]:
+    job = partial(gated(path, 20).statistics, [2, 3])
+    yield timed("All statistics of two channels in 20 gates, with the gating", job)
+    yield timed("The same, asked again", job)
 
 
-def main() -> None:
-    for work in (large_tube, plate):
-        with tempfile.TemporaryDirectory() as folder:
-            table(["Work", "Seconds"], work(Path(folder)))
+def every_channel(path: Path, size: int) -> Iterator[Row]:
+    job = partial(statistics_csv, list(gated(path, size).tubes()))
+    yield timed(f"Median and robust CV of every channel in {size + 1} populations, with the gating", job)
+    yield timed("The same, asked again", job)
+
+
+def export(path: Path, ending: str) -> Iterator[Row]:
+    output = path.with_name(f"exported.{ending}")
+    yield timed(f"All events as {ending.upper()}", partial(gated(path, 0).export_events, output))
+    output.unlink()
+
+
+def rows(path: Path) -> Iterator[Row]:
+    for work, *arguments in [
+        (counts, 20),
+        (counts, 200),
+        (first_table,),
+        (two_channels,),
+        (every_channel, 1),
+        (every_channel, 20),
+        (export, "fcs"),
+        (export, "csv"),
+    ]:
+        yield from in_new_process(work, path, *arguments)
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        table(HEADER, rows(write_tube(Path(folder, "large.fcs"), EVENTS, seed=11)))

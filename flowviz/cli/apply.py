@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from flowviz.analysis.settings import Display
 from flowviz.cli.files import input_paths, write_output
+from flowviz.cli.progress_bar import progress_bar
 from flowviz.errors import FlowvizError
 from flowviz.experiment import Document, Experiment
 from flowviz.experiment.applying import applied
@@ -46,7 +47,8 @@ def run(arguments: argparse.Namespace) -> None:
             "The results would be read as tubes or sheets next time. Give another output folder."
         )
     saved = _saved_document(arguments.experiment)
-    experiment = open_experiment(sources)
+    with progress_bar("Opening"):
+        experiment = open_experiment(sources)
     _say(experiment.report)
     if not experiment.document.samples:
         raise FlowvizError("None of the experiment’s files is beside it. Give a folder of tubes.")
@@ -55,13 +57,14 @@ def run(arguments: argparse.Namespace) -> None:
         experiment.edit(lambda _: document, "Apply the saved experiment")
         _say(*notes)
     problems: dict[object, None] = {}
-    for tube in tqdm(experiment.tubes(), total=len(experiment.document.samples), unit="tube"):
+    for tube in tqdm(experiment.tubes(), "Counting", len(experiment.document.samples), unit="tube"):
         problems |= {row["note"]: None for row in count_rows(tube).values() if row["count"] is None}
     arguments.output.mkdir(parents=True, exist_ok=True)
     for name, content in _tables(experiment):
         _write(arguments.output / name, content)
     if (figure := experiment.document.figure).items:
-        sheet, parts = describe_figure(experiment)
+        with progress_bar("Figure"):
+            sheet, parts = describe_figure(experiment)
         printed = print_sheet(sheet, figure.output.but(file_format=arguments.format), Display())
         _write(arguments.output / f"figure.{arguments.format}", printed.content)
         _write(arguments.output / "legend.txt", f"{sheet.legend}\n".encode())
@@ -90,7 +93,9 @@ def _tables(experiment: Experiment) -> Iterator[tuple[str, bytes]]:
     gatherer = Gatherer(experiment.roster)
     for number, table in enumerate(experiment.document.tables or [suggest_table(gatherer)], start=1):
         title = f"-{file_stem(table.title)}" if table.title else ""
-        yield f"table-{number}{title}.csv", excel_safe_csv(work_out(gatherer, table).wide())
+        with progress_bar(f"Table {number}"):
+            content = excel_safe_csv(work_out(gatherer, table).wide())
+        yield f"table-{number}{title}.csv", content
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from flowviz.cli.files import input_paths
+from flowviz.cli.progress_bar import progress_bar
 from flowviz.errors import FlowvizError
 from flowviz.experiment.opening import open_experiment
 from flowviz.experiment.saving import ENDING
@@ -38,12 +39,14 @@ def run(arguments: argparse.Namespace) -> None:
         raise FlowvizError(
             f"--population and --sample are for .fcs, .csv and .zip, and --without-events for {ENDING}."
         )
-    experiment = open_experiment(input_paths(arguments.sources, output))
+    with progress_bar("Opening"):
+        experiment = open_experiment(input_paths(arguments.sources, output))
     print(experiment.report)
-    if saves:
-        experiment.save(output, events=not arguments.without_events)
-    elif is_flowjo:
-        experiment.export_flowjo(output)
-    else:
-        experiment.export_events(output, arguments.population, arguments.sample, arguments.all_keywords)
+    with progress_bar("Writing"):
+        if saves:
+            experiment.save(output, events=not arguments.without_events)
+        elif is_flowjo:
+            experiment.export_flowjo(output)
+        else:
+            experiment.export_events(output, arguments.population, arguments.sample, arguments.all_keywords)
     print(f"Wrote {output}")

@@ -16,6 +16,7 @@ from flowviz.cli import plot_options
 from flowviz.cli.compensation import add_matrix_argument, matrix_setter
 from flowviz.cli.files import has_workspace, input_paths, write_output
 from flowviz.cli.printers import Order, print_all, usual_printers
+from flowviz.cli.progress_bar import progress_bar
 from flowviz.cytometry.compensation import CompensationState, quoted
 from flowviz.cytometry.sample import Sample
 from flowviz.errors import FlowvizError
@@ -29,6 +30,7 @@ from flowviz.figures.legend import states_of
 from flowviz.figures.sheets import Subject, content_named, describe_sheet
 from flowviz.io import is_archive, read, read_all
 from flowviz.io.mapping import opening
+from flowviz.progress import tracked
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +56,8 @@ def run(arguments: argparse.Namespace) -> None:
     saved = load_analysis(arguments.analysis.read_bytes()) if arguments.analysis else None
     figure = plot_options.figure_choice(arguments, saved)
     failures: list[str] = []
-    tubes = _tubes(_experiment(arguments, failures), arguments, saved)
+    with progress_bar("Opening"):
+        tubes = _tubes(_experiment(arguments, failures), arguments, saved)
     compares = content_named(figure.content).compares
     if compares or arguments.own_axes:  # a comparison locks its axes on all of its tubes
         tubes = [replace(tube, peers=None) for tube in tubes]
@@ -68,7 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     def orders() -> Iterator[Order]:
         nonlocal analysed
-        for group, output in zip(tqdm(groups, unit="sample", disable=len(groups) < 2), outputs, strict=False):
+        for group, output in zip(tracked(groups), outputs, strict=False):
             tube = group[0]
             try:
                 tube, analysis = _first_analysis(group, arguments, saved)
@@ -83,23 +86,24 @@ def run(arguments: argparse.Namespace) -> None:
             forget(tube.sample)
 
     advice: dict[str, None] = {}
-    for output, printed in print_all(
-        orders(), min(arguments.jobs or usual_printers(len(groups)), len(groups))
-    ):
-        try:
-            write_output(output, printed.content)
-            advice |= dict.fromkeys(printed.warnings)
-            tqdm.write(str(output))
-        except FlowvizError as refusal:
-            failures.append(str(refusal))
+    with progress_bar("Drawing"):
+        for output, printed in print_all(
+            orders(), min(arguments.jobs or usual_printers(len(groups)), len(groups))
+        ):
+            try:
+                write_output(output, printed.content)
+                advice |= dict.fromkeys(printed.warnings)
+                tqdm.write(str(output))
+            except FlowvizError as refusal:
+                failures.append(str(refusal))
     for state, names in states.items():  # not on stdout, which lists the files written and nothing else
         print(shortened(f"Compensation of {quoted(names)}: {state}", 5000), file=sys.stderr)
     for warning in advice:
         print(warning, file=sys.stderr)
     if arguments.statistics and analysed:
         try:
-            counted = tqdm(tubes, "Statistics", unit="sample", disable=len(tubes) < 2)
-            write_output(arguments.statistics, statistics_csv(counted))
+            with progress_bar("Statistics"):
+                write_output(arguments.statistics, statistics_csv(tracked(tubes)))
         except FlowvizError as refusal:
             failures.append(str(refusal))
     if failures:  # one bad tube does not cost the rest of the batch
@@ -150,7 +154,7 @@ def _tubes(experiment: Experiment, arguments: argparse.Namespace, saved: Analysi
 
 def _samples(paths: list[Path], arguments: argparse.Namespace, failures: list[str]) -> Iterator[Sample]:
     with_matrix = matrix_setter(arguments.matrix)
-    for path in paths:
+    for path in tracked(paths):
         try:
             found = read_all(path) if is_archive(path) else [read(path, arguments.dataset)]
         except FlowvizError as refusal:

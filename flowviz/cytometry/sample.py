@@ -317,7 +317,9 @@ def _places(wanted: list[int], sources: list[int]) -> Rows:
 
 
 def _add_up(weights: NDArray[np.float64], values: NDArray[np.float64], total: NDArray[np.float64]) -> None:
-    if len(total) == 1:  # einsum would add a lone event's terms in another order
+    if weights.tolist() == [1]:
+        np.add(values[0], 0.0, out=total)  # as in a sum, -0.0 becomes 0.0
+    elif len(total) == 1:  # einsum would add a lone event's terms in another order
         total[:] = np.einsum("c,ce->e", weights, values.repeat(2, axis=1))[:1]
     else:
         np.einsum("c,ce->e", weights, values, out=total)

@@ -16,6 +16,7 @@ from flowviz.experiment.event_tables import tables_of_events
 from flowviz.experiment.experiment import Experiment
 from flowviz.experiment.file_kinds import KINDS, Kind, kinds_of
 from flowviz.experiment.history import MemoryStore
+from flowviz.progress import tracked
 
 FOLDER_COLUMN = "Folder"
 UNKNOWN_KIND = "It is not a kind of file that flowviz opens."
@@ -104,7 +105,7 @@ def _add(routed: Routed, arrivals: list[Arrival], depth: int, shelf: Shelf) -> N
     taken = {text for entry in present for text in (entry.id, entry.name)}
     awaited = {each.file.name for each in document.awaited}
     uses = Counter(each.base_name for each in arrivals)
-    for arrival in arrivals:
+    for arrival in tracked(arrivals):
         parts = [*arrival.folders[-1:] * (uses[arrival.base_name] > 1), arrival.base_name]
         stem = "/".join(parts)[-MAX_TEXT + 10 :] or "Sample"
         name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem} ({n})") not in taken)
