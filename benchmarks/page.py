@@ -28,7 +28,7 @@ from tests.server.lab import Server
 
 MAPS = [f"map-{rule}" for rule in RULES]
 KEYS = 11
-SWEEPS = 6  # of a drag, each across the middle third of the slider
+SWEEPS = 12  # of a drag, each across the middle third of the slider
 
 # The same clock for both pages: from the key's own time stamp until the lines of all four maps have
 # changed in the document, and the frame that shows them has been drawn.

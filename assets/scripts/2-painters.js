@@ -7,7 +7,7 @@
   let sent = 0;
   let sliding = false;
   let restTimer = null;
-  let ahead = {};
+  let ahead = {}; // sections as they are about to be
 
   const at = ([id, ...keys]) => flowviz.dig(ahead[id] ?? flowviz.at([id]), keys);
   const wanted = (painter) => JSON.stringify([painter.repeats, ...painter.watches.map(at)]);
@@ -44,6 +44,7 @@
     if (!answer || answer.number !== painter.number) return;
     painter.unwatch();
     const { text, html, data, changes, refusal, again_in: againIn } = JSON.parse(answer.rest);
+    if (sliding && painter.asked !== wanted(painter)) await askWhilePainting(painter);
     try {
       if (painter.region) flowviz.showRefusal(painter.region, refusal);
       Object.entries(text).forEach(([key, words]) => flowviz.setText(key, words));
@@ -53,10 +54,17 @@
       flowviz.deliver(data);
       if (againIn) setTimeout(() => flowviz.repaint(id), 1000 * againIn);
     } finally {
-      painter.number = null;
+      if (painter.number === answer.number) painter.number = null;
       catchUp();
     }
   };
+
+  // So that the server works on a drag's next picture while this one is painted. Dash sends after a timeout.
+  async function askWhilePainting(painter) {
+    painter.number = null;
+    catchUp();
+    await new Promise((resume) => setTimeout(resume));
+  }
 
   // Ask again although the view is the same.
   flowviz.repaint = (id) => {
@@ -66,9 +74,16 @@
 
   // For sections that a callback is about to return: asks a round of callbacks before `requestPainting` could.
   flowviz.requestAhead = (sections) => {
-    ahead = sections;
+    const before = ahead;
+    ahead = { ...before, ...sections };
     mounted().filter((painter) => !painter.settled && !painter.when.length && isDue(painter)).forEach(request);
-    ahead = {};
+    ahead = before;
+  };
+
+  // The sections as a slider that is being dragged would leave them, or null once it is let go.
+  flowviz.followDrag = (sections) => {
+    [sliding, ahead] = [sections !== null, sections ?? {}];
+    catchUp();
   };
 
   function catchUp() {
@@ -96,12 +111,4 @@
     const busy = String(flowviz.isActing() || painting);
     if (document.body.ariaBusy !== busy) document.body.ariaBusy = busy;
   };
-
-  addEventListener("pointerdown", ({ target }) => (sliding = Boolean(target.closest?.(".dash-slider-root"))), true);
-  for (const type of ["pointerup", "pointercancel"]) {
-    addEventListener(type, () => {
-      sliding = false;
-      restLater();
-    }, true);
-  }
 }

@@ -2,6 +2,8 @@
 {
   const flowviz = window.flowviz;
   const agreed = new Map(); // by id: what a control showed when it last agreed with its value
+  const known = new Map(); // by id: each control that has been shown
+  let dragged = null;
 
   class Unusable extends Error {}
 
@@ -65,6 +67,32 @@
     for (const [{ id }, value] of changed(controls, shown)) flowviz.run(action, { about: id, value });
   };
 
+  // A round of callbacks for each step of a drag would leave the browser no time to paint. So a slider's value
+  // enters the view when it is let go, and until then the painters follow its `drag_value`.
+  const sliderAt = (target) => known.get(target.closest?.(".dash-slider-root")?.closest(".dash-slider-container").id);
+
+  function changesOf(slider) {
+    const shown = window.dash_component_api.getLayout(slider.id)?.props.drag_value ?? null;
+    const isMoved = shown !== null && !flowviz.same(shown, agreed.get(slider.id));
+    return isMoved ? [...slider.resets, [slider.location, codecOf(slider)[0](shown)]] : [];
+  }
+
+  addEventListener("pointerdown", ({ target }) => (dragged = sliderAt(target)), true);
+  for (const type of ["pointerdown", "pointermove"]) {
+    addEventListener(type, () => dragged && flowviz.followDrag(flowviz.altered(changesOf(dragged))));
+  }
+  for (const type of ["pointerup", "pointercancel"]) {
+    addEventListener(type, () => {
+      if (!dragged) return;
+      flowviz.change(changesOf(dragged)); // now, or the painters would go back until the callback had run
+      dragged = null;
+      flowviz.followDrag(null);
+    }, true);
+  }
+  addEventListener("keydown", ({ target }) => {
+    if (sliderAt(target)) flowviz.requestAhead(flowviz.altered(changesOf(sliderAt(target))));
+  });
+
   // Escape takes back what was typed in a number box. Dash's own box would keep it, and apply it when left.
   addEventListener("keydown", (event) => {
     const box = event.target;
@@ -79,6 +107,7 @@
     const values = controls.map((control, i) => {
       const noUpdate = window.dash_clientside.no_update;
       if (!source) return noUpdate;
+      known.set(control.id, control);
       const wanted = codecOf(control)[1](flowviz.dig(source, control.location.slice(1)));
       const box = document.getElementById(control.id);
       const typing = box?.type === "text" && box === document.activeElement && box.value !== (shown[i] ?? "");

@@ -29,9 +29,7 @@ def bandwidth_slider(slider_id: str) -> dcc.Slider:
     """A factor on the automatic width, to be bound with the `log2` codec."""
     low, high = map(math.log2, FACTOR_RANGE)
     marks: Any = {-3: "÷8", -2: "÷4", -1: "÷2", 0: "auto", 1: "×2", 2: "×4", 3: "×8"}
-    return dcc.Slider(
-        low, high, 0.1, marks, id=slider_id, updatemode="drag", included=False, allow_direct_input=False
-    )
+    return dcc.Slider(low, high, 0.1, marks, id=slider_id, included=False, allow_direct_input=False)
 
 
 def layout() -> html.Section:

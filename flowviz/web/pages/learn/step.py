@@ -110,9 +110,7 @@ def curtain(words: str, **attributes: Any) -> html.Section:
 
 
 def slider(slider_id: str, last: int, marks: Any) -> dcc.Slider:
-    return dcc.Slider(
-        0, last, 1, marks, id=slider_id, updatemode="drag", included=False, allow_direct_input=False
-    )
+    return dcc.Slider(0, last, 1, marks, id=slider_id, included=False, allow_direct_input=False)
 
 
 def listed(names: Sequence[str]) -> str:
