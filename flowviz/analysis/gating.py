@@ -28,6 +28,14 @@ def selected(sample: Sample, selection: Selection) -> Mask | None:
     return None if selection.population is None else _mask_of(sample, selection.gates, selection.population)
 
 
+def selected_once(sample: Sample, gates: GateSet, population: str | None) -> Mask | None:
+    """As `selected`, for work that no gate edit will follow. It leaves no columns in the cache."""
+    if population is None:
+        return None
+    gate_together(sample, gates, [population])
+    return _mask_of(sample, gates, population)
+
+
 def count(sample: Sample, selection: Selection) -> int:
     key = selection.population
     return sample.n_events if key is None else _count(sample, selection.gates.leading_to(key), key)

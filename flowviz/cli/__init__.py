@@ -41,4 +41,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (FlowvizError, OSError) as error:
         print(f"flowviz: {error}", file=sys.stderr)
         return 1
+    except KeyboardInterrupt:
+        return 130  # as shells report Ctrl+C
     return 0

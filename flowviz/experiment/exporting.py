@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from flowviz.analysis import gating
-from flowviz.analysis.settings import Selection
 from flowviz.analysis.tables import csv_chunks
 from flowviz.cytometry.matrix_choice import compensate
 from flowviz.cytometry.sample import Sample
@@ -33,15 +32,23 @@ def population_csv(tube: Tube, population: str | None) -> Iterator[bytes]:
 
 
 def _events(tube: Tube, population: str | None) -> tuple[Sample, gating.Mask | None]:
-    if reason := tube.count(population).reason:
+    if reason := _refusal(tube, population):
         raise FlowvizError(f"{tube.name} cannot be exported. {reason}")
-    mask = gating.selected(tube.sample, Selection(gates=tube.gates, population=population))
-    return compensate(tube.sample, tube.compensation), mask
+    return compensate(tube.sample, tube.compensation), gating.selected_once(
+        tube.sample, tube.gates, population
+    )
+
+
+def _refusal(tube: Tube, population: str | None) -> str:
+    """Why the population cannot be gated in this tube. Else empty."""
+    if population is not None and population in tube.gates:
+        gating.count_together(tube.sample, tube.gates, [population])
+    return tube.count(population).reason
 
 
 def left_out(tubes: Sequence[Tube], population: str | None) -> str:
     """Names the tubes in which the population cannot be gated, with the first one's reason. Else empty."""
-    reasons = {tube.name: reason for tube in tubes if (reason := tube.count(population).reason)}
+    reasons = {tube.name: reason for tube in tubes if (reason := _refusal(tube, population))}
     return f"Left out: {', '.join(reasons)}. {next(iter(reasons.values()))}" if reasons else ""
 
 
@@ -49,7 +56,7 @@ def population_zip(
     tubes: Sequence[Tube], population: str | None, all_keywords: bool = False
 ) -> Iterator[bytes]:
     """A zip with `population_fcs` of each tube. Those `left_out` are named in a note inside it."""
-    gated, note = [tube for tube in tubes if not tube.count(population).reason], left_out(tubes, population)
+    gated, note = [tube for tube in tubes if not _refusal(tube, population)], left_out(tubes, population)
     if not gated:
         raise FlowvizError(f"There is no tube to export. {note}".strip())
 

@@ -9,8 +9,7 @@ import numpy as np
 
 from flowviz.analysis.axes import resolve_axis
 from flowviz.analysis.channel_choice import key_of, without_twins
-from flowviz.analysis.gating import gate_together, selected
-from flowviz.analysis.settings import Selection
+from flowviz.analysis.gating import selected_once
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.channel_kinds import kind_of
 from flowviz.cytometry.gates import Population, Ratio, Rectangle
@@ -158,8 +157,7 @@ def _most_varied(gatherer: Gatherer, first: Tube, population: str | None) -> Cha
     keys = [key_of(source, each) for each in without_twins(source, stains) or stains]
 
     def look(tube: Tube) -> np.ndarray:
-        gate_together(tube.sample, tube.gates, filter(None, [population]))  # it leaves no columns cached
-        mask = selected(tube.sample, Selection(gates=tube.gates, population=population))
+        mask = selected_once(tube.sample, tube.gates, population)
         rows = np.arange(tube.sample.n_events) if mask is None else np.flatnonzero(mask)
         if not len(rows):
             raise FlowvizError(NO_EVENTS)
