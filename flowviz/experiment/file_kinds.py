@@ -20,6 +20,7 @@ from flowviz.experiment.edits.samples import set_conditions
 from flowviz.experiment.event_tables import TABLE_ENDINGS
 from flowviz.experiment.experiment import Experiment
 from flowviz.experiment.flowjo.importing import import_workspace
+from flowviz.experiment.sheets import DETECTOR_HEADING, controls_from_sheet
 from flowviz.io import limits
 from flowviz.io.flowjo.reading import ENDINGS, looks_like_workspace
 from flowviz.io.gatingml.vocabulary import MAX_BYTES
@@ -91,13 +92,28 @@ def _load_matrix(experiment: Experiment, file: Arrival) -> str:
     return f"It now compensates {len(fitting):,} of {len(tubes):,} samples."
 
 
-def _lists_markers(file: Arrival) -> bool:
+def _first_cells(file: Arrival) -> list[str]:
+    """Those of a table's first rows, among which are its headings. Empty for any other file."""
     with suppress(FlowvizError):
         rows = [row for sheet in readings(_table(file)) for row in sheet.rows[:10]] if _is_table(file) else []
-        texts = [cell for row in rows for cell in row.cells]
-        names_files = any(text.lower().endswith(".fcs") for text in texts)  # as a sheet of controls does
-        return any(map(_MARKER_HEADING.search, texts)) and not names_files
-    return False
+        return [cell for row in rows for cell in row.cells]
+    return []
+
+
+def _lists_markers(file: Arrival) -> bool:
+    texts = _first_cells(file)
+    names_files = any(text.lower().endswith(".fcs") for text in texts)  # as a sheet of controls does
+    return any(map(_MARKER_HEADING.search, texts)) and not names_files
+
+
+def _lists_controls(file: Arrival) -> bool:
+    return any(map(DETECTOR_HEADING.fullmatch, _first_cells(file)))
+
+
+def _load_controls(experiment: Experiment, file: Arrival) -> str:
+    edit, report = controls_from_sheet(_table(file), list(experiment.readable_tubes()), experiment.document)
+    experiment.edit(edit, "Load a list of controls")
+    return str(report)
 
 
 def _load_markers(experiment: Experiment, file: Arrival) -> str:
@@ -163,6 +179,7 @@ KINDS = [
     ),
     Kind("a spillover matrix", _is_matrix, _load_matrix),
     Kind("a list of markers", _lists_markers, _load_markers),
+    Kind("a list of controls", _lists_controls, _load_controls),
     Kind("a sample sheet", _is_table, _load_sheet),
     Kind("Gating-ML", lambda file: re.search(rb"<(\w+:)?Gating-ML\b", file.head) is not None, _load_gates),
     ANALYSIS,

@@ -1,4 +1,4 @@
-"""Sample sheets and marker lists: each gives an edit, and a report of what matched."""
+"""Sample sheets, and lists of markers and of controls: each gives an edit, and a report of what matched."""
 
 import re
 import unicodedata
@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 
 from flowviz.cytometry.channel import Channel
 from flowviz.cytometry.compensation import quoted
+from flowviz.cytometry.controls.names import names_unstained
 from flowviz.cytometry.markers import detector_of
 from flowviz.cytometry.roles import is_pulse_height
 from flowviz.errors import FlowvizError
 from flowviz.experiment.document import Document
+from flowviz.experiment.edits.compensation import correct_control, mark_controls
 from flowviz.experiment.edits.panel import set_markers
 from flowviz.experiment.edits.samples import set_conditions
 from flowviz.experiment.names import well_named, well_of, without_ending
@@ -30,6 +32,7 @@ _CHANNEL_HEADING = re.compile(
     r"(?:fcs[\W_]*)?(?:channel|detector|parameter|(?:col)?name|\$?pnn|fluoro\w+|dye)s?[\W_]*(?:names?)?",
     re.IGNORECASE,
 )
+DETECTOR_HEADING = re.compile(r"(?:primary[\W_]*)?(?:channel|detector)s?", re.IGNORECASE)
 _MARKER_HEADINGS = ("marker", "antigen", "target", "antibody", "label", "pns", "desc", "stain")
 Spelling = Callable[[str], str]
 
@@ -38,7 +41,7 @@ Spelling = Callable[[str], str]
 class SheetReport:
     """What became of a sheet. Print it to read the same in words."""
 
-    noun: str  # "sample" or "channel"
+    noun: str  # "sample", "control" or "channel"
     columns: tuple[str, ...]
     matched: tuple[str, ...]  # the names of those that had a row
     unmatched_rows: tuple[tuple[int, str], ...]  # the line and key of each row that matched nothing
@@ -65,6 +68,50 @@ def conditions_from_sheet(content: "bytes | DataFrame", tubes: Iterable[Tube]) -
             name, with or without its ending or folder, by `$FIL`, or by well. The others are conditions.
         tubes: The samples that its rows may name, as from `Experiment.readable_tubes`.
     """
+    table, names = _by_sample(content, tubes)
+    return lambda document: set_conditions(document, table.values), _report("sample", table, names)
+
+
+def controls_from_sheet(content: bytes, tubes: Sequence[Tube], before: Document) -> SheetEdit:
+    """As `conditions_from_sheet`, for a sheet that gives each compensation control's own detector.
+
+    So that a sample sheet with a column of channels is not taken for one, it is refused unless it lists an
+    unstained tube, or all its tubes are controls in `before`. A choice that the user has made is kept.
+    """
+    table, names = _by_sample(content, tubes)
+    column = next(filter(DETECTOR_HEADING.fullmatch, table.columns), "")
+    listed = [tube for tube in tubes if table.values.get(tube.id, {}).get(column)]
+    choices: dict[str, dict[str, object]] = {}
+    for tube in listed:
+        cell, channels = (
+            table.values[tube.id][column],
+            {each.name: each.name for each in tube.sample.channels},
+        )
+        if names_unstained(cell):
+            choices[tube.id] = {"unstained": True}
+        elif len(found := _channel_finder(channels)(cell)) == 1:
+            choices[tube.id] = {"detector": found[0]}
+        else:
+            raise FlowvizError(f"{tube.name} has no detector “{cell[:80]}”.")
+    has_unstained = len(table.columns) == 1 and any("unstained" in each for each in choices.values())
+    if not listed or not (has_unstained or all(before.sample(tube.id).is_control for tube in listed)):
+        raise FlowvizError("Its tubes are not compensation controls.")
+
+    def edit(document: Document) -> Document:
+        for key, chosen in choices.items():
+            entry = document.sample(key)
+            if entry.control is None:
+                document = mark_controls(document, [key])
+            if entry.control_choices.detector is None and entry.control_choices.unstained is None:
+                document = correct_control(document, key, **chosen)
+        return document
+
+    table = KeyedTable([column], {key: table.values[key] for key in choices}, table.unmatched)
+    return edit, _report("control", table, {key: names[key] for key in choices})
+
+
+def _by_sample(content: "bytes | DataFrame", tubes: Iterable[Tube]) -> tuple[KeyedTable, dict[str, str]]:
+    """The sheet's rows, and the samples' names, each by sample id."""
     names, files, recorded, wells = {}, {}, {}, {}
     for tube in tubes:
         names[tube.id], files[tube.id] = tube.name, tube.sample.name
@@ -75,14 +122,13 @@ def conditions_from_sheet(content: "bytes | DataFrame", tubes: Iterable[Tube]) -
     ways += [(wells, well_named), (names, _as_words)]
     advice = "Name it by its full file name, or rename the samples so that they differ."
     table = keyed_table(readings(content), Keys("sample", names, _finder(ways), _SAMPLE_HEADING, advice))
-    return lambda document: set_conditions(document, table.values), _report("sample", table, names)
+    return table, names
 
 
 def markers_from_sheet(content: "bytes | DataFrame", tubes: Iterable[Tube]) -> SheetEdit:
     """As `conditions_from_sheet`, for a column of channels and one of markers. Empty ones are skipped."""
     names = {channel.name: channel.name for tube in tubes for channel in tube.with_dyes.channels}
-    ways: list[tuple[Mapping[str, str], Spelling]] = [(names, str), (names, _as_words), (names, _as_detector)]
-    keys = Keys("channel", names, _finder(ways), _CHANNEL_HEADING, "Write the channel's full name.")
+    keys = Keys("channel", names, _channel_finder(names), _CHANNEL_HEADING, "Write the channel's full name.")
     table = keyed_table(readings(content), keys)
     usual = [column for word in _MARKER_HEADINGS for column in table.columns if word in column.casefold()]
     if not usual and len(table.columns) > 1:
@@ -112,6 +158,10 @@ def _finder(ways: Sequence[tuple[Mapping[str, str], Spelling]]) -> Callable[[str
             if spelled := spelling(text):
                 indexes[-1][0].setdefault(spelled, []).append(key)
     return cache(lambda cell: next(filter(None, (index.get(spell(cell)) for index, spell in indexes)), []))
+
+
+def _channel_finder(names: Mapping[str, str]) -> Callable[[str], Sequence[str]]:
+    return _finder([(names, str), (names, _as_words), (names, _as_detector)])
 
 
 def _as_path(text: str) -> str:

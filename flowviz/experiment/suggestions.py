@@ -52,11 +52,14 @@ def suggest_table(gatherer: Gatherer) -> TableDefinition:
 def suggest_histograms(gatherer: Gatherer) -> HistogramPlot:
     median, document = telling_median(gatherer), gatherer.document
     conditions = tuple(filter(None, reversed(design(document))))
+    controls = tuple(entry.id for entry in document.samples if entry.is_control)
+    left_out = controls if len(controls) < len(document.samples) else ()
     return HistogramPlot(
         channel=median.channel or 0,
         populations=(median.population,),
         conditions=conditions,
-        pooled=bool(conditions) and len(document.samples) > MOST_SINGLE_CURVES,
+        pooled=bool(conditions) and len(document.samples) - len(left_out) > MOST_SINGLE_CURVES,
+        left_out=left_out,
     )
 
 

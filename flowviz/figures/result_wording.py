@@ -49,6 +49,8 @@ def choice_sentences(document: Document, definition: Definition) -> list[str]:
     controls = [entry.name for entry in document.samples if entry.is_control]
     if isinstance(definition, ConditionPlot) and 0 < len(controls) < len(document.samples):
         only.append(f"Compensation controls are left out unless they alone are chosen: {listed(controls)}.")
+    elif controls and left_out == controls:
+        return [*only, "Compensation controls are left out."]
     return only + ([f"Left out by hand: {listed(left_out)}."] if left_out else [])
 
 

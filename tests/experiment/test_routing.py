@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 
 from flowviz import FlowvizError, open_experiment
+from flowviz.experiment.gathering import Gatherer
+from flowviz.experiment.suggestions import suggest_histograms
 from flowviz.io.gatingml import write_gates
 from tests.experiment.test_library import WELLS, events, folder, tree  # noqa: F401 (a fixture)
 from tests.samples import NAMES, write_t_cells
@@ -61,6 +63,29 @@ def test_a_folder_keeps_to_its_own_tubes_and_a_zip_marks_its_subfolders(run):
     assert [tube.conditions.get("Folder") for tube in zipped.tubes()] == [None, None, None, "controls"]
     assert [channel.label for channel in zipped.tube("A1.fcs").sample.channels[2:]] == ["CD45", "CD8"]
     assert zipped.tube("PE.fcs").conditions["channel"] == "PE-A"
+
+
+@pytest.mark.parametrize(
+    ("names", "sheet"),
+    [
+        (("PE", "None"), "name,channel\nPE.fcs,PE-A\nNone.fcs,Unstained\n"),
+        (("Comp beads", "Unstained"), "My controls\n\nFile;DETECTOR;Marker\nComp beads.fcs;pe;CD8\n"),
+    ],
+)
+def test_a_list_of_controls_gives_detectors_and_no_condition(run, names, sheet):
+    for name in names:
+        write_t_cells(run / f"{name}.fcs", 100 + len(name))
+    (run / "0.csv").write_text(sheet)
+    (run / "5.csv").write_text("name,channel\nA1.fcs,PE-A\nb2.fcs,FITC-A\n")  # where each tube's reporter is
+    experiment = open_experiment(run)
+    entries = {entry.name: entry for entry in experiment.document.samples}
+    stained, unstained = (entries[f"{name}.fcs"] for name in names)
+    assert (stained.is_control, stained.control_choices.detector, stained.conditions) == (True, "PE-A", {})
+    assert (unstained.is_control, unstained.control_choices.detector) == (True, None)
+    reporter = entries["A1.fcs"]
+    assert (reporter.is_control, reporter.conditions["channel"]) == (False, "PE-A")
+    curves = suggest_histograms(Gatherer(experiment.roster))
+    assert set(curves.left_out) == {stained.id, unstained.id}
 
 
 def test_a_picked_file_that_cannot_be_used_is_refused_by_name(run, tmp_path):
