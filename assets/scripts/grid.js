@@ -19,7 +19,7 @@
   }, { scrollMargin: "300px" });
 
   function tileFor(id) {
-    const tile = document.getElementById(`tile-${id}`) ?? flowviz.element("section", { id: `tile-${id}` });
+    const tile = document.getElementById(`tile-${id}`) ?? flowviz.element("section", { id: `tile-${id}`, tabIndex: -1 });
     tile.className = "card tile stale";
     tile.dataset.sample = id;
     watcher.observe(tile);
@@ -39,6 +39,17 @@
     if (holder.order !== order) holder.replaceChildren(...children);
     holder.order = order;
     holder.style.setProperty("--tile", `${width}px`);
+  });
+
+  // A button with `data-tiles` goes to each of those tubes' tiles in turn.
+  let lastShown = null;
+  addEventListener("click", ({ target }) => {
+    if (!target.dataset?.tiles) return;
+    const ids = JSON.parse(target.dataset.tiles);
+    lastShown = ids[(ids.indexOf(lastShown) + 1) % ids.length];
+    const tile = document.getElementById(`tile-${lastShown}`);
+    tile?.focus({ preventScroll: true });
+    tile?.scrollIntoView({ block: "center" });
   });
 
   flowviz.onData("tiles", ({ grid, ids }) => {

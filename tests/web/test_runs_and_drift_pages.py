@@ -33,7 +33,9 @@ def test_a_clog_is_noted_shown_and_gated_out_only_on_request(page, tmp_path):
 
 
 def test_suggested_moves_are_accepted_or_rejected_singly_or_together(page, tmp_path):
-    page.upload(*(written(tmp_path / tube.name, tube) for tube in drifting_tubes()))
+    tubes = drifting_tubes()
+    control = written(tmp_path / "Unstained.fcs", tubes[3])  # it has drifted too, and gets no suggestion
+    page.upload(*(written(tmp_path / tube.name, tube) for tube in tubes), control)
     page.draw("rectangle", (45e3, 25e3), (75e3, 55e3), name="Cells")
     page.go_to("review")
 
@@ -42,7 +44,11 @@ def test_suggested_moves_are_accepted_or_rejected_singly_or_together(page, tmp_p
         page.settle()
 
     page.click("#look-for-drift")
-    suggests("2 moves suggested (dashed). The population is absent from 1 tube.")
+    suggests("2 moves suggested (C.fcs and D.fcs), shown dashed.")
+    assert "The population is absent from 1 tube (E.fcs)." in page.text("#drift-bar")
+    for name in ("C.fcs", "D.fcs"):
+        page.click("#show-next-move")
+        assert page.text(".tile:focus-within h3") == name
     assert "adjusted" not in page.text("#review-summary")
     assert not page.clipped_on_small_screens()
     page.click(".drift-offer button", "Reject")

@@ -19,6 +19,7 @@ from flowviz.web.pages.review.subject import (
     REVIEW,
     grouping,
     groups_of,
+    named,
     ranking_key,
     shared_plane,
     tile_plane,
@@ -155,9 +156,12 @@ def lay_out_review(tab: Tab) -> Painting:
 
 
 def _summary(tab: Tab, gate_id: str) -> str:
-    tubes, unusual = len(tab.document.samples), len(tab.read(RANKING).reasons)
+    tubes, reasons = len(tab.document.samples), tab.read(RANKING).reasons
+    unusual = [entry.id for entry in tab.document.samples if entry.id in reasons]
     adjusted = len(scopes_in_force(tab.document, gate_id))
-    judged = f"{unusual or 'none'} unusual" if tubes >= FEWEST_PEERS else "too few to call any unusual"
+    judged = f"{len(unusual) or 'none'} unusual{named(tab, unusual)}"
+    if tubes < FEWEST_PEERS:
+        judged = "too few to call any unusual"
     return f"{tubes} tube{'s' * (tubes > 1)}, {judged}{f', {adjusted} adjusted' * bool(adjusted)}."
 
 

@@ -1,7 +1,9 @@
 """Suggested moves for a gate whose population has drifted. None is applied until it is accepted."""
 
+import json
 from dataclasses import replace
 from enum import auto
+from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
@@ -15,7 +17,7 @@ from flowviz.experiment.tube import Tube
 from flowviz.figures.description import DrawnGate
 from flowviz.figures.gates import describe_gates, gate_percent
 from flowviz.figures.screen.parts import node
-from flowviz.web.pages.review.subject import shared_plane
+from flowviz.web.pages.review.subject import named, shared_plane
 from flowviz.web.panels.gate_selection import SELECTION, selected_key, selected_population
 from flowviz.web.sections import EXPERIMENT
 from flowviz.web.tab import Tab
@@ -59,11 +61,17 @@ def _asked(tab: Tab) -> tuple[Tube, str, Plane] | None:
     return tab.experiment.tube(asked.reference), selected_population(tab).id, asked.plane
 
 
+def _is_followed(tab: Tab, sample_id: str, reference: Tube) -> bool:
+    """A compensation control lacks most stains, so its cells are not where the reference's are."""
+    return not tab.document.sample(sample_id).is_control or tab.document.sample(reference.id).is_control
+
+
 def _suggestions(tab: Tab, reference: Tube, key: str, plane: Plane) -> dict[str, Suggestion]:
     """By sample id. After a slice of time it raises `Unfinished`, and the next call goes on from there."""
     check_followable(reference, key, plane)
     gatherer = Gatherer(tab.experiment.roster, heavy.SLICE)
-    entries, job = gatherer.document.samples, ("following", reference.id, key, plane)
+    entries = [entry for entry in gatherer.document.samples if _is_followed(tab, entry.id, reference)]
+    job = "following", reference.id, key, plane
     found = gatherer.each(job, entries, lambda tube: suggest_move(reference, tube, key, plane))
     return {
         entry.id: each for entry, each in zip(entries, found, strict=True) if isinstance(each, Suggestion)
@@ -100,10 +108,14 @@ def offer_moves(tab: Tab) -> Painting:
     except FlowvizError as refusal:
         words = str(refusal)
     else:
-        moves, absent = len(_open_moves(tab, found)), sum(each.is_absent for each in found.values())
-        words = f"{moves or 'No'} move{'s' * (moves != 1)} suggested{' (dashed)' * bool(moves)}."
-        words += f" The population is absent from {absent} tube{'s' * (absent > 1)}." * bool(absent)
+        moves, absent = list(_open_moves(tab, found)), [key for key, each in found.items() if each.is_absent]
+        words = f"{len(moves) or 'No'} move{'s' * (len(moves) != 1)} suggested"
+        words += f"{named(tab, moves)}{', shown dashed' * bool(moves)}."
+        tubes = f"{len(absent)} tube{'s' * (len(absent) > 1)}{named(tab, absent)}"
+        words += f" The population is absent from {tubes}." if absent else ""
         if moves:
+            tiles: dict[str, Any] = {"data-tiles": json.dumps(moves)}
+            buttons.append(button("Show next", id="show-next-move", **tiles))
             buttons.append(button("Accept all", id=accept_all_moves.name, **accept_all_moves.on_click()))
     close = FOLLOWING.replace(Following()).on_click()
     buttons.append(button("Reject all" if buttons else "Close", id="close-drift", **close))
@@ -117,6 +129,8 @@ def on_tile(tab: Tab, tube: Tube, plane: Plane) -> tuple[tuple[DrawnGate, ...], 
         if (asked := _asked(tab)) is None or tube.id in tab.read(FOLLOWING).rejected:
             return (), []
         reference, key, axes = asked
+        if not _is_followed(tab, tube.id, reference):
+            return (), []
         check_followable(reference, key, axes)
         found = suggest_move(reference, tube, key, axes)
     except FlowvizError:  # the bar or the tile says why

@@ -1,6 +1,6 @@
 """What the Review page looks at: its settings, the gate's plot, and the groups of tubes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import ceil
 from typing import Literal
@@ -65,6 +65,12 @@ def groups_of(document: Document, column: str) -> dict[str, list[str]]:
     for entry in document.samples:
         groups.setdefault(entry.conditions.get(column, ""), []).append(entry.id)
     return {value: groups[value] for value in ordered_values(groups)}
+
+
+def named(tab: Tab, ids: Sequence[str]) -> str:
+    """To follow a count of one or two tubes: their names, since their tiles may be far down the page."""
+    names = tab.experiment.roster.short_names
+    return f" ({' and '.join(names[key] for key in ids)})" if 0 < len(ids) <= 2 else ""
 
 
 def shared_plane(tab: Tab) -> Plane:
