@@ -3,6 +3,7 @@
 python run.py               the dashboard; any `flowviz` command or flag may follow
 python run.py test          the tests; pytest's flags may follow
 python run.py lint          ruff, mypy, import-linter and, with Node.js, oxlint
+python run.py setup         only installs what the tests and lint need
 python run.py benchmarks    the benchmarks, beside their peers; names may follow
 """
 
@@ -20,18 +21,19 @@ PYTHON = str(PROGRAMS / "python")
 OXLINT = "oxlint@1.20.0"
 
 
-def install(extra: str) -> None:
-    """Install the project with one of its extras, unless that was done since pyproject.toml last changed."""
+def install(*extras: str) -> None:
+    """Install the project with these extras, unless that was done since pyproject.toml last changed."""
     wanted = (ROOT / "pyproject.toml").read_bytes()
-    receipt = ENVIRONMENT / f"installed-{extra or 'app'}.toml"
-    if receipt.exists() and receipt.read_bytes() == wanted:
+    receipts = [ENVIRONMENT / f"installed-{extra}.toml" for extra in extras or ["app"]]
+    if all(receipt.exists() and receipt.read_bytes() == wanted for receipt in receipts):
         return
     print("Setting up in .venv. This takes a minute or two, once.", flush=True)
     if not shutil.which("pip", path=PROGRAMS):
         venv.create(ENVIRONMENT, with_pip=True)
-    target = f".[{extra}]" if extra else "."
+    target = f".[{','.join(extras)}]" if extras else "."
     subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", "--editable", target], cwd=ROOT, check=True)
-    receipt.write_bytes(wanted)
+    for receipt in receipts:
+        receipt.write_bytes(wanted)
 
 
 def install_browser() -> None:
@@ -47,9 +49,13 @@ def install_browser() -> None:
 
 def main(words: list[str]) -> None:
     name, rest = (words[0], words[1:]) if words else ("", [])
+    if name == "setup":
+        install("lint", "test")
+        return
     npx = shutil.which("npx")
     tasks = {
-        "test": [[PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=worksteal", *rest]],
+        # A browser test often waits for its page, so it takes three at a time to keep two cores busy.
+        "test": [[PYTHON, "-m", "pytest", "--numprocesses=3", "--maxschedchunk=1", *rest]],
         "lint": [
             [PYTHON, "-m", "ruff", "check"],
             [PYTHON, "-m", "ruff", "format", "--check"],
@@ -59,7 +65,9 @@ def main(words: list[str]) -> None:
         ],
         "benchmarks": [[PYTHON, "-m", "benchmarks", *rest]],
     }
-    install(name if name in tasks else "")
+    install(*([name] if name in tasks else []))
+    if name == "test":  # side by side, the tests would lose time to each other's idle, spinning threads
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if name in ("test", "benchmarks"):
         install_browser()
     for command in tasks.get(name, [[PYTHON, str(ROOT / "app.py"), *words]]):

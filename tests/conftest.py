@@ -4,6 +4,11 @@ from dash.testing.browser import Browser
 from tests.browser import chromium_options
 
 
+def pytest_collection_modifyitems(items):
+    """The browser tests go first. They are the long ones, and at the end they would leave a core idle."""
+    items.sort(key=lambda item: "browser" not in item.fixturenames)
+
+
 @pytest.fixture(scope="session")
 def browser():
     """One Chromium for all tests, since starting it takes longer than most of them."""

@@ -1,3 +1,4 @@
+import logging
 import threading
 
 import pytest
@@ -21,6 +22,7 @@ def page_server():
 
     The system picks the port, so tests that run side by side never share one.
     """
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)  # a line for each request would bury a failure
     server = make_server("127.0.0.1", 0, NotFound(), threaded=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     yield server
