@@ -47,6 +47,13 @@
 
   const isBeingTypedIn = (box) => box === document.activeElement && box.value !== box.defaultValue;
 
+  // A name that was selected for typing over stays selected, or the typing would be added to it.
+  function refill(box, value) {
+    const isSelected = box === document.activeElement && box.selectionEnd - box.selectionStart === box.value.length;
+    box.value = value;
+    if (isSelected) box.select();
+  }
+
   // Elements are changed in place, never replaced: a new box would lose what is being typed into it, and
   // a new button would lose a click whose press has already begun.
   function match(old, fresh) {
@@ -54,7 +61,7 @@
     if (old.nodeType === Node.TEXT_NODE) return old.data === fresh.data || (old.data = fresh.data);
     const isBox = old instanceof HTMLInputElement;
     if (isBox && (isBeingTypedIn(old) || flowviz.isActing())) fresh.defaultValue = old.defaultValue;
-    else if (isBox && old.value !== fresh.value) old.value = fresh.value;
+    else if (isBox && old.value !== fresh.value) refill(old, fresh.value);
     if (isBox && !flowviz.isActing()) old.checked = fresh.checked;
     for (const name of old.getAttributeNames()) {
       if (!fresh.hasAttribute(name) && name !== "open") old.removeAttribute(name);

@@ -2,13 +2,18 @@
 {
   const flowviz = window.flowviz;
   let toName = null;
+  let inView = null; // the selected population, once the tree has been scrolled to it
 
   flowviz.offerRename = () => {
     toName = flowviz.get("gating", "selected");
     flowviz.repaint("list-populations");
   };
 
+  flowviz.onData("name-gate", flowviz.offerRename);
+
   flowviz.onData("gate-named", (key) => {
+    if (key !== inView) document.getElementById(`population-${key}`)?.scrollIntoView({ block: "nearest" });
+    inView = key;
     if (!key || key !== toName) return;
     toName = null;
     document.getElementById("gate-name").focus();

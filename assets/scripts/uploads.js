@@ -56,18 +56,23 @@
     await flowviz.run("add-uploads", drop);
     summary.push(...[...failures.slice(0, 3), ...more].map((text) => ({ name: "", fate: "broken", text })));
     showSummary();
-    const isPlain = summary.length === 1 && summary[0].text === "Added."; // the list shows as much
+    const isPlain = summary.length === 1 && isAdded(summary[0]); // the list shows as much
     if (!summary.length || isPlain) return;
     // The notice takes its room from the plots, so many files that were used share one sentence.
     const used = summary.length > 2 ? summary.filter(({ fate }) => fate === "used") : [];
     const together = used.length ? [`Also read: ${used.map(({ name }) => name).join(", ")}. “Open…” has the details.`] : [];
-    const lines = [...summary.filter((line) => !used.includes(line)).map(sentence), ...together];
+    const added = summary.filter(isAdded);
+    const others = summary.filter((line) => !used.includes(line) && !isAdded(line));
+    const first = added.length ? [`Added ${added.map(({ name }) => name).join(" and ")}.`] : [];
+    const lines = [...first, ...others.map(sentence), ...together];
     const isRefusal = summary.every(isLeftOut) || summary.some(({ fate }) => fate === "broken");
     flowviz.notify(lines.join(summary.some(isLeftOut) ? "\n" : " "), isRefusal);
   }
 
   const isLeftOut = ({ fate }) => fate === "left out" || fate === "broken";
+  const isAdded = ({ text }) => text === "Added.";
   function sentence(line) {
+    if (isAdded(line)) return `Added ${line.name}.`;
     if (!line.name || (isLeftOut(line) && line.text.includes(line.name))) return line.text;
     return `${line.name}: ${isLeftOut(line) ? "Left out. " : ""}${line.text}`;
   }

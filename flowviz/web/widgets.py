@@ -18,8 +18,17 @@ def options(titles: Mapping[Any, Any]) -> list[Any]:
 
 def menu(control_id: str, titles: Mapping[Any, str], searchable: bool = False) -> dcc.Dropdown:
     return dcc.Dropdown(
-        options(titles), id=control_id, clearable=False, searchable=searchable, maxHeight=380, placeholder=""
+        options(titles), id=control_id, clearable=False, searchable=searchable, placeholder=""
     )
+
+
+def painted_menu(menu_id: str, label: str, titles: Mapping[str, str], chosen: str, sends: Json) -> Json:
+    """Its wrapper's id holds what it shows, so that the menu is made anew when that changes."""
+    entries = [
+        node("option", title, value=value, selected=value == chosen) for value, title in titles.items()
+    ]
+    menu = node("select", *entries, id=menu_id, aria_label=label, **sends)
+    return node("span", menu, id=f"{menu_id}-showing-{chosen}", className="painted-menu")
 
 
 def segments(control_id: str, titles: Mapping[Any, str], columns: int = 0) -> dcc.RadioItems:

@@ -95,7 +95,8 @@ def test_a_click_or_the_keyboard_opens_the_card_and_a_drawing_tool_does_not(page
     page.until(lambda: page.js("return document.querySelectorAll('#map-area .bump-layer .band').length"))
     assert page.clipped_on_small_screens() == []
     page.click("#bump-gate")
-    assert "Gate 1" in page.text("#populations")
+    page.keys("B cells", Keys.ENTER)  # its name is ready for typing, as a drawn gate's is
+    page.until(lambda: "B cells" in page.counts())
 
     page.click_at(page.pixel("map-area", *summit))  # on the gate
     page.click("#tool-polygon")

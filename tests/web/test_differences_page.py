@@ -124,8 +124,9 @@ def test_choosing_groups_and_gating_a_region_in_the_browser(page, tmp_path):
     assert not page.clipped_on_small_screens()
     page.click("#gate-region-1")
     assert "“Gained 1” is now a gate" in page.text("#app")
+    page.press("#compare-population", "G")
     page.go_to("maps")
-    assert "Gained 1" in page.text("#populations")
+    assert page.text("#populations [aria-current=true] .name") == "Gained 1"
 
 
 def test_the_lesson_finds_what_it_says_and_opens_on_the_dose_response(visit):

@@ -75,7 +75,7 @@ def curve_figure(*curves: CurveFigure) -> Json:
     """One or more curves on the same axis."""
     height = {
         "range": (0, max(curve.top for curve in curves)),
-        "title": {"text": "Density", "standoff": 4, "font": {"color": palette.MUTED}},
+        "title": {"text": "Density", "standoff": 4, "font": {"size": 11, "color": palette.MUTED}},
         "nticks": 4,
         "gridcolor": palette.RULED,
         "zeroline": False,

@@ -16,6 +16,7 @@ from flowviz.figures.panels import channel_curves, own_name, ringed_surface, rul
 from flowviz.figures.screen.flat import curve_figure, map_figure
 from flowviz.figures.screen.surface import surface_figure
 from flowviz.figures.surfaces import HEIGHTS
+from flowviz.figures.verdicts import unbroken
 from flowviz.web.band_bar import band_bar
 from flowviz.web.pages.modes.marks import mode_marks
 from flowviz.web.panels import bump_card, gates, gating_path, populations, smoothing
@@ -137,7 +138,7 @@ def _lower_card() -> html.Section:
     curves = [plot(Id.CURVE_X, "Density along X"), plot(Id.CURVE_Y, "Density along Y")]
     header = [
         field("Show", tabs, hidden=True),
-        html.P("Equal area under each", className="note", **on_curves),
+        html.P("Each axis on its own", className="note", **on_curves),
         *populations.room_buttons(),
     ]
     return html.Section(
@@ -158,7 +159,7 @@ def draw_maps(tab: Tab) -> Painting:
     marginals = channel_curves(sample, view) if display.enlarged else None
     marks, peaks = mode_marks(tab, smoothed.projection), peaks_on(sample, view.plane)
     painting = Painting()
-    painting.text[Id.REMARKS] = " ".join(remarks(smoothed.projection))
+    painting.text[Id.REMARKS] = unbroken(" ".join(remarks(smoothed.projection)))
     painting.text[smoothing.Id.WIDTH_NOTE] = smoothing_note(smoothed, view.smoothing)
     for rule, plain in zip(rules, rule_maps(smoothed, view, rules, small=not display.enlarged), strict=True):
         figure, missed = point_out_missed(

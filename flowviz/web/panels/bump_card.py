@@ -23,7 +23,7 @@ from flowviz.web.panels.gates import draw_gate
 from flowviz.web.sections import DISPLAY, GATING, MAP, PLANE
 from flowviz.web.tab import Tab
 from flowviz.web.widgets import button, region, tick
-from flowviz.web.wiring.actions import Action
+from flowviz.web.wiring.actions import Action, Outcome
 from flowviz.web.wiring.controls import Control, bind
 from flowviz.web.wiring.painters import Markup, Painting, painter
 from flowviz.web.wiring.registry import Ids, Json
@@ -193,11 +193,11 @@ def next_peak(tab: Tab) -> Changes:
 
 
 @Action
-def gate_bump(tab: Tab) -> Changes:
+def gate_bump(tab: Tab) -> Outcome:
     corners = outline_of(_finding(tab).peak, project(tab.sample, tab.plane).binned.grid)
     drawn = draw_gate.function(tab, Sketch.parse({"tool": "polygon", "points": corners.tolist()}))
     assert isinstance(drawn, Changes)
-    return drawn | PROBE.set(point=None) | DISPLAY.set(lower="populations")
+    return Outcome(drawn | PROBE.set(point=None) | DISPLAY.set(lower="populations"), data={"name-gate": True})
 
 
 bind(Control(Id.BUMP_BAND, PROBE["band"], "ticked"))

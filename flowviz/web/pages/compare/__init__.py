@@ -6,7 +6,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from flowviz.analysis.comparison import locked
-from flowviz.analysis.populations import population_name
+from flowviz.analysis.populations import path_name
 from flowviz.analysis.settings import AxisSettings
 from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.errors import FlowvizError
@@ -17,11 +17,11 @@ from flowviz.figures.screen.flat import curve_figure, map_figure
 from flowviz.figures.screen.tile import tile
 from flowviz.web.pages.compare import differences
 from flowviz.web.panels.export import export_button
-from flowviz.web.sections import COMPARE, MAP, PLANE
+from flowviz.web.sections import COMPARE, FOCUS, MAP, PLANE
 from flowviz.web.tab import Tab
 from flowviz.web.tiles import TILES, blank_tile, grid_data, paint_tiles
-from flowviz.web.widgets import button, field, plot, region, segments, unzoom_button
-from flowviz.web.wiring.actions import Action
+from flowviz.web.widgets import button, field, painted_menu, plot, region, segments, unzoom_button
+from flowviz.web.wiring.actions import Action, Typed
 from flowviz.web.wiring.controls import Control, bind
 from flowviz.web.wiring.painters import Markup, Painting, painter
 from flowviz.web.wiring.registry import Ids
@@ -90,8 +90,17 @@ def list_compared(tab: Tab) -> Painting:
                 roster.short_names[entry.id], look="chip", title=entry.name, id=f"tick-{entry.id}", **toggles
             )
         )
-    title = population_name(tab.plane.but(mode=None)) or ALL_EVENTS
-    return Painting(html={Id.COMPARE_CHIPS: chips}, text={Id.COMPARE_TITLE: title})
+    gates = tab.document.gates
+    titles = {"": ALL_EVENTS} | {each.id: path_name(gates, each.id) for each in gates.populations}
+    chosen, sends = tab.focus.population or "", compare_population.on_change()
+    title = painted_menu("compare-population", "Population", titles, chosen, sends)
+    return Painting(html={Id.COMPARE_CHIPS: chips, Id.COMPARE_TITLE: [title if gates.gates else ALL_EVENTS]})
+
+
+@Action
+def compare_population(tab: Tab, choice: Typed[None]) -> Changes:
+    key = tab.document.gates.population(str(choice.value)).id if choice.value else None
+    return FOCUS.set(population=key, mode=None)
 
 
 @Action

@@ -11,6 +11,7 @@ from flowviz.errors import FlowvizError
 from flowviz.experiment.controls import control_entries, matrix_of_controls
 from flowviz.experiment.document import Document
 from flowviz.experiment.edits import compensation as edits
+from flowviz.experiment.names import without_ending
 from flowviz.experiment.routing import FOLDER_COLUMN
 from flowviz.figures.screen.parts import Json, node
 from flowviz.io.matrix import matrix_csv
@@ -107,7 +108,7 @@ def _control_line(sample_id: str, control: Control, computed: ComputedMatrix, is
     look = "fault" if control.fault else "caution" if control.cautions and not control.is_spare else ""
     opens = node(
         "button",
-        node("span", control.name, className="name"),
+        node("span", without_ending(control.name), className="name"),
         node("span", state, className=f"count {look}"),
         className="line",
         title=control.fault or " ".join(control.cautions) or control.name,
@@ -135,7 +136,10 @@ def _other_tubes(document: Document) -> list[Markup]:
         {f"Tick all {len(others)}": folders[""]} if others[1:] else {}
     )
     buttons = [button(title, look="link", **mark_as_controls.on_click(ids)) for title, ids in offers.items()]
-    lines = [_line(each.id, each.name, False, node("span", each.name, className="other")) for each in others]
+    lines = [
+        _line(each.id, each.name, False, node("span", without_ending(each.name), className="other"))
+        for each in others
+    ]
     return [html.Header([html.H3("Other tubes"), *buttons]), *lines]
 
 

@@ -17,10 +17,10 @@ from flowviz.experiment.document import SampleEntry
 from flowviz.experiment.edits import compensation as edits
 from flowviz.figures import controls as figures
 from flowviz.figures.screen.parts import Json, node
-from flowviz.web.pages.compensation.parts import painted_menu, percent, small_plot
+from flowviz.web.pages.compensation.parts import percent, small_plot
 from flowviz.web.pages.compensation.state import COMPENSATION
 from flowviz.web.tab import Tab
-from flowviz.web.widgets import painted_box
+from flowviz.web.widgets import painted_box, painted_menu
 from flowviz.web.wiring.actions import Action, Typed
 from flowviz.web.wiring.painters import Markup
 from flowviz.web.wiring.sections import Changes

@@ -1,7 +1,7 @@
 """What the tabs of the Compensation page share: the open tube's matrix, heat maps, and giving a matrix."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -16,6 +16,7 @@ from flowviz.figures.screen.parts import Json, node
 from flowviz.figures.screen.tile import tile
 from flowviz.web.panels.compensation import NO_ZOOM
 from flowviz.web.tab import Tab
+from flowviz.web.widgets import painted_menu
 from flowviz.web.wiring.actions import Action, Outcome, Typed
 from flowviz.web.wiring.sections import Changes
 
@@ -73,15 +74,6 @@ def heat_table(
 
 def small_plot(title: str, figure: MapFigure, *below: Json) -> Json:
     return node("figure", node("h3", title, title=title), tile(figure), *below, className="small-plot")
-
-
-def painted_menu(menu_id: str, label: str, titles: Mapping[str, str], chosen: str, sends: Json) -> Json:
-    """Its wrapper's id holds what it shows, so that the menu is made anew when that changes."""
-    entries = [
-        node("option", title, value=value, selected=value == chosen) for value, title in titles.items()
-    ]
-    menu = node("select", *entries, id=menu_id, aria_label=label, **sends)
-    return node("span", menu, id=f"{menu_id}-showing-{chosen}", className="painted-menu")
 
 
 def tube_menu(tab: Tab, menu_id: str) -> Json:
