@@ -84,7 +84,7 @@ def _store_view(tab: Tab) -> None:
     views, view_id = tab.workspace.views, tab.read(SESSION).view
     before = views.read(view_id) or views.latest()
     state = {section.name: tab.read(section).model_dump(mode="json") for section in stored_sections()}
-    if before is None or restored(before.state) != restored(state):
+    if before is None or (before.state != state and restored(before.state) != restored(state)):
         views.save(view_id, time.time_ns() // 1000, state)
 
 

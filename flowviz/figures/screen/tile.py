@@ -1,9 +1,11 @@
 """A small map as plain SVG. Plotly needs tens of milliseconds a plot, too long for a plate of them."""
 
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic_core import to_json
 
 from flowviz.figures import palette
 from flowviz.figures.description import DrawnAxis, GateLabel, MapFigure, shortened
@@ -21,11 +23,11 @@ _node = partial(node, svg=True)
 def tile(figure: MapFigure) -> Json:
     def path(x: ArrayLike, y: ArrayLike) -> str:
         points = np.rint(np.column_stack([figure.x.fractions(x), 1 - figure.y.fractions(y)]) * SIDE * FINE)
-        rings = (
-            ring[~np.isnan(ring[:, 0])] for ring in np.split(points, np.flatnonzero(np.isnan(points[:, 0])))
-        )
-        steps = (np.diff(ring, axis=0, prepend=0).astype(int).ravel().tolist() for ring in rings)
-        return "".join(f"M0 0m{str(ring)[1:-1].replace(' ', '')}" for ring in steps if ring)
+        is_gap = np.isnan(points[:, 0])
+        # A gap counts as the origin, so that the step after it is to the start of the next ring.
+        steps = np.diff(np.nan_to_num(points), axis=0, prepend=0)[~is_gap].astype(int).ravel().tolist()
+        ends = [0, *(2 * np.cumsum(~is_gap)[is_gap]).tolist(), len(steps)]
+        return "".join(f"M0 0m{to_json(steps[a:b]).decode()[1:-1]}" for a, b in pairwise(ends) if a < b)
 
     lines = strokes(figure.contours)
     content = []

@@ -1,19 +1,23 @@
 """Several samples under the same gates and on locked axes, as a grid, overlaid, or by where two differ."""
 
+import threading
+from collections.abc import Hashable
 from enum import auto
 
+import cachetools
 from dash import html
 from dash.development.base_component import Component
 
 from flowviz.analysis.comparison import locked
 from flowviz.analysis.populations import path_name
-from flowviz.analysis.settings import AxisSettings
+from flowviz.analysis.settings import AxisSettings, Plane
 from flowviz.cytometry.statistics import ALL_EVENTS
 from flowviz.errors import FlowvizError
 from flowviz.figures.description import Blank
 from flowviz.figures.overlay import check_overlay, overlaid
 from flowviz.figures.panels import tube_map
 from flowviz.figures.screen.flat import curve_figure, map_figure
+from flowviz.figures.screen.parts import Json, node
 from flowviz.figures.screen.tile import tile
 from flowviz.web.pages.compare import differences
 from flowviz.web.panels.export import export_button
@@ -84,10 +88,16 @@ def layout() -> list[Component]:
 def list_compared(tab: Tab) -> Painting:
     ticked, roster, chips = set(tab.compared_ids), tab.experiment.roster, []
     for entry in roster.document.samples:
-        toggles = {"aria-pressed": str(entry.id in ticked).lower(), **tick_sample.on_click(entry.id)}
+        toggles: Json = {"aria-pressed": str(entry.id in ticked).lower(), **tick_sample.on_click(entry.id)}
         chips.append(
-            button(
-                roster.short_names[entry.id], look="chip", title=entry.name, id=f"tick-{entry.id}", **toggles
+            node(
+                "button",
+                roster.short_names[entry.id],
+                type="button",
+                className="chip",
+                title=entry.name,
+                id=f"tick-{entry.id}",
+                **toggles,
             )
         )
     gates = tab.document.gates
@@ -108,13 +118,23 @@ def tick_sample(tab: Tab, sample_id: str) -> Changes:
     return COMPARE.set(ticked=sorted(set(tab.compared_ids) ^ {sample_id}))
 
 
+def _deciding_axes(tab: Tab) -> Hashable:
+    experiment = tab.workspace.folder, tab.focus.experiment, tab.document.revision
+    return experiment, tab.focus.sample, tab.plane, tab.compared_ids
+
+
+@cachetools.cached(cachetools.LRUCache(32), key=_deciding_axes, lock=threading.Lock())
+def _locked_plane(tab: Tab) -> Plane:
+    """Cached, or each move of a slider would go through every tube."""
+    return locked(tab.plane, tab.sample, tab.compared_tubes())
+
+
 @painter([*MAP, COMPARE], _AS_GRID, Id.GRID)
 def lay_out_grid(tab: Tab) -> Painting:
     """Locks the axes. The browser then asks for the tiles that are in view, a few at a time."""
     if not tab.compared_ids:
         raise FlowvizError("Tick the samples to compare.")
-    plane = locked(tab.plane, tab.sample, tab.compared_tubes())
-    return Painting(data=grid_data("tiles", plane, tab.compared_ids))
+    return Painting(data=grid_data("tiles", _locked_plane(tab), tab.compared_ids))
 
 
 @painter([TILES], _AS_GRID)
