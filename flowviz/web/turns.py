@@ -1,14 +1,18 @@
-"""A fair queue for work that browsers poll for. Nobody blocks in it, so waiting holds no thread."""
+"""Who goes first in a busy server."""
 
 import threading
 import time
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 
 PATIENCE = 2.5  # seconds without asking, after which a place in the queue is lost
 
 
 class Turns:
-    """Lets in up to `at_once` at a time, in the order in which they first asked."""
+    """A queue for work that browsers poll for, so waiting holds no thread.
+
+    It lets in up to `at_once` at a time, in the order in which they first asked.
+    """
 
     def __init__(self, at_once: int) -> None:
         self.at_once = at_once
@@ -38,6 +42,27 @@ class Turns:
         """Leave the queue."""
         with self._lock:
             self._last_asked.pop(who, None)
+
+
+class RightOfWay:
+    """Lets work that someone is watching for go before work that can wait, but for no more than `seconds`."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._urgent = 0
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def passing(self, urgent: bool) -> Iterator[None]:
+        with self._changed:
+            self._changed.wait_for(lambda: urgent or not self._urgent, self.seconds)
+            self._urgent += urgent
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._urgent -= urgent
+                self._changed.notify_all()
 
 
 class Waiting(Exception):  # noqa: N818 (it is no error)

@@ -1,6 +1,7 @@
 """Heavy work waits its turn, says how far it has come, and can be cancelled."""
 
 import json
+import threading
 import time
 
 import numpy as np
@@ -14,7 +15,7 @@ from flowviz.progress import reporting
 from flowviz.web import jobs, turns
 from flowviz.web.app import create_app
 from flowviz.web.panels import statistics
-from flowviz.web.turns import Turns
+from flowviz.web.turns import RightOfWay, Turns
 from flowviz.web.wiring import exports, heavy
 from tests.server.lab import User, tube, wait_until
 
@@ -36,6 +37,24 @@ def test_someone_who_stops_asking_holds_nobody_up(monkeypatch):
     monkeypatch.setattr(turns, "PATIENCE", 0.001)
     time.sleep(0.03)
     assert queue.ask("c") == 0
+
+
+def test_work_that_can_wait_lets_urgent_work_by_but_is_never_shut_out():
+    way, done = RightOfWay(60), []
+
+    def work(name, urgent):
+        with way.passing(urgent):
+            done.append(name)
+
+    with way.passing(True):
+        (surface := threading.Thread(target=work, args=("surface", False))).start()
+        surface.join(0.05)
+        work("maps", True)
+    surface.join()
+    way.seconds = 0.01
+    with way.passing(True):
+        work("curves", False)
+    assert done == ["maps", "surface", "curves"]
 
 
 @pytest.fixture

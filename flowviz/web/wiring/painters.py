@@ -13,12 +13,15 @@ from dash.development.base_component import Component
 from pydantic_core import to_json
 
 from flowviz.web.tab import Tab
+from flowviz.web.turns import RightOfWay
 from flowviz.web.wiring.callbacks import request_callback
 from flowviz.web.wiring.failures import reason_for
 from flowviz.web.wiring.registry import Json, callback, script, unrendered
 from flowviz.web.wiring.sections import Changes, Condition, Watched
 
 Markup = Component | Json | str
+
+_right_of_way = RightOfWay(0.25)
 
 
 @dataclass
@@ -38,7 +41,7 @@ class Painter:
     def __init__(self, function: Callable[[Tab], Painting], watches: Sequence[Watched], terms: Json) -> None:
         self.function = function
         self.id = terms.pop("name") or function.__name__.replace("_", "-")
-        self._emptied = terms.pop("emptied")
+        self._emptied, self._settled = terms.pop("emptied"), terms["settled"]
         self._request, self._painting = f"{self.id}-request", f"{self.id}-painting"
         terms = {**terms, "id": self.id, "watches": [each.location for each in watches]}
         located = [*terms["watches"], *(location for location, *_ in terms["when"])]
@@ -60,7 +63,8 @@ class Painter:
 
     def _answer(self, tab: Tab, request: Json) -> tuple[Json, Any]:
         try:
-            painting, refusal = self.function(tab), ""
+            with _right_of_way.passing(urgent=not self._settled):
+                painting, refusal = self.function(tab), ""
         except Exception as error:
             painting, refusal = Painting(html=dict.fromkeys(self._emptied, ())), reason_for(error)
         rest = {**vars(painting), "plots": None, "changes": painting.changes.items, "refusal": refusal}
@@ -83,7 +87,7 @@ def painter(
         watches: It is asked again when any of these changes.
         when: It is not asked while this does not hold.
         region: The id of the `widgets.region` that shows a refusal.
-        settled: It is slow to paint, so it waits until the controls are at rest.
+        settled: It is slow to paint, so it waits until the controls are at rest, and lets other painters by.
         name: The id of its stores, in place of the function's name.
         emptied: The ids of the elements that a refusal empties.
     """
