@@ -4,6 +4,7 @@ import argparse
 import itertools
 import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -71,7 +72,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     def orders() -> Iterator[Order]:
         nonlocal analysed
-        for group, output in zip(tracked(groups), outputs, strict=False):
+        counted = tqdm(groups, "Drawing", unit="sample", disable=len(groups) < 2)
+        for group, output in zip(counted, outputs, strict=False):
             tube = group[0]
             try:
                 tube, analysis = _first_analysis(group, arguments, saved)
@@ -86,7 +88,7 @@ def run(arguments: argparse.Namespace) -> None:
             forget(tube.sample)
 
     advice: dict[str, None] = {}
-    with progress_bar("Drawing"):
+    with progress_bar("Drawing") if compares else nullcontext():
         for output, printed in print_all(
             orders(), min(arguments.jobs or usual_printers(len(groups)), len(groups))
         ):
