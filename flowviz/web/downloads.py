@@ -3,15 +3,17 @@
 `dcc.Download` would hold the whole file in memory at both ends, and exported events can be gigabytes.
 """
 
+import io
 import re
 import secrets
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import flask
+from werkzeug.wsgi import wrap_file
 
 from flowviz.web import access
 from flowviz.web.workspace import Workspace
@@ -62,13 +64,13 @@ def send(workspace_id: str, token: str) -> flask.Response:
     if not path.exists():
         flask.abort(404)
     headers = {"Content-Length": str(path.stat().st_size)}
-    return flask.Response(_read_once(path), headers=headers, mimetype="application/octet-stream")
+    # Given the file itself, waitress sends it with no thread, so slow downloads cannot use them all up.
+    content = wrap_file(flask.request.environ, _ReadOnce(path), 1 << 20)
+    return flask.Response(content, 200, headers, "application/octet-stream", direct_passthrough=True)
 
 
-def _read_once(path: Path) -> Iterator[bytes]:
-    try:
-        with path.open("rb") as file:
-            while chunk := file.read(1 << 20):
-                yield chunk
-    finally:
-        path.unlink(missing_ok=True)
+class _ReadOnce(io.FileIO):
+    def close(self) -> None:
+        super().close()
+        with suppress(OSError):
+            Path(str(self.name)).unlink()

@@ -7,9 +7,9 @@ same checks. This is only for speed: any worker could answer any request.
 import http.client
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
-from wsgiref.types import WSGIApplication
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from wsgiref.util import is_hop_by_hop
 
 from werkzeug import Request, Response
@@ -27,7 +27,7 @@ def relaying(app: WSGIApplication, ports: Sequence[int], own_port: int) -> WSGIA
     def answer(request: Request) -> WSGIApplication:
         session = "".join(_SESSION.findall(request.headers.get("Cookie", "")))
         port = ports[zlib.crc32(session.encode()) % len(ports)]
-        if request.path != _CALLBACKS or not session or port == own_port:
+        if not session or port == own_port:
             return app
         headers = {name: request.headers[name] for name in _PASSED_ON if name in request.headers}
         try:
@@ -39,4 +39,8 @@ def relaying(app: WSGIApplication, ports: Sequence[int], own_port: int) -> WSGIA
         except (OSError, http.client.HTTPException):  # it was killed, perhaps after making a change
             return BadGateway()
 
-    return answer
+    def route(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        """`answer` wraps what it returns, which would hide from waitress that a download is a file."""
+        return (answer if environ["PATH_INFO"] == _CALLBACKS else app)(environ, start_response)
+
+    return route

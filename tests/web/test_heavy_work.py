@@ -139,7 +139,7 @@ def test_a_small_export_becomes_a_job_when_it_would_keep_the_server_busy(user, c
             asked = user.run("save-table", "csv")
     assert asked["download"] is None
     made = user.get(finished(user, "follow-export")["data"]["exported"]["download"]["href"]).data
-    monkeypatch.undo()
+    monkeypatch.setattr(heavy, "SLICE", 60)
     assert made == user.get(user.run("save-table", "csv")["download"]["href"]).data
 
 
