@@ -26,7 +26,7 @@ from flowviz.figures.legend import (
     style_sentence,
     write_legend,
 )
-from flowviz.figures.overlay import overlaid
+from flowviz.figures.overlay import check_overlay, overlaid
 from flowviz.figures.thinning import lightened
 from flowviz.progress import tracked
 
@@ -164,6 +164,7 @@ def _grid(subject: Subject) -> Sheet:
 
 
 def _overlay(subject: Subject) -> Sheet:
+    check_overlay(len(subject.tubes))
     subject = subject.locked()
     view = subject.view
     figure, x, y, notes = overlaid(subject.tubes, view)
