@@ -12,8 +12,12 @@ RARE = len(SHARES)
 APART, SPREAD = 6.0, 0.45  # from negative to positive in σ, and σ on an arcsinh scale
 
 
-def simulated_tube(rng, events, shift=0.0, rare=0.0, rare_markers=POSITIVE[RARE], skewed=False):
-    """Values and true labels. `shift` is in σ, for each marker or for all."""
+def simulated_tube(rng, events, shift=0.0, rare=0.0, rare_markers=POSITIVE[RARE], skewed=False, smear=None):
+    """Values and true labels. `shift` is in σ, for each marker or for all.
+
+    With a `smear`, the rare cells are no population. They trail from the third one along CD25, by distances
+    that `smear(rng, count)` draws.
+    """
     shares = rng.dirichlet(200 * SHARES)
     labels = rng.choice(RARE, events, p=shares)
     labels[rng.choice(events, round(rare * events), replace=False)] = RARE
@@ -23,6 +27,10 @@ def simulated_tube(rng, events, shift=0.0, rare=0.0, rare_markers=POSITIVE[RARE]
     shape = (events, len(MARKERS))
     noise = (rng.gamma(8, size=shape) - 8) / np.sqrt(8) if skewed else rng.normal(size=shape)
     noise = 0.95 * noise + 0.3 * rng.normal(size=(events, 1))
+    if smear is not None:
+        trailing = labels == RARE
+        labels[trailing] = 2
+        noise[trailing, MARKERS.index("CD25")] += smear(rng, trailing.sum())
     return 150 * np.sinh(SPREAD * (centres[labels] + noise + shift) + 0.5), labels
 
 

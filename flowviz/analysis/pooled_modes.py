@@ -22,13 +22,14 @@ from flowviz.cytometry.matrix_choice import Compensation, compensate
 from flowviz.cytometry.sample import ArrayEvents, Sample
 from flowviz.cytometry.scales import Floats
 from flowviz.density.modes import ModeTableRow
+from flowviz.density.modes.default import most_searched
 from flowviz.density.modes.options import Options, Progress, checked_options, stage
 from flowviz.density.modes.pooled import pooled_fits
 from flowviz.density.modes.shifts import ShiftedCopies
 from flowviz.errors import FlowvizError
 
 POOLED = 60_000  # events of all tubes, in which the common populations are found
-LOOKED_AT = 50_000  # events of each tube, in which rare populations and shifts are looked for
+LOOKED_AT = 50_000  # events of each tube, in which shifts are looked for
 DESCRIBED_BY = 4_000  # events of a mode, drawn evenly from all of them
 SMALL_SHIFT = 0.1  # of an axis
 
@@ -143,7 +144,9 @@ def _some(rows: Rows, most: int, rng: np.random.Generator) -> Rows:
 def _look(
     tube: Source, dimensions: Sequence[Dimension], displays: Sequence[LogDisplay], rng: np.random.Generator
 ) -> Floats:
-    return coordinates(dimensions, tube.values(dimensions, _some(tube.rows(), LOOKED_AT, rng)), displays)
+    """As many events as a search of this tube alone would read."""
+    rows = _some(rows := tube.rows(), most_searched(len(rows)), rng)
+    return coordinates(dimensions, tube.values(dimensions, rows), displays)
 
 
 class _Census:

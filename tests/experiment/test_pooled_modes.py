@@ -1,5 +1,9 @@
 import numpy as np
+import pytest
 
+from flowviz.density.modes import find_modes
+from flowviz.density.modes.options import checked_options
+from flowviz.density.modes.pooled import pooled_fits
 from flowviz.density.modes.result import Fit
 from flowviz.density.modes.shifts import ShiftedCopies
 from tests.pooled_truth import RARE, experiment_of, kept_labels, simulated_tube
@@ -16,6 +20,32 @@ def test_a_population_of_half_a_percent_in_two_of_32_tubes_survives():
     held = np.concatenate(kept_labels(experiment, found)) == RARE
     truth = np.concatenate([labels for _, labels in tubes]) == RARE
     assert 2 * (held & truth).sum() / (held.sum() + truth.sum()) > 0.8
+
+
+def fits_of(tubes):
+    """For tubes of (d, n) points, from a pool that is too small to show what only the first one holds."""
+    pool = np.hstack([points[:, :500] for points in tubes])
+    return pooled_fits(pool, tubes, checked_options("dip", 5, 5, None), lambda _: None, lambda _: None)
+
+
+def test_every_mode_that_one_tube_shows_alone_survives_however_many_flank_one_population():
+    rng = np.random.default_rng(2002)
+    tubes = [rng.normal(size=(6, 8000)) for _ in range(6)]
+    for marker in range(5):
+        tubes[0][marker, 1000 + marker : 1500 : 5] += 9
+    assert len(find_modes(tubes[0].T)) == 6
+    centres = np.array([fit.centre for fit in fits_of(tubes)])
+    assert sorted(map(tuple, (centres / 9).round())) == sorted(map(tuple, np.eye(6) * (np.arange(6) < 5)))
+
+
+@pytest.mark.parametrize(("trails", "modes"), [(False, 2), (True, 1)])
+def test_a_striking_excess_with_a_slight_dip_is_a_mode_and_a_level_trail_is_not(trails, modes):
+    rng = np.random.default_rng(2003)
+    tubes = [rng.normal(size=(6, 2000)) for _ in range(12)]
+    for points in tubes[:2]:
+        points[0, -50:] += rng.uniform(2, 9, 50) if trails else 5.6
+        assert len(find_modes(points.T)) == 1
+    assert len(fits_of(tubes)) == modes
 
 
 def test_a_batch_of_shifted_tubes_splits_no_population():

@@ -56,13 +56,18 @@ class Group:
         """The deepest dip that lies between the centres of two known parts of the group."""
         parts = np.stack([in_first, ~in_first]) * self._weights
         parts /= parts.sum(axis=1, keepdims=True)
-        joining = self._separate(in_first[None].astype(np.float32))
+        joining = self.line_between(in_first)[None]
         cut, sides = _deepest(joining, 1, parts)
         if cut.depth > _CLEAR_DEPTH or len(self._variables) == 1:
             return cut
         plain, plain_sides = _deepest(np.concatenate([self._variables, self._components]), 2, parts)
         cut = self._turn(_deeper(cut, plain), np.concatenate([sides, plain_sides]), (2, 2), parts)
         return self._look_closer(cut, np.concatenate([cut.line[None], joining]), parts)
+
+    def line_between(self, in_first: NDArray[np.bool_]) -> Singles:
+        """Each event's place on the line that parts two known parts best, with the first at the top."""
+        line: Singles = self._separate(in_first[None].astype(np.float32))[0]
+        return line
 
     def _look_closer(self, best: Cut, lines: Singles, parts: Singles | None = None) -> Cut:
         """Failing a dip, try only the events near each line: a wide population can bury a tight one."""

@@ -18,9 +18,14 @@ _SEARCHED_SHARE = 0.1
 _EVENTS_FOR_PEAK = 10_000
 
 
+def most_searched(events: int) -> int:
+    """How many of so many `events` a search reads, at most."""
+    return int(np.clip(_SEARCHED_SHARE * events, *_SEARCHED))
+
+
 def dip_peaks(table: Table, options: Options, progress: Progress) -> Peaks:
     rng = np.random.default_rng(0)
-    rows = table.sample(int(np.clip(_SEARCHED_SHARE * len(table.usable), *_SEARCHED)), rng)
+    rows = table.sample(most_searched(len(table.usable)), rng)
     measured = without_copies(table.columns(rows))
     varying = np.flatnonzero(measured.min(axis=1) < measured.max(axis=1))
     if not len(varying):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 Singles = NDArray[np.float32]
@@ -22,6 +23,8 @@ _TAIL_GROWTH = 1.1
 _WINDOW_STEPS = (1, 2, 3, 4, 6, 8, 12, 16, 24)
 _FEWEST_IN_PEAK = 5
 _RESOLUTION = 1e-5
+_HALF_WINDOW = 0.6  # of a known peak's quartile range
+_VALLEYS = (2.0, 2.75, 3.5, 4.5)  # half windows from that peak
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,23 @@ def deepest_dips(lines: Singles, between: Singles | None = None) -> Dips:
     """
     windows = _windows(lines.shape[1])
     return _scan(np.sort(lines, axis=1)[:, windows.ranks].T.copy(), windows, between)
+
+
+def valley_before(line: Singles, inner: NDArray[np.bool_]) -> tuple[float, float]:
+    """The p-value and the place of a valley just below the `inner` events, which lie at the top of `line`.
+
+    They were picked out by something other than a dip, so there are few places to try, and far fewer events
+    will do than in `deepest_dips`. Equal windows are compared by the binomial test.
+    """
+    low, peak, high = np.quantile(line[inner], [0.25, 0.5, 0.75])
+    rest, half = np.median(line[~inner]), _HALF_WINDOW * (high - low)
+    valleys = peak - half * np.array(_VALLEYS)
+    if not len(valleys := valleys[valleys > rest + 2 * half]):
+        return 1.0, 0.0
+    counts = np.count_nonzero(np.abs(line - np.array([peak, rest, *valleys])[:, None]) < half, axis=1)
+    lower_peak, lowest = counts[:2].min(), counts[2:].min()
+    chance = scipy.special.bdtr(lowest, lowest + lower_peak, VALLEY_TO_PEAK / (1 + VALLEY_TO_PEAK))
+    return float(len(valleys) * chance), float(valleys[counts[2:].argmin()])
 
 
 def survives_resampling(line: Singles, between: Singles, rng: np.random.Generator) -> NDArray[np.bool_]:

@@ -53,3 +53,14 @@ def assign(populations: Sequence[StudentFit], events: Singles) -> NDArray[np.int
         best[better] = density[better]
         labels[better] = np.where(distances[better] <= population.fence, label, BACKGROUND)
     return labels
+
+
+def likeliest(populations: Sequence[StudentFit], events: Singles) -> NDArray[np.intp]:
+    """As `assign`, with no background."""
+    densities = [each.log_density(each.squared_distances(events)) for each in populations]
+    return np.asarray(np.argmax(densities, axis=0))
+
+
+def reach(dimensions: int) -> float:
+    """The squared distance that holds about 97 % of a normal population."""
+    return float(dimensions + 3 * np.sqrt(dimensions) + 1)

@@ -7,6 +7,7 @@ import numpy as np
 from flowviz.density.modes.dips import Singles
 from flowviz.density.modes.grid import Floats
 from flowviz.density.modes.options import Options, Progress, stage
+from flowviz.density.modes.own_modes import OwnModes
 from flowviz.density.modes.rare import rare_populations
 from flowviz.density.modes.result import Fit
 from flowviz.density.modes.scaling import Scaling, untied
@@ -40,13 +41,16 @@ def pooled_fits(
     sample, _ = scaling(spread)
     common = [part.population for part in find_parts(sample, options, stage(searching, 0.1, 1))[0]]
 
+    own_modes = OwnModes(common, sample.shape[1], options)
+
     def scaled() -> Iterator[Singles]:
         for points in tubes:
             if (own := _usable(points, rng)).shape[1] >= _FEWEST_IN_TUBE:
-                yield scaling(untied(own, rng))[0]
+                own_modes.see(events := scaling(untied(own, rng))[0])
+                yield events
 
-    rare = rare_populations(common, sample, scaled(), options.threshold + 1, testing)
-    return [scaling.undone(population) for population in (*common, *rare)]
+    found = [*common, *rare_populations(common, sample, scaled(), options.threshold + 1, testing)]
+    return [scaling.undone(population) for population in (*found, *own_modes.lacking_from(found))]
 
 
 def _usable(points: Floats, rng: np.random.Generator) -> Floats:

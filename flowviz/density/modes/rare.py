@@ -1,10 +1,11 @@
 """Populations that a few tubes hold, and that a sample of all tubes thins out too far to show.
 
 Each tube proposes the knots at a population's edge that it has in excess of the sample of all tubes. Knots
-that lie together in several tubes are pooled, and must then pass the same test for a dip as any other mode.
+that lie together in several tubes are pooled, and must then show a dip. It may be a slighter one than other
+modes need if their excess is striking.
 """
 
-import heapq
+from bisect import insort
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -13,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flowviz.density.modes.cuts import Group
-from flowviz.density.modes.dips import Singles, deepest_dips
+from flowviz.density.modes.dips import Singles, deepest_dips, valley_before
 from flowviz.density.modes.ellipsoid import squared_lengths
 from flowviz.density.modes.grid import Floats
-from flowviz.density.modes.membership import StudentFit
+from flowviz.density.modes.membership import StudentFit, likeliest, reach
 from flowviz.density.modes.options import Progress
 
 _FEWEST_IN_KNOT = 12
@@ -28,7 +29,9 @@ _MOST_USUAL = 6000  # of its events in all tubes, which say how many to expect
 _KNOTS_PER_POPULATION = 2
 _SURROUNDINGS = 1000  # events around a knot, against which it must show a dip
 _LEAST_EXCESS = 8.0  # a log likelihood ratio. It only saves time, since the dip decides.
-_MOST_KNOTS = 150  # of all tubes, which bounds the memory
+_STRIKING_EXCESS = 25.0  # beyond chance in any experiment, so only the knot's shape is still in doubt
+_FALSE_VALLEYS = 0.02  # the chance that any striking knot of an experiment passes with no valley before it
+_MOST_KNOTS = 150  # of each kind in all tubes, which bounds the memory
 _LEAST_DEPTH = -0.6  # a knot this far from showing a dip alone can still show one with its like
 _MOST_TESTED = 40
 _POOLED = (8, 4, 2, 1)  # tubes whose knots are tested together, until some pass
@@ -37,6 +40,7 @@ _POOLED = (8, 4, 2, 1)  # tubes whose knots are tested together, until some pass
 @dataclass(frozen=True, eq=False)
 class _Knot:
     depth: float  # of the dip before it, in its own tube
+    is_striking: bool
     tube: int
     tube_size: int
     host: int  # the population that it strays from
@@ -58,21 +62,25 @@ def rare_populations(
         fewest: Events that a population needs.
         progress: Told of the tests that follow the last tube.
     """
-    hosts = _likeliest(common, pool)
+    hosts = likeliest(common, pool)
     usual = [each.whitened(pool[:, hosts == host]) for host, each in enumerate(common)]
     proposed = chain.from_iterable(_knots(common, usual, events, tube) for tube, events in enumerate(tubes))
-    hopeful = (knot for knot in proposed if knot.depth > _LEAST_DEPTH)
-    knots = heapq.nlargest(_MOST_KNOTS, hopeful, key=lambda knot: knot.depth)
+    striking, others, n_striking = _most_promising(proposed)
+    level = _FALSE_VALLEYS / max(n_striking, 1)
     # A knot that its own tube parts from one population, but not from the next, is the edge of that one.
-    knots = [knot for knot in knots if knot.depth <= 0 or _beyond_the_dip([knot]).size]
+    striking, others = (
+        [knot for knot in kind if knot.depth <= 0 or _beyond_the_dip([knot], level).size]
+        for kind in (striking, others)
+    )
+    knots, tested = striking + others, striking[:_MOST_TESTED] + others[:_MOST_TESTED]
     found: list[StudentFit] = []
-    for done, knot in enumerate(knots[:_MOST_TESTED]):
-        progress(done / _MOST_TESTED)
-        if _likeliest([*common, *found], knot.centre[:, None])[0] >= len(common):
+    for done, knot in enumerate(tested):
+        progress(done / len(tested))
+        if likeliest([*common, *found], knot.centre[:, None])[0] >= len(common):
             continue
         alike = _alike(knot, knots, common[knot.host])
         for group in (alike[:size] for size in dict.fromkeys(min(most, len(alike)) for most in _POOLED)):
-            if (members := _beyond_the_dip(group)).shape[1] >= max(fewest, _FEWEST_IN_MODE):
+            if (members := _beyond_the_dip(group, level)).shape[1] >= max(fewest, _FEWEST_IN_MODE):
                 population = StudentFit(members)
                 # As high as it is in the tubes that hold it, or its neighbours would take its edges there.
                 population.log_height += float(np.log(pool.shape[1] / sum(each.tube_size for each in group)))
@@ -81,27 +89,30 @@ def rare_populations(
     return found
 
 
-def _likeliest(populations: Sequence[StudentFit], events: Singles) -> NDArray[np.intp]:
-    densities = [each.log_density(each.squared_distances(events)) for each in populations]
-    return np.asarray(np.argmax(densities, axis=0))
-
-
-def _reach(dimensions: int) -> float:
-    """The squared distance that holds about 97 % of a normal population."""
-    return float(dimensions + 3 * np.sqrt(dimensions) + 1)
+def _most_promising(knots: Iterable[_Knot]) -> tuple[list[_Knot], list[_Knot], int]:
+    """The striking knots and the others that come nearest to a dip, and how many were striking in all."""
+    striking: list[_Knot] = []
+    others: list[_Knot] = []
+    n_striking = 0
+    for knot in knots:
+        n_striking += knot.is_striking
+        if knot.is_striking or knot.depth > _LEAST_DEPTH:
+            insort(kind := striking if knot.is_striking else others, knot, key=lambda each: -each.depth)
+            del kind[_MOST_KNOTS:]
+    return striking, others, n_striking
 
 
 def _knots(
     common: Sequence[StudentFit], usual: Sequence[Singles], events: Singles, tube: int
 ) -> Iterator[_Knot]:
     """`usual` has each population's whitened events in the sample of all tubes."""
-    hosts, pooled_size = _likeliest(common, events), sum(each.shape[1] for each in usual)
+    hosts, pooled_size = likeliest(common, events), sum(each.shape[1] for each in usual)
     for host, (population, others) in enumerate(zip(common, usual, strict=True)):
         if len(own := np.flatnonzero(hosts == host)) < _FEWEST_IN_KNOT or not others.size:
             continue
         white, weight = population.whitened(events), len(hosts) / pooled_size
         shift = np.median(white[:, own[:2000]], axis=1) - np.median(others[:, :2000], axis=1)
-        if shift @ shift < _reach(len(shift)):  # else what this tube has here is something else
+        if shift @ shift < reach(len(shift)):  # else what this tube has here is something else
             white, weight = white - shift[:, None].astype(np.float32), len(own) / others.shape[1]
         channels = np.linalg.inv(population.whitening)
         lengths = squared_lengths(white[:, own])
@@ -121,7 +132,10 @@ def _knots(
             line = middle @ white[:, near[hosts[near] == host]]
             depth = float(deepest_dips(line[None], between).depth[0]) if len(line) > 1 else -np.inf
             centre, inner = events[:, rows].mean(axis=1), np.isin(near, rows)
-            yield _Knot(depth, tube, len(hosts), host, centre, events[:, near], inner, hosts[near])
+            is_striking = excess > _STRIKING_EXCESS
+            yield _Knot(
+                depth, is_striking, tube, len(hosts), host, centre, events[:, near], inner, hosts[near]
+            )
 
 
 def _most_in_excess(
@@ -157,13 +171,16 @@ def _alike(knot: _Knot, knots: Sequence[_Knot], host: StudentFit) -> list[_Knot]
     by_tube = {knot.tube: knot}
     for other in knots:
         offset = host.whitening @ (other.centre - knot.centre)
-        if offset @ offset < _reach(len(offset)):
+        if offset @ offset < reach(len(offset)):
             by_tube.setdefault(other.tube, other)
     return list(by_tube.values())
 
 
-def _beyond_the_dip(knots: Sequence[_Knot]) -> Singles:
-    """The knots' events, if a dip parts them from each population around them, and otherwise none."""
+def _beyond_the_dip(knots: Sequence[_Knot], level: float) -> Singles:
+    """The knots' events, if a dip parts them from each population around them, and otherwise none.
+
+    If all are striking, a valley with a p-value under `level` will do.
+    """
     events = np.concatenate([knot.events for knot in knots], axis=1)
     inner = np.concatenate([knot.inner for knot in knots])
     hosts = np.concatenate([knot.hosts for knot in knots])
@@ -174,8 +191,13 @@ def _beyond_the_dip(knots: Sequence[_Knot]) -> Singles:
     members = inner | np.isin(hosts, tested)
     for host in tested:
         both = np.flatnonzero(inner | (hosts == host))
-        cut = Group(events[:, both]).cut_between(inner[both])
-        if cut.depth <= 0:
+        group = Group(events[:, both])
+        if (cut := group.cut_between(inner[both])).depth > 0:
+            members[both[cut.line * np.median(cut.line[inner[both]]) < 0]] = False
+            continue
+        chance, valley = valley_before(line := group.line_between(inner[both]), inner[both])
+        if chance >= level or not all(knot.is_striking for knot in knots):
             return events[:, :0]
-        members[both[cut.line * np.median(cut.line[inner[both]]) < 0]] = False
-    return events[:, members]
+        members[both[line < valley]] = False
+    # A dip with mostly other events beyond it is only the seam between two tubes' surroundings.
+    return events[:, members if np.count_nonzero(members) <= 2 * np.count_nonzero(inner) else slice(0)]
