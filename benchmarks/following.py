@@ -2,7 +2,8 @@
 
     python -m benchmarks.following [first seed] [pairs of tubes for each cell of the table]
 
-The real tubes are split at random in two, and one half is given a known drift.
+The real tubes are split at random in two, and one half is given a known drift. The last rows put a gate on a
+peak of every pair of channels of `benchmarks.real_cells`, and the constants were chosen on its tuning half.
 """
 
 import sys
@@ -14,8 +15,10 @@ from pathlib import Path
 import numpy as np
 from matplotlib.path import Path as Outline
 from numpy.typing import NDArray
+from scipy.cluster.vq import kmeans2
 
 import flowviz
+from benchmarks.real_cells import clouds
 from benchmarks.report import table
 from flowviz.analysis.projection import place
 from flowviz.analysis.settings import AxisSettings
@@ -70,26 +73,42 @@ def real(name: str, x: str, y: str, near: tuple[float, float], rng: np.random.Ge
     cells = np.column_stack(
         [(each.positions - each.axis.bounds[0]) / np.ptp(each.axis.bounds) for each in placed]
     )
-    centre = np.array(near)
-    for _ in range(15):
-        centre = cells[np.hypot(*(cells - centre).T) < 0.12].mean(axis=0)
+    centre = _peak(cells, np.array(near), np.full(2, 0.12))
     reference, points = np.array_split(rng.permutation(cells), 2)
     return Pair(
         centre + 0.11 * _RING, reference, points, (np.hypot(*(points - centre).T) > 0.17).astype(np.intp)
     )
 
 
+def _peak(cells: Floats, centre: Floats, radii: Floats) -> Floats:
+    for _ in range(15):
+        centre = cells[np.hypot(*((cells - centre) / radii).T) < 1].mean(axis=0)
+    return centre
+
+
+def any_peak(cells: Floats, rng: np.random.Generator) -> Pair:
+    """A ring around the peak above a random cell. The populations are four k-means clusters, or that ring."""
+    spans = np.ptp(np.quantile(cells := cells[:20_000], [0.02, 0.98], axis=0), axis=0)
+    radii = np.minimum(spans * rng.uniform(0.15, 0.3), 0.15)
+    centre = _peak(cells, rng.choice(cells), radii)
+    reference, points = np.array_split(cells, 2)
+    labels = (np.hypot(*((points - centre) / radii).T) > rng.choice([1, 1.55])).astype(np.intp)
+    if rng.random() < 1 / 3:
+        labels = kmeans2(points / spans, points[:4] / spans, minit="matrix")[1]
+    return Pair(centre + radii * _RING, reference, points, labels)
+
+
 def score(pair: Pair, change: str, rng: np.random.Generator) -> tuple[float, Drift]:
     """The F1 score after one of the `CHANGES`, and what was found."""
     points, labels = pair.points, pair.labels
-    if change == "sizes":
+    if change in ("sizes", "both"):
         kept = rng.random(len(points)) < rng.permutation([1, 0.2, 0.5, 1, 0.3])[labels]
     else:
         kept = labels != 0 if change == "absent" else np.ones(len(points), bool)
     points, labels = points[kept], labels[kept]
     turn, stretch = rng.uniform(0, 2 * np.pi), 1 + rng.choice([-0.1, 0.1], 2)
     moved = 0.5 + (points - 0.5) * stretch + 0.09 * np.array([np.cos(turn), np.sin(turn)])
-    drifted = {"drift": moved, "absent": moved if rng.random() < 0.5 else points}.get(change, points)
+    drifted = {"sizes": points, "absent": moved if rng.random() < 0.5 else points}.get(change, moved)
     if change == "alone":
         drifted = np.where(labels[:, None] == 0, moved, points)
     drift = find_drift(pair.vertices, pair.reference, drifted)
@@ -114,7 +133,7 @@ SHAPES: dict[str, Maker] = {
 HELD_OUT: dict[str, Maker] = {
     "Curved": partial(simulated, bend=0.25),
     "A neighbour 3 widths away": partial(simulated, gap=3),
-    "Rare, 0.3 % of 50,000": partial(simulated, share=0.003, events=50_000),
+    "Rare, 0.4 % of 40,000, curved": partial(simulated, share=0.004, events=40_000, bend=0.15),
     "2,000 events": partial(simulated, events=2000),
 }
 REAL: dict[str, Maker] = {
@@ -140,8 +159,21 @@ def row(make: Maker, seeds: range) -> Iterator[str]:
         )
 
 
+def any_peak_row(half: str, seed: int) -> Iterator[object]:
+    rng = np.random.default_rng(seed)
+    pairs = [any_peak(cells, rng) for _, _, cells in clouds(half)]
+    pairs = [each for each in pairs if Outline(each.vertices).contains_points(each.reference).sum() >= 100]
+    yield from (half, len(pairs))
+    for change, target in (("drift", 0.98), ("sizes", 0.995), ("both", 0.98)):
+        scores = np.array([score(pair, change, rng)[0] for pair in pairs])
+        yield f"{scores.mean():.3f} ({scores.min():.3f}); {np.sum(scores >= target)} reach {target}"
+
+
 if __name__ == "__main__":
-    first, count = map(int, sys.argv[1:] or (2000, 5))
+    first, count = map(int, sys.argv[1:] or (3000, 5))
     makers = SHAPES | HELD_OUT | (REAL if DATA.exists() else {})
     rows = ([name, *row(make, range(first, first + count))] for name, make in makers.items())
     table(["Mean F1 (worst)", *CHANGES.values()], rows)
+    if DATA.exists():
+        header = ["Instruments", "Gates", "Drift", "Sizes change", "Both"]
+        table(header, [list(any_peak_row("held-out", first))])

@@ -25,6 +25,23 @@ def test_a_population_that_moves_alone_is_followed():
     assert score(simulated(rng, share=0.05), "alone", rng)[0] >= 0.98
 
 
+def test_a_drift_of_coarsely_digitised_cells_is_followed():
+    pair, shift = simulated(np.random.default_rng(506)), np.array([0.02, -0.03])
+    reference, points = (np.round(64 * each) / 64 for each in (pair.reference, pair.points + shift))
+    moved = flowviz.follow_gate(pair.vertices, reference, points)
+    assert moved == pytest.approx(pair.vertices + shift, abs=0.003)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_gate_on_part_of_a_continuum_stays_when_that_part_shrinks(seed):
+    rng = np.random.default_rng(seed)
+    reference, points = rng.gamma(4, 0.08, (2, 10_000, 2))
+    kept = (points[:, 0] > 0.3) | (rng.random(10_000) < 0.4)
+    square = np.array([(0.1, 0.1), (0.3, 0.1), (0.3, 0.4), (0.1, 0.4)])
+    assert flowviz.find_drift(square, reference, points[kept]).outcome == "steady"
+    assert flowviz.follow_gate(square, reference, points + 0.04) == pytest.approx(square + 0.04, abs=0.008)
+
+
 def test_the_units_do_not_matter_and_nor_do_missing_values():
     pair = simulated(np.random.default_rng(502))
     points = pair.points * [1.1, 0.95] + [-0.02, 0.06]

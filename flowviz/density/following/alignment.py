@@ -31,6 +31,9 @@ class Fit:
     def carry(self, points: Floats) -> Floats:
         return points * self.stretch + self.shift
 
+    def carry_back(self, points: Floats) -> Floats:
+        return (points - self.shift) / self.stretch
+
 
 def align_whole(mixture: Mixture, reference: Cells, cells: Cells) -> Fit:
     """One shift and stretch for all components. Of those that explain the points, the shortest wins."""
@@ -44,6 +47,12 @@ def align_whole(mixture: Mixture, reference: Cells, cells: Cells) -> Fit:
     )
     best = max((_refined(mixture, every, start, cells, 15) for start in starts), key=merit)
     return _refined(mixture, every, best, cells, 100)
+
+
+def align_unchanged(mixture: Mixture, whole: Fit, cells: Cells) -> Fit:
+    """As the `whole` fit, if no population has changed in size. That is far more precise when it is true."""
+    start = replace(whole, mixture=mixture.moved(whole.stretch, whole.shift))
+    return _refined(mixture, np.ones(len(mixture.weights), bool), start, cells, 40, resized=False)
 
 
 def align_own(mixture: Mixture, own: Mask, whole: Fit, cells: Cells) -> Fit:
@@ -84,10 +93,10 @@ def _shifts(reference: Cells, cells: Cells) -> list[Floats]:
     return [np.zeros(2), *(each for each in (highest - len(a) + 1) * 3 / CELLS if each.any())]
 
 
-def _refined(mixture: Mixture, led: Mask, start: Fit, cells: Cells, rounds: int) -> Fit:
+def _refined(mixture: Mixture, led: Mask, start: Fit, cells: Cells, rounds: int, resized: bool = True) -> Fit:
     """By expectation-maximisation, in which the `led` components move as one."""
     fit = replace(start, likelihood=-np.inf)
-    family = _families(mixture)
+    family = _families(mixture) if resized else np.zeros(len(led), np.intp)
     within_family = mixture.weights / np.bincount(family, mixture.weights)[family]
     for _ in range(rounds):
         moments, likelihood = fit.mixture.share_out(cells)

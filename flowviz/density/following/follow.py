@@ -1,13 +1,17 @@
 """Whether a gate's population has drifted from one tube to another, and where to."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from flowviz.density.following.alignment import Fit, Mask, align_own, align_whole
+from flowviz.density.following.alignment import Fit, Mask, align_own, align_unchanged, align_whole
+from flowviz.density.following.halvings import Halvings
 from flowviz.density.following.mixture import Cells, Floats, Mixture, fit_mixture
+from flowviz.density.modes.ties import spread_ties
 from flowviz.errors import FlowvizError
 
 Outcome = Literal["moved", "steady", "absent", "too few"]
@@ -18,6 +22,9 @@ STRAYED = 0.25  # the same, for one that is found apart from the others, where a
 DISTINCT = 1.2  # log-likelihood that each cell of such a population must gain
 SURE = 4.0  # standard errors
 TRIFLE = 0.04  # of the population's width; a smaller move is none
+CLEAR = 0.55  # of the misfit; a move must remove so much, since one that mimics a change in size removes less
+LEAP = 2.0  # widths; no change in size mimics so long a move, so it need only lessen the misfit
+UNCHANGED = 8.0  # a misfit that chance explains
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,8 @@ class Reference:
     held: Cells  # the gate's
     mixture: Mixture
     own: Mask  # the components that lie mostly in the gate
+    gate: Halvings
+    tube: Halvings
 
 
 def find_drift(vertices: ArrayLike, reference_points: ArrayLike, points: ArrayLike) -> Drift:
@@ -90,20 +99,43 @@ def describe_reference(points: Floats, inside: Mask) -> Reference | None:
     cells, held = Cells.of(framed), Cells.of(framed[inside])
     mixture = fit_mixture(cells, [each for each in (framed[inside], framed[~inside]) if len(each) >= FEWEST])
     within, overall = (mixture.share_out(each)[0][:, 0, 0] for each in (held, cells))
-    return Reference(origin, span, cells, held, mixture, within > overall / 2)
+    spread = _untied(framed)
+    gate, tube = (
+        Halvings.around(spread[inside], spread, 0.9),
+        Halvings.around(spread.clip(0, 1), spread, 0.98),
+    )
+    return Reference(origin, span, cells, held, mixture, within > overall / 2, gate, tube)
 
 
 def drift_from(reference: Reference | None, points: Floats) -> Drift:
     """How the gate's population has moved from the `reference` tube to the one with these (n, 2) `points`."""
     if reference is None:
         return Drift("too few", "The gate holds too few cells of the reference tube to follow.")
-    cells = Cells.of((points[_usable(points)] - reference.origin) / reference.span)
+    cells = Cells.of(framed := (points[_usable(points)] - reference.origin) / reference.span)
     if cells.total * reference.held.total / reference.cells.total < FEWEST / 2 or cells.total < FEWEST:
         return Drift("too few", "This tube has too few cells to tell, so the gate stays.")
     mixture, own = reference.mixture, reference.own
-    still = Fit(np.ones(2), np.zeros(2), mixture, 0.0)
+    still, spread = Fit(np.ones(2), np.zeros(2), mixture, 0.0), _untied(framed)
+
+    @cache
+    def in_gate(fit: Fit) -> float:
+        return reference.gate.misfit(fit.carry_back(spread))
+
+    @cache
+    def overall(fit: Fit) -> float:
+        return in_gate(fit) + reference.tube.misfit(fit.carry_back(spread))
+
+    def is_clear(misfit: Callable[[Fit], float], old: Fit, new: Fit) -> bool:
+        if _distance(reference.held, old, new) > LEAP:
+            return misfit(new) < misfit(old)
+        return misfit(old) - misfit(new) > CLEAR * max(misfit(old), 0) + reference.gate.noise
+
     whole = align_whole(mixture, reference.cells, cells)
-    fit = whole if _differs(reference, cells, whole, still, own | True) else still
+    unchanged = align_unchanged(mixture, whole, cells)
+    whole = max(whole, unchanged, key=lambda each: each.likelihood)  # the freer fit can get stuck
+    fit = unchanged if overall(unchanged) < UNCHANGED + max(overall(whole), 0) / 2 else whole
+    if not (_differs(reference, cells, fit, still, own | True) and is_clear(overall, still, fit)):
+        fit = still
     is_present = _kept(reference, cells, whole) >= ABSENT
     if own.any() and not own.all():
         alone = align_own(mixture, own, whole, cells)
@@ -114,7 +146,8 @@ def drift_from(reference: Reference | None, points: Floats) -> Drift:
         if is_near or (is_distinct and _kept(reference, cells, alone) >= STRAYED):
             is_present = True
             if _differs(reference, cells, alone, fit, own):
-                fit = alone if _differs(reference, cells, alone, still, own) else still
+                rival = alone if _differs(reference, cells, alone, still, own) else still
+                fit = rival if is_clear(in_gate, fit, rival) else fit
     if not is_present:
         return Drift("absent", "The population is absent from this tube, so the gate stays.")
     if fit is still:
@@ -161,6 +194,12 @@ def _usable(points: Floats) -> Mask:
             if np.count_nonzero(piled := column == end) > 2:
                 usable &= ~piled
     return usable
+
+
+def _untied(points: Floats) -> Floats:
+    """Two tubes' digitised values coincide only if nothing is moved, which would speak against any move."""
+    rng = np.random.default_rng(0)
+    return np.column_stack([spread_ties(each, rng) if np.ptp(each) else each for each in points.T])
 
 
 def _checked(given: ArrayLike, name: str) -> Floats:
