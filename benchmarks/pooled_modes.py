@@ -2,7 +2,7 @@
 
     python -m benchmarks.pooled_modes [draws [first seed [part of a case's name]]]
 
-Seeds below 3,000 were used while the method was made, and the published table uses none of them.
+Seeds below 4,000 were used while the method was made, and the published table uses none of them.
 """
 
 import sys
@@ -79,7 +79,7 @@ def scores(case: Case, seed: int) -> tuple[int, list[float], float]:
     return modes, f1.max(axis=1).tolist(), seconds
 
 
-def main(draws: int = 5, first_seed: int = 3000, only: str = "") -> None:
+def main(draws: int = 5, first_seed: int = 4000, only: str = "") -> None:
     print("| Simulated experiment | One mode for each population | Modes | Lowest F1 | Alone | CPU seconds |")
     print("| --- | --- | --- | --- | --- | --- |")
     for name, case in CASES.items():

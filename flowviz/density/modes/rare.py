@@ -74,9 +74,13 @@ def rare_populations(
     )
     knots, tested = striking + others, striking[:_MOST_TESTED] + others[:_MOST_TESTED]
     found: list[StudentFit] = []
+
+    def is_new(centre: Singles) -> bool:
+        return bool(likeliest([*common, *found], centre[:, None])[0] < len(common))
+
     for done, knot in enumerate(tested):
         progress(done / len(tested))
-        if likeliest([*common, *found], knot.centre[:, None])[0] >= len(common):
+        if not is_new(knot.centre):
             continue
         alike = _alike(knot, knots, common[knot.host])
         for group in (alike[:size] for size in dict.fromkeys(min(most, len(alike)) for most in _POOLED)):
@@ -84,7 +88,8 @@ def rare_populations(
                 population = StudentFit(members)
                 # As high as it is in the tubes that hold it, or its neighbours would take its edges there.
                 population.log_height += float(np.log(pool.shape[1] / sum(each.tube_size for each in group)))
-                found.append(population)
+                if is_new(population.centre):  # a knot beside a population can lead to that one again
+                    found.append(population)
                 break
     return found
 
