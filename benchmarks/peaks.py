@@ -9,12 +9,16 @@ from functools import partial
 
 import numpy as np
 from scipy.interpolate import RegularGridInterpolator
+from scipy.spatial.distance import cdist
 
 from benchmarks.known_peaks import BUMP_WIDTH, SHAPES, SLOPES, Shape, in_any_units, with_bump
 from benchmarks.report import table
 from flowviz import contour_map, estimate, find_peaks
+from flowviz.density.binning.binned import as_columns, bin_events
 from flowviz.density.contours.uncertainty import band_limits, root_errors
 from flowviz.density.estimate import estimate_binned
+from flowviz.density.peaks.chance import LEVEL_AT_A_PLACE, SAME_PLACE
+from flowviz.density.peaks.finding import peaks_in
 
 SEED = 7002
 MAPS = {300: 60, 3000: 60, 50_000: 60, 1_000_000: 5}  # for each number of events
@@ -31,6 +35,21 @@ def false_peaks(rng: np.random.Generator) -> Iterator[list[object]]:
         every = np.concatenate(list(found.values()))
         false = [f"{np.count_nonzero(np.greater(each, true))} of {len(each)}" for each in found.values()]
         yield [name, *false, f"{np.mean(every > true):.1%}", f"{np.mean(every < true):.1%}"]
+
+
+def false_repeats(rng: np.random.Generator, maps: int = 20) -> Iterator[list[object]]:
+    """How often a faint peak lies by chance at the place of a random cell, as if a replicate confirmed it."""
+    for name, (shape, true) in SHAPES.items():
+        shares = []
+        for n in (3000, 50_000) * maps:
+            binned = bin_events(as_columns(shape(rng, n)))
+            low, high = np.transpose(binned.grid.bounds)
+            extra = [
+                (peak.location - low) / (high - low) for peak in peaks_in(binned, LEVEL_AT_A_PLACE)[true:]
+            ]
+            places = binned.positions[:, :1000].T / binned.grid.size
+            shares.append((cdist(places, np.reshape(extra, (-1, 2))) <= SAME_PLACE).any(axis=1).mean())
+        yield [name, f"{np.mean(shares):.1%}"]
 
 
 def power(rng: np.random.Generator) -> Iterator[list[object]]:
@@ -73,6 +92,9 @@ def main() -> None:
     rng = np.random.default_rng(SEED)
     table(["Shape", *(f"{n:,} events" for n in MAPS), "False", "A true peak missed"], false_peaks(rng))
     table(["Cells", *SLOPES, "Median count", "Interval holds", "CPU ms"], power(rng))
+    table(
+        ["Shape", "A replicate confirms a peak that is not there"], false_repeats(np.random.default_rng(SEED))
+    )
     table(
         ["Population", "Events", "Average map’s contour", "True contour"],
         (

@@ -19,7 +19,8 @@ from flowviz.density.contours.tracing import rings_around
 from flowviz.density.contours.uncertainty import Heights, band_rings, root_errors
 from flowviz.density.estimate import estimate_binned
 from flowviz.density.grid import Grid
-from flowviz.density.peaks.finding import Peak, best_bump_near
+from flowviz.density.peaks.chance import LEVEL_AT_A_PLACE, SAME_PLACE
+from flowviz.density.peaks.finding import Peak, best_bump_near, peaks_in
 from flowviz.density.smoothing.separable import blur
 
 Point = tuple[float, float]  # in positions along the two scales
@@ -56,13 +57,22 @@ def _bump_at(sample: Sample, plane: Plane, point: Point) -> Finding:
 
 
 def has_peak_like(sample: Sample, plane: Plane, peak: Peak, grid: Grid) -> bool:
-    """Whether a sample has a real peak in the same place as a `peak` that was found on another's `grid`."""
+    """Whether a sample has a peak in the same place as a `peak` that was found on another's `grid`."""
     own = project(sample, plane).binned.grid
     return any(
         _distance(grid, other.location, peak.location) <= NEAR
         or (_cell(grid, other.location) in peak.region and _cell(own, peak.location) in other.region)
         for other in peaks_on(sample, plane)
+    ) or any(
+        _distance(grid, faint.location, peak.location) <= SAME_PLACE
+        for faint in _faint_peaks(sample, plane.essential())
     )
+
+
+@cached
+def _faint_peaks(sample: Sample, plane: Plane) -> list[Peak]:
+    """Those that only a look at one place can tell from chance."""
+    return [peak for peak in peaks_in(project(sample, plane).binned, LEVEL_AT_A_PLACE) if not peak.is_real]
 
 
 def outline_of(peak: Peak, grid: Grid) -> NDArray[np.float64]:

@@ -3,6 +3,9 @@
 import math
 
 LEVEL = 0.05
+# A peak that another tube has shown is looked for in one place only, which leaves chance far fewer tries.
+LEVEL_AT_A_PLACE = 0.5  # for the whole map
+SAME_PLACE = 0.06  # of the axes
 
 
 def whole_map_p(z: float, tries: float) -> float:

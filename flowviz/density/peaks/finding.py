@@ -74,18 +74,18 @@ def find_peaks(points: ArrayLike, bounds: Sequence[Interval] | None = None) -> t
     return _largest_first(peaks)
 
 
-def peaks_in(binned: Binned) -> tuple[Peak, ...]:
-    """`find_peaks`, on counts made earlier."""
+def peaks_in(binned: Binned, level: float = LEVEL) -> tuple[Peak, ...]:
+    """`find_peaks`, on counts made earlier, for p-values up to `level`."""
     if binned.grid.ndim != 2:
         raise FlowvizError("Peaks are looked for in two channels, and these counts have one.")
     counts = even_counts(binned)
-    land = find_hills(counts)
+    land = find_hills(counts, level)
     everything = coarser(counts + binned.piled_counts, len(land.owners))
     hills = {i: peak for i in range(len(land.hills)) if (peak := _hill_peak(binned, everything, land, i))}
     bumps: list[Peak] = []
     taken: list[Excess] = []
     for excess in find_excesses(counts):
-        if excess.p_value > LEVEL or any(_overlap(excess, other) for other in taken):
+        if excess.p_value > level or any(_overlap(excess, other) for other in taken):
             continue
         taken.append(excess)
         reach = SAME_PEAK * excess.width

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from flowviz.density.peaks.chance import LEVEL, whole_map_p
+from flowviz.density.peaks.chance import whole_map_p
 from flowviz.density.peaks.counts import coarser, finer
 from flowviz.density.smoothing.separable import GAUSSIAN_REACH, bell, kernel_matrix
 from flowviz.density.smoothing.spectrum import Cells
@@ -64,8 +64,8 @@ class _Look:
         return 2 * (math.sqrt(self.heights.item(summit)) - math.sqrt(height)) / error
 
 
-def find_hills(counts: Cells) -> Landscape:
-    """The real hills of square counts. A wider blur adds only those that hold no summit found before."""
+def find_hills(counts: Cells, level: float) -> Landscape:
+    """The hills of square counts, real at this `level`. A wider blur adds only those with no known summit."""
     finest = min(LOOKS[0][0], len(counts))
     counts = coarser(counts, finest)
     found = Landscape([], np.full(counts.shape, -1), np.zeros(counts.shape, np.float32))
@@ -73,7 +73,7 @@ def find_hills(counts: Cells) -> Landscape:
     looks = [_look(coarser(counts, min(n, finest)), width, (n, width) == LOOKS[0]) for n, width in LOOKS]
     for look in [*map(_steadied, looks, looks[1:]), looks[-1]]:
         size = len(look.heights)
-        owners, hills = _real_hills(look)
+        owners, hills = _real_hills(look, level)
         wide, heights = finer(owners, finest), finer(look.heights, finest)
         holders = wide.flat[summits].tolist()
         for index, (hill, holder) in enumerate(zip(found.hills, holders, strict=True)):
@@ -107,7 +107,7 @@ def _steadied(look: _Look, wider: _Look) -> _Look:
     return replace(look, flattening=implied if look.is_sharpest else np.maximum(look.flattening, implied))
 
 
-def _real_hills(look: _Look) -> tuple[Indices, dict[int, tuple[float, float]]]:
+def _real_hills(look: _Look, level: float) -> tuple[Indices, dict[int, tuple[float, float]]]:
     """The flat index of each cell's summit (-1 where empty), and each real summit's p-value and footing."""
     summits, flat = _climb(look.heights), look.heights.ravel()
     joined: dict[int, int] = {}
@@ -124,10 +124,10 @@ def _real_hills(look: _Look) -> tuple[Indices, dict[int, tuple[float, float]]]:
             continue
         lower, higher = (one, other) if flat.item(one) < flat.item(other) else (other, one)
         footing, p_value = flat.item(at) / flat.item(lower), 1.0
-        if whole_map_p(look.drop(lower, at, flat.item(at)), TRIES) <= LEVEL:
+        if whole_map_p(look.drop(lower, at, flat.item(at)), TRIES) <= level:
             height = look.pass_height(lower, at)
             footing, p_value = height / flat.item(lower), whole_map_p(look.drop(lower, at, height), TRIES)
-        if footing > HIGHEST_PASS or p_value > LEVEL:
+        if footing > HIGHEST_PASS or p_value > level:
             joined[lower] = higher
         else:
             parted.setdefault(lower, (p_value, footing))
@@ -139,7 +139,7 @@ def _real_hills(look: _Look) -> tuple[Indices, dict[int, tuple[float, float]]]:
         # An island has no pass, and is measured against the empty ground around it.
         alone = math.sqrt(2 * flat.item(summit) / look.variances.item(summit))
         p_value, footing = parted.get(summit) or (whole_map_p(alone, TRIES), 0.0)
-        if p_value <= LEVEL:
+        if p_value <= level:
             hills[summit] = p_value, footing
     return summits.reshape(look.heights.shape), hills
 
