@@ -8,11 +8,11 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache
 
 import numpy as np
 from numpy.random import Generator
-from scipy import stats
+from scipy import optimize, stats
 
 from benchmarks.report import table
 from flowviz.density.differences.finding import find_differences
@@ -127,27 +127,60 @@ def _rises_at(spot: Points, regions: list) -> bool:
 def cells_needed(rng: Generator, shape: Shape, spot: Points) -> list[float]:
     """The fewest extra cells that each method finds in one pair of draws, by bisection."""
     a, b, extra = shape.draw(rng, EVENTS), shape.draw(rng, EVENTS), rng.normal(spot, SPOT, (1280, 2))
+    binned = cache(lambda count: probability_binning(a, np.vstack([b, extra[:count]])))
 
-    def fewest(finds: Callable[[Points], bool]) -> float:
+    def fewest(finds: Callable[[int], bool]) -> float:
         low, high = 10.0, float(len(extra))
         for _ in range(6):
             middle = (low * high) ** 0.5
-            low, high = (low, middle) if finds(np.vstack([b, extra[: round(middle)]])) else (middle, high)
+            low, high = (low, middle) if finds(round(middle)) else (middle, high)
         return (low * high) ** 0.5
 
     return [
-        fewest(lambda second: _rises_at(spot, find_differences(a, second))),
-        *(fewest(partial(lambda way, second: probability_binning(a, second)[way], way)) for way in (0, 1)),
+        fewest(lambda count: _rises_at(spot, find_differences(a, np.vstack([b, extra[:count]])))),
+        fewest(lambda count: binned(count)[0]),
+        fewest(lambda count: binned(count)[1]),
     ]
 
 
-def power(places: str, count: int, repeats: int = 5) -> list[object]:
+def best_possible(rng: Generator, shape: Shape, spot: Points, draws: int = 400) -> float:
+    """The extra cells that the best comparison of counts finds 4 times in 5, where other cells are many.
+
+    It is told the spot's shape, its strength, and that it lies where a random cell does, but not which tube
+    holds it. The standardised difference under the spot's bell is then a smooth normal field, and by the
+    Neyman–Pearson lemma the best test is the likelihood ratio averaged over the cells' places.
+    """
+    cells, side = shape.draw(rng, 10 * EVENTS), 160
+    centres = np.linspace(-0.1, 1.1, side)
+    bells = np.exp(-0.5 * ((centres[:, None] - centres) / SPOT) ** 2)
+    bells /= np.linalg.norm(bells, axis=1, keepdims=True)
+    places = np.searchsorted((centres[1:] + centres[:-1]) / 2, cells[:2000])
+    fields = (bells @ rng.standard_normal((draws, side, side)) @ bells)[:, *places.T]
+    apart = ((centres[places[:draws, None]] - centres[places]) ** 2).sum(axis=2)
+    signals = np.exp(-apart / (2 * SPOT) ** 2)
+
+    def power_at(score: float) -> float:
+        by_chance, with_spot = (
+            np.cosh(score * (fields + each)).mean(axis=1) for each in (0, score * signals)
+        )
+        return float(np.mean(with_spot > np.quantile(by_chance, 0.95)))
+
+    score = optimize.bisect(lambda each: power_at(each) - 0.801, 2, 7, xtol=0.02)
+    # With m extra cells among `others`, the score is m / √(2 · others + 4m / 3).
+    others = 4 * EVENTS * np.exp(-(((cells - spot) / SPOT) ** 2).sum(axis=1)).mean()
+    return float(np.roots([1, -4 / 3 * score**2, -2 * others * score**2]).max())
+
+
+def power(places: str, count: int, repeats: int = 8) -> list[object]:
     """Over shapes, the median of the cells that are found in four of five draws."""
-    needed = []
+    needed, best = [], []
     for rng, shape in shapes(len(places), count):
         spot = shape.spot(rng) if places == "among other cells" else rng.uniform(0.1, 0.9, 2)
-        needed.append(np.quantile([cells_needed(rng, shape, spot) for _ in range(repeats)], 0.8, axis=0))
-    return [places, *np.median(needed, axis=0).tolist()]
+        draws = [cells_needed(rng, shape, spot) for _ in range(repeats)]
+        needed.append(np.quantile(draws, 0.8, axis=0, method="median_unbiased"))
+        best.append(best_possible(rng, shape, spot) if places == "among other cells" else np.nan)
+    ratios = np.transpose([np.array(needed)[:, 0], best]) / np.array(needed)[:, 1:2]
+    return [places, *np.median(np.column_stack([needed, best, ratios]), axis=0).tolist()]
 
 
 def milliseconds_for(extra: int) -> float:
@@ -198,8 +231,19 @@ def main(maps: int) -> None:
         ([k, group_finds((k, k), 1, (5000, 5000), "plain", maps // 4, 0.02)] for k in (2, 3, 5)),
     )
     table(
-        ["Spot", "Cells needed: flowviz", "Probability binning, summed χ²", "Its best bin"],
-        (power(places, max(maps // 15, 1)) for places in ("among other cells", "anywhere")),
+        [
+            "Spot",
+            "Cells needed: flowviz",
+            "Probability binning, summed χ²",
+            "Its best bin",
+            "The best possible",
+            "flowviz / χ²",
+            "Best / χ²",
+        ],
+        (
+            power(places, max(maps // (6 if places == "among other cells" else 15), 1))
+            for places in ("among other cells", "anywhere")
+        ),
     )
 
 
