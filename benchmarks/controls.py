@@ -22,7 +22,9 @@ POLYGON = [(0.1, 0.1), (0.9, 0.1), (0.9, 0.6), (0.5, 0.8), (0.1, 0.6)]
 
 def answered(user: User, *painters: str) -> None:
     for painter in painters:
-        assert not user.paint(painter)["refusal"]
+        while (answer := user.paint(painter))["again_in"]:  # as when it follows a job
+            time.sleep(answer["again_in"])
+        assert not answer["refusal"]
 
 
 def upload(user: User, path: Path) -> str:

@@ -4,6 +4,7 @@ Each has a simulated sample of a million events in a workspace of their own, and
 second. They run the callbacks that the page would run: every one that watches the change, the slow
 painters once at rest, and the heartbeat, which saves the view. A move's time runs from when it was
 due until the four maps have arrived, so a server that falls behind cannot hide it.
+`heavy_load` measures the other way round: one person moves, and twenty ask for heavy work.
 Needs 6 GB of free disk.
 """
 

@@ -18,7 +18,7 @@ from waitress.server import create_server
 import flowviz
 from benchmarks import page_requests
 from benchmarks.report import table
-from benchmarks.tubes import write_tube
+from benchmarks.tubes import write_tube, write_wells
 from flowviz.analysis.channel_choice import default_plane
 from flowviz.analysis.projection import place
 from flowviz.density.contours.rules import RULES
@@ -157,8 +157,7 @@ def main() -> None:
 
         with Server(folder / "plate") as server:
             page.open(server.url)
-            wells = [write_tube(folder / f"well-{i}.fcs", 50_000, seed=100 + i) for i in range(96)]
-            page.upload(*wells)
+            page.upload(*write_wells(folder, 96, 50_000))
             page.press("#tool-quadrant", Keys.ENTER)
             started = time.perf_counter()
             page.find("nav a[href='#compare']").click()
