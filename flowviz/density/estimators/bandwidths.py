@@ -12,7 +12,7 @@ from flowviz.density.smoothing.spectrum import Widths
 
 Limits = NDArray[np.float64]
 Orders = tuple[int, ...]  # of a derivative, per axis
-Roughness = Callable[[Orders], float]  # the integral of that derivative's square
+Roughness = NDArray[np.float64]  # the integral of a derivative's square, indexed by its Orders
 
 NARROWEST = 0.5  # cells: the grid shows nothing finer
 POINT_WIDTH = 1 / 64  # of the plot, for an axis on which the events do not differ
@@ -29,7 +29,7 @@ class ErrorLaw:
     variance: float
 
     def best_widths(self, roughness: Roughness, n: float) -> Widths:
-        terms = {orders: factor * max(roughness(orders), 1e-60) for orders, factor in self.bias.items()}
+        terms = {orders: factor * max(float(roughness[orders]), 1e-60) for orders, factor in self.bias.items()}
         ndim, degree = len(next(iter(terms))), sum(next(iter(terms)))
         # At the optimum both axes' own terms are equal; the mixed ones barely move the aspect.
         aspect = 1.0 if ndim == 1 else (terms[0, degree] / terms[degree, 0]) ** (1 / (4 * degree))
@@ -76,7 +76,7 @@ class Survey:
 
 
 def _within(widths: Widths, low: Limits, high: Limits) -> Widths:
-    return tuple(np.clip(widths, low, high).tolist())
+    return tuple(np.minimum(np.maximum(widths, low), high).tolist())
 
 
 def width_limits(binned: Binned) -> tuple[Limits, Limits]:
@@ -84,7 +84,8 @@ def width_limits(binned: Binned) -> tuple[Limits, Limits]:
     size, ndim = binned.grid.size, binned.grid.ndim
     counts, n = binned.spectrum.counts, binned.spectrum.n
     marginals = [counts] if ndim == 1 else [counts.sum(axis=1), counts.sum(axis=0)]
-    spreads = np.sqrt([np.cov(np.arange(size), aweights=marginal, ddof=0) for marginal in marginals])
+    shares, places = np.divide(marginals, counts.sum(), dtype=np.float64), np.arange(size)
+    spreads = np.sqrt(np.sum(shares * np.square(places - (shares @ places)[:, None]), axis=1))
     spreads *= n >= FEWEST_EVENTS
     low = np.where(spreads < NARROWEST / 2, max(POINT_WIDTH * size, NARROWEST), NARROWEST)
     # Terrell's bound: no density with this spread calls for a wider kernel.
@@ -112,7 +113,7 @@ def plug_in(binned: Binned) -> Survey:
     wider = max(1.15, 0.87 * spectrum.n ** (1 / (ndim + 4) - 1 / (ndim + 6)))
 
     def measure(widths: Widths) -> Roughness:
-        return lambda orders: spectrum.roughness(orders, tuple(wider * width for width in widths))
+        return spectrum.roughness(tuple(wider * width for width in widths))
 
     return _settle(binned, measure, from_above=False)
 
@@ -124,7 +125,7 @@ def iterate(binned: Binned) -> Survey:
     """
 
     def measure(widths: Widths) -> Roughness:
-        return lambda orders: binned.spectrum.roughness(orders, widths, without_noise=True)
+        return binned.spectrum.roughness(widths, without_noise=True)
 
     return _settle(binned, measure, from_above=True)
 

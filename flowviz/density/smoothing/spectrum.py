@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ Cells = NDArray[np.float32]
 Widths = tuple[float, ...]  # one per axis, in grid cells
 
 FADED = 50.0  # a wave damped by this many powers of e no longer counts
+HIGHEST_ORDER = 3  # of the derivatives that an error law needs: Sophe's
 
 
 @lru_cache(maxsize=4)
@@ -45,17 +46,28 @@ class Spectrum:
         self.n = round(float(counts.sum(dtype=np.float64)))
 
     @cached_property
-    def power(self) -> NDArray[np.float64]:
-        amplitudes = along_axes([cosines(len(self.counts))] * self.counts.ndim, self.counts)
-        return np.square((amplitudes / self.n).astype(np.float64))
+    def power(self) -> Cells:
+        return np.square(along_axes([cosines(len(self.counts))] * self.counts.ndim, self.counts) / self.n)
 
-    def roughness(self, orders: Sequence[int], pilot: Widths, *, without_noise: bool = False) -> float:
-        """The integral of a squared derivative, of `orders` per axis, of the Gaussian estimate at `pilot`."""
+    def roughness(self, pilot: Widths, *, without_noise: bool = False) -> NDArray[np.float64]:
+        """The integrals of the squared derivatives of the Gaussian estimate at `pilot`.
+
+        They are indexed by the derivative's order along each axis, up to HIGHEST_ORDER.
+        """
         size = len(self.counts)
-        squares = frequencies(size) ** 2
-        kept = [squares[squares * width**2 < FADED] for width in pilot]
-        gains = [s**r * np.exp(-s * width**2) for s, r, width in zip(kept, orders, pilot, strict=True)]
-        total = gains[0] @ self.power[tuple(slice(len(gain)) for gain in gains)]
-        found = float(total if len(gains) == 1 else total @ gains[1])
-        noise = math.prod(float(gain.sum()) / size for gain in gains) / self.n
-        return max(found - noise, 0.0) if without_noise else found
+        powers = _frequency_powers(size)
+        kept = [powers[:, : math.ceil(math.sqrt(FADED) * size / (math.pi * width))] for width in pilot]
+        gains = [k * np.exp(k[1] * -(width**2)) for k, width in zip(kept, pilot, strict=True)]
+        found: NDArray[np.float64] = gains[0] @ self.power[tuple(slice(gain.shape[1]) for gain in gains)]
+        if len(gains) == 2:
+            found = found @ gains[1].T
+        if not without_noise:
+            return found
+        noise = reduce(np.multiply.outer, [gain.sum(axis=1) / size for gain in gains]) / self.n
+        return np.maximum(found - noise, 0.0)
+
+
+@lru_cache(maxsize=4)
+def _frequency_powers(size: int) -> NDArray[np.float64]:
+    """A derivative of order r multiplies each wave's power by row r."""
+    return frequencies(size) ** (2 * np.arange(HIGHEST_ORDER + 1)[:, None])
