@@ -61,7 +61,7 @@ def test_a_comparisons_legend_does_not_claim_one_tubes_compensation_for_all(tmp_
 
 def test_a_grids_legend_is_written_without_making_its_maps(tmp_path, monkeypatch):
     one, made = flowviz.read(write_t_cells(tmp_path / "one.fcs")), []
-    monkeypatch.setattr(panels, "tube_map", lambda tube, view: made.append(tube))
+    monkeypatch.setattr(panels, "tube_map", lambda tube, view, small: made.append(tube))
     analysis = Analysis(view=view_of(one), figure=FigureChoice(content="grid"))
     sheet = describe_sheet(Subject(one, analysis, [Tube(one, "one")] * 3))
     assert sheet.legend.startswith("All samples share")
