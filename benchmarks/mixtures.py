@@ -136,3 +136,14 @@ def random_overlap(seed: int) -> Mixture:
         return Component(rng.uniform(0.3, 1), mean, sd, rng.uniform(-0.5, 0.5))
 
     return Mixture(tuple(population() for _ in range(rng.integers(2, 5))))
+
+
+def random_skirt(seed: int) -> Mixture:
+    """A tall, tight peak beside a broad cloud, and for odd seeds a rare population in a corner."""
+    rng = np.random.default_rng([seed, len(KINDS) + 2])
+    law = stats.t(rng.uniform(2, 6)) if seed % 3 else stats.norm()
+    share, sd = rng.uniform(0.4, 0.9), rng.uniform(0.005, 0.015)
+    peak = Component(share, tuple(rng.uniform(0.2, 0.8, 2)), (sd, sd), laws=(law, law))
+    cloud = Component(1 - share, tuple(rng.uniform(0.35, 0.65, 2)), tuple(rng.uniform(0.06, 0.13, 2)))
+    rare = Component(rng.uniform(0.002, 0.006), tuple(rng.choice([0.1, 0.9], 2)), (0.01, 0.01))
+    return Mixture((peak, cloud, rare)[: 2 + seed % 2])

@@ -85,8 +85,8 @@ def test_sensitivity_keeps_narrow_kernels_from_sparse_places_and_the_pilot_says_
     def rare_peak(**options):
         return estimate(beads_and_cloud(rare=40), bounds=UNIT_SQUARE, **options).values[210:225, 18:33].max()
 
-    assert rare_peak(sensitivity=0.5) < rare_peak(sensitivity=0.3) < rare_peak(sensitivity=0)
-    # The control's whole range must make a visible change. A tenth of a peak's height is one line of the
-    # default equal-density map of that population.
-    assert rare_peak(sensitivity=0.5) < 0.9 * rare_peak(sensitivity=0)
+    # Each part of the control's range must make a visible change. A tenth of a peak's height is one line of
+    # the default equal-density map of that population: two lines go by 0.3, and at least one more by 0.5.
+    assert rare_peak(sensitivity=0.3) < 0.8 * rare_peak(sensitivity=0)
+    assert rare_peak(sensitivity=0.5) < rare_peak(sensitivity=0.3) - 0.1 * rare_peak(sensitivity=0)
     assert rare_peak(sensitivity=0.3, pilot=4) != pytest.approx(rare_peak(sensitivity=0.3), rel=0.05)

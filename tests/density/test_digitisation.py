@@ -61,8 +61,8 @@ def test_a_tie_in_mid_axis_does_not_collapse_the_width():
     tied = CLOUD[:20_000].copy()
     tied[::2, 0] = 0.45
     density = estimate(tied, bounds=BOUNDS)
-    # The finest correction uses half the bandwidth. At 1.5 cells, its kernel is 0.75 of a cell, which is
-    # above the 0.6 of a step that a Gaussian needs to hide a lattice: here, the grid's own.
+    # A collapsed width is the least that the rule allows, half a cell, widened about twofold. The bound is
+    # half as much again, and leaves the finest kernel (0.7 bandwidths) wider than a cell.
     assert density.bandwidth[0] > 1.5 * density.binned.grid.cell_widths[0]
     assert peaks(density.values.sum(axis=1)[140:]) == 0
 

@@ -121,5 +121,5 @@ def test_sharpening_recovers_a_tilted_normal_population():
         1e7 * multivariate_normal([100, 95], shape + extra).pdf(cells) for extra in (0, np.diag([64, 100]))
     )
     assert gap(blurred, truth) > 0.5
-    logs = sharpened_log(np.maximum(blurred, 1e-3).astype(np.float32), (8.0, 10.0), 0.1, 1000.0)
+    logs = sharpened_log(np.maximum(blurred, 1e-3).astype(np.float32), (8.0, 10.0), 0.1, 0.003)
     assert gap(np.exp(logs), truth[1:-1, 1:-1]) < 0.005

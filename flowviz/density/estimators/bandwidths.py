@@ -29,7 +29,9 @@ class ErrorLaw:
     variance: float
 
     def best_widths(self, roughness: Roughness, n: float) -> Widths:
-        terms = {orders: factor * max(float(roughness[orders]), 1e-60) for orders, factor in self.bias.items()}
+        terms = {
+            orders: factor * max(float(roughness[orders]), 1e-60) for orders, factor in self.bias.items()
+        }
         ndim, degree = len(next(iter(terms))), sum(next(iter(terms)))
         # At the optimum both axes' own terms are equal; the mixed ones barely move the aspect.
         aspect = 1.0 if ndim == 1 else (terms[0, degree] / terms[degree, 0]) ** (1 / (4 * degree))

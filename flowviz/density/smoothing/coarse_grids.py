@@ -43,6 +43,10 @@ class Level:
         widths = self._left_to_blur(self._cell_shape, 1.0)
         return _positive(blur_across_edges(self._counts, widths, self._area))
 
+    @property
+    def estimate(self) -> Cells:
+        return self.rimmed[1:-1, 1:-1]
+
     def observed(self, scale: float = 1.0) -> Cells:
         """The mirrored estimate at `scale` times the kernel's widths."""
         return _positive(blur(self._counts, self._left_to_blur(self._cell_shape, scale)))

@@ -12,19 +12,18 @@ from numpy.typing import NDArray
 from flowviz.density.smoothing.spectrum import Cells, Widths
 
 WIDEST = 16.0  # cells; differences scaled up any further would magnify rounding
-FEW_EVENTS = 3.0  # under one kernel; with this many, half of the blur is taken out
 ROUNDING = 1e-5  # of the greatest height; lower down, curvature is lost in single precision
 BLOCK = 1 << 14  # cells at a time, to stay in the processor's cache
 
 Field = NDArray[np.floating]
 
 
-def sharpened_log(rimmed: Cells, widths: Widths, keep: float, footprint: float) -> Cells:
+def sharpened_log(rimmed: Cells, widths: Widths, keep: float, low: float) -> Cells:
     """The logarithm of a positive estimate made with `widths`, sharpened to about `keep` times them at most.
 
-    The outermost cells only lend their slope, and are left off. The kernel averaged over `footprint` cells.
+    The outermost cells only lend their slope, and are left off. At the height `low`, half the blur stays.
     """
-    few = FEW_EVENTS / footprint + ROUNDING * float(rimmed.max())
+    few = low + ROUNDING * float(rimmed.max())
     scales = [min(width, WIDEST) for width in widths]
     rows, stride = len(rimmed) - 2, rimmed.shape[1]
     # Flat, so that a neighbour is a fixed offset away and every operand is one contiguous run.

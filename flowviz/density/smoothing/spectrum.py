@@ -61,10 +61,10 @@ class Spectrum:
         found: NDArray[np.float64] = gains[0] @ self.power[tuple(slice(gain.shape[1]) for gain in gains)]
         if len(gains) == 2:
             found = found @ gains[1].T
-        if not without_noise:
-            return found
-        noise = reduce(np.multiply.outer, [gain.sum(axis=1) / size for gain in gains]) / self.n
-        return np.maximum(found - noise, 0.0)
+        if without_noise:
+            noise = reduce(np.multiply.outer, [gain.sum(axis=1) / size for gain in gains]) / self.n
+            found = np.maximum(found - noise, 0.0)
+        return found
 
 
 @lru_cache(maxsize=4)
