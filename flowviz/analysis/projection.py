@@ -1,5 +1,7 @@
 """A sample's events laid on two axes and counted: the only step that reads events."""
 
+import threading
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -22,6 +24,10 @@ GRID = 256
 DOTS_PER_CELL = 2
 CHUNK = 1 << 14  # events at a time, so that they stay in the processor's cache
 DEEPEST_ZOOM = 1e-4  # of an axis; closer than this, float32 positions would show as a lattice
+LARGE = 2_000_000  # events
+
+# Counting takes about 30 bytes an event, and a server may be asked by all its threads at once.
+_large_at_once = threading.BoundedSemaphore(2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +105,11 @@ def project(sample: Sample, plane: Plane, only: str | None = None) -> Projection
 
 @cached
 def _project(sample: Sample, plane: Plane, only: str | None) -> Projection:
+    with _large_at_once if sample.n_events >= LARGE else nullcontext():
+        return _counted(sample, plane, only)
+
+
+def _counted(sample: Sample, plane: Plane, only: str | None) -> Projection:
     if sample.n_events == 0:
         raise FlowvizError(f"{sample.name} holds no events, so there is nothing to draw.")
     placed = _place_both(sample, plane)

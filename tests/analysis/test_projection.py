@@ -1,3 +1,6 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -109,3 +112,20 @@ def test_the_same_channel_twice_is_pointed_out():
 def test_nothing_to_draw_is_said_plainly(a, plane, message):
     with pytest.raises(FlowvizError, match=message):
         project(sample_of(A=a, B=a), plane)
+
+
+def test_only_two_large_samples_are_counted_at_once(monkeypatch):
+    running, most = set(), []
+
+    def counted(sample, plane, only):
+        running.add(sample)
+        time.sleep(0.02)
+        most.append(len(running))
+        running.remove(sample)
+
+    samples = [sample_of(A=np.arange(50), B=np.arange(50)) for _ in range(6)]
+    monkeypatch.setattr("flowviz.analysis.projection.LARGE", 50)
+    monkeypatch.setattr("flowviz.analysis.projection._counted", counted)
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(project, samples, [LINEAR] * 6))
+    assert (len(most), max(most) <= 2) == (6, True)
