@@ -47,6 +47,17 @@ def test_the_default_beats_the_fixed_kernel_at_its_best_width(kind):
     assert error() < 0.8 * min(error("gaussian", factor * width) for factor in (0.8, 1, 1.25, 1.6))
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_default_beats_the_fixed_kernel_on_a_gate_of_a_hundred_cells(kind):
+    mixture, rng = random_mixture(kind, 501), np.random.default_rng(4)
+    draws, truth = [mixture.draw(rng, 100) for _ in range(4)], mixture.on_grid()
+
+    def error(name):
+        return np.abs([estimate(points, name, bounds=UNIT_SQUARE).values for points in draws] - truth).mean()
+
+    assert error("adaptive") < error("gaussian")
+
+
 def test_the_default_follows_a_flat_topped_population():
     flat = Mixture((Component(1, (0, 0), (1, 1), laws=(stats.beta(2, 3), stats.beta(3, 2))),))
     draws = [flat.draw(np.random.default_rng(seed), 10_000) for seed in range(6)]
