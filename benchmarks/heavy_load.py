@@ -1,6 +1,6 @@
 """One person moves controls on a shared server while twenty others all ask for heavy work at once.
 
-Each of the twenty has 10 M simulated events and seven gates in a workspace of their own. Their files are
+Each of the twenty has 10 M simulated events and three gates in a workspace of their own. Their files are
 links to one, so the system caches it once. The mover has 1 M events and behaves as in `load`.
 Needs 8 GB of free disk.
 """
@@ -17,7 +17,7 @@ from benchmarks.people import N_EVENTS, Person, Tube
 from benchmarks.usage import HEADINGS, measure
 from tests.server.lab import PASSWORD, Server
 
-GATES = 7
+GATES = 3
 EXPORTS = ["save-fcs", "save-figure", "save-statistics", "save-figure", "save-fcs", "save-events"]
 
 
