@@ -43,19 +43,23 @@
 
   // A button with `data-tiles` goes to each of those tubes' tiles in turn.
   let lastShown = null;
+  let sought = null; // tiles grow as they are painted, so this one is kept in view until the user moves on
+  const showSought = () => sought?.scrollIntoView({ block: "center" });
+  for (const type of ["wheel", "pointerdown", "keydown"]) addEventListener(type, () => (sought = null), true);
   addEventListener("click", ({ target }) => {
     if (!target.dataset?.tiles) return;
     const ids = JSON.parse(target.dataset.tiles);
     lastShown = ids[(ids.indexOf(lastShown) + 1) % ids.length];
-    const tile = document.getElementById(`tile-${lastShown}`);
-    tile?.focus({ preventScroll: true });
-    tile?.scrollIntoView({ block: "center" });
+    sought = document.getElementById(`tile-${lastShown}`);
+    sought?.focus({ preventScroll: true });
+    showSought();
   });
 
   flowviz.onData("tiles", ({ grid, ids }) => {
     if (grid !== current?.grid) return;
     ids.forEach((id) => document.getElementById(`tile-${id}`)?.classList.remove("stale"));
     asking = false;
+    showSought();
     askForMore();
   });
 }

@@ -63,7 +63,7 @@ def test_boxes_are_edited_refused_with_the_reason_cancelled_and_reset(page):
     page.find("#probability-step").send_keys("20", Keys.ESCAPE, Keys.TAB)
     page.settle()
     assert (page.value("#x-high"), page.value("#probability-step")) == ("10000", "")
-    assert page.text("#caption-probability").startswith("5 %")
+    assert page.text("#caption-probability").startswith("5\u00a0%")
     page.click("#reset-axes")
     assert page.layout("map-log")["xaxis"]["range"] == automatic
     assert page.find("#x-high").get_attribute("value") == ""

@@ -39,6 +39,10 @@ def test_no_page_or_dialog_cuts_a_number(page, tmp_path):
 
     page.go_to("maps")
     page.click("#leave-mode")
+    page.resize(1366, 650)
+    page.until(lambda: 240 < page.find(f"#{MAP}").rect["height"] < 270)  # nearly half of the room for maps
+    page.resize(1280, 720)
+    page.settle()
     page.js("document.querySelector('#sample-list .count').style = 'width: 20px; overflow: hidden'")
     page.js("Plotly.relayout(flowviz.graphOf('map-log'), {'annotations[0].xshift': -150})")
     assert len(page.until(lambda: page.clipped()[1:] and page.clipped())) == 2  # the check can fail

@@ -166,7 +166,7 @@ def draw_maps(tab: Tab) -> Painting:
             replace(plain, marks=marks, marginals=marginals), peaks, smoothed.density
         )
         painting.plots[f"map-{rule}"] = map_figure(figure)
-        painting.text |= {f"caption-{rule}": figure.caption, f"missed-{rule}": missed}
+        painting.text |= {f"caption-{rule}": unbroken(figure.caption), f"missed-{rule}": missed}
         painting.html[f"bands-{rule}"] = band_bar(figure.contours)
     return painting
 

@@ -38,9 +38,7 @@ _KEY = {
 def control_details(entry: SampleEntry, control: Control, computed: ComputedMatrix) -> list[Markup]:
     is_corrected = entry.control_choices != ControlChoices()
     sends = reset_control.on_click(entry.id)
-    again = node(
-        "button", "Undo my corrections", type="button", className="link", id="reset-control", **sends
-    )
+    again = node("button", "Back to automatic", type="button", className="link", id="reset-control", **sends)
     header = [node("h3", control.name), _detector_menu(entry, control, computed)]
     if computed.spectral and not control.is_unstained:
         box = painted_box("control-dye", control.key, "The dye’s name", **name_dye.on_change(entry.id))
