@@ -197,11 +197,14 @@ class Page:
         self.click(button)
         return self.until(lambda: next((tmp_path / "downloads").glob(pattern), None))
 
-    def drag(self, start, end):
+    def drag(self, start, end, slowly=False):
+        """`slowly` is for a surface, whose camera follows the pointer with a lag."""
         self.mouse("Moved", *start, button="none")
         self.mouse("Pressed", *start)
         for place in np.linspace(start, end, 5)[1:].tolist():
             self.mouse("Moved", *place, buttons=1)
+            if slowly:
+                self.settle()
         self.mouse("Released", *end)
         self.settle()
 

@@ -217,7 +217,7 @@ def test_four_estimators_are_compared_on_a_thinned_sample(page):
 
     box, first = page.find("#estimator-surface-1").rect, eyes()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    page.drag((x, y), (x + 60, y))
+    page.drag((x, y), (x + 60, y), slowly=True)
     page.until(lambda: np.ptp(eyes(), axis=0).max() < 0.01)
     dragged = eyes()
     page.press("#estimator-surface-2", Keys.ARROW_UP)
