@@ -277,7 +277,7 @@ def reverse_proxy(port, upstream_ports, drops=lambda request, answered: False):
                 self.end_headers()
                 self.wfile.write(answer.read())
 
-        do_GET = do_POST = do_PUT = do_DELETE = forward  # noqa: N815
+        do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = forward  # noqa: N815
 
     class Proxy(ThreadingHTTPServer):
         request_queue_size = 64
