@@ -36,19 +36,21 @@ def usual_printers(n_sheets: int) -> int:
 
 def print_all(orders: Iterable[Order], printers: int) -> Iterator[tuple[Path, Printed]]:
     """In their order. Only a few are waiting at any time. With one printer, no process is started."""
-    if printers < 2:
-        yield from map(_print, orders)
-        return
+    # The printers use the other cores. Also, threads change the rounding, and with it a pixel here and there.
+    with threadpool_limits(1):
+        yield from map(_print, orders) if printers < 2 else _print_in_pool(orders, printers)
+
+
+def _print_in_pool(orders: Iterable[Order], printers: int) -> Iterator[tuple[Path, Printed]]:
     waiting: deque[Future[tuple[Path, Printed]]] = deque()
     # Windows can only spawn, and forking is unsafe once a library has started threads.
     pool = ProcessPoolExecutor(printers, multiprocessing.get_context("spawn"), _start_printer)
     try:
-        with threadpool_limits(1):  # the printers use the other cores
-            for order in orders:
-                sheet = replace(order.sheet, panels=list(map(lightened, order.sheet.panels)))
-                waiting.append(pool.submit(_print, order._replace(sheet=sheet)))
-                if len(waiting) > 3 * printers:
-                    yield waiting.popleft().result()
+        for order in orders:
+            sheet = replace(order.sheet, panels=list(map(lightened, order.sheet.panels)))
+            waiting.append(pool.submit(_print, order._replace(sheet=sheet)))
+            if len(waiting) > 3 * printers:
+                yield waiting.popleft().result()
         yield from (each.result() for each in waiting)
     except BrokenProcessPool:
         raise FlowvizError("A process that was drawing stopped early. Try again with --jobs 1.") from None
