@@ -6,7 +6,6 @@ same checks. This is only for speed: any worker could answer any request.
 
 import http.client
 import re
-import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -15,19 +14,21 @@ from wsgiref.util import is_hop_by_hop
 from werkzeug import Request, Response
 from werkzeug.exceptions import BadGateway
 
+from flowviz.web.seating import Seating
+
 _CALLBACKS = "/_dash-update-component"
 _SESSION = re.compile(r"flowviz-session-\w+=([\w-]+)", re.ASCII)
 _PASSED_ON = ("Host", "Origin", "Cookie", "Content-Type", "Accept")
 
 
-def relaying(app: WSGIApplication, ports: Sequence[int], own_port: int) -> WSGIApplication:
+def relaying(app: WSGIApplication, ports: Sequence[int], own_port: int, seating: Seating) -> WSGIApplication:
     """`app`, but for the callbacks that fall to the worker at another of these `ports`."""
 
     @Request.application
     def answer(request: Request) -> WSGIApplication:
         session = "".join(_SESSION.findall(request.headers.get("Cookie", "")))
-        port = ports[zlib.crc32(session.encode()) % len(ports)]
-        if not session or port == own_port:
+        port = ports[seating.worker_for(session)] if session else own_port
+        if port == own_port:
             return app
         headers = {name: request.headers[name] for name in _PASSED_ON if name in request.headers}
         try:

@@ -20,6 +20,7 @@ from flowviz.web.allocator import use_one_pool
 from flowviz.web.config import USUAL_PORT, Config, DataDir
 from flowviz.web.credentials import Credentials
 from flowviz.web.local_user import can_tell_users_apart
+from flowviz.web.seating import Seating
 
 _SPARE_PORTS = 20
 _STOP_SECONDS = 8  # Docker kills a container after 10
@@ -105,11 +106,12 @@ def _supervise(listener: socket.socket, data: DataDir, config: Config) -> None:
     """Keep the workers running, all accepting from one socket."""
     # With no password there is one user, and a relayed request would pass for that user's own.
     inboxes = [socket.create_server(("127.0.0.1", 0)) for _ in range(config.processes) if config.shared]
+    shared = listener, data, config, inboxes, Seating(config.processes)
     workers: list[BaseProcess] = []
 
     def start(number: int) -> BaseProcess:
         context = multiprocessing.get_context("spawn")
-        worker = context.Process(target=_work_for_supervisor, args=(listener, data, config, inboxes, number))
+        worker = context.Process(target=_work_for_supervisor, args=(*shared, number))
         worker.start()
         return worker
 

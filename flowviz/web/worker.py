@@ -23,6 +23,7 @@ from flowviz.web.allocator import return_freed_memory
 from flowviz.web.app import create_app
 from flowviz.web.config import LARGEST_BODY, Config, DataDir
 from flowviz.web.relay import relaying
+from flowviz.web.seating import Seating
 from flowviz.web.storage.housekeeping import tidy
 
 _THREADS = 16
@@ -57,6 +58,7 @@ def work(
     data: DataDir,
     config: Config,
     inboxes: Sequence[socket.socket] = (),
+    seating: Seating | None = None,
     number: int = 0,
 ) -> None:
     """Serve until interrupted. Worker `number` also answers at its own of the `inboxes` (see relay.py)."""
@@ -69,11 +71,11 @@ def work(
     sys.setswitchinterval(_SWITCH_SECONDS)
     threadpool_limits(1)  # the requests already use every core
     app: WSGIApplication = create_app(data.root, config).server
-    if inboxes:
+    if inboxes and seating:
         # With threads of its own, or two workers could each use all theirs in waiting for the other.
         threading.Thread(target=_waitress(app, inboxes[number], config).run, daemon=True).start()
         ports = [inbox.getsockname()[1] for inbox in inboxes]
-        app = relaying(app, ports, ports[number])
+        app = relaying(app, ports, ports[number], seating)
     server = _waitress(app, listener, config)
     threading.Thread(target=_keep_returning_memory, daemon=True).start()
     threading.Thread(target=_do_chores, args=(data, config), daemon=True).start()
