@@ -13,6 +13,7 @@
     // Only the files of one upload have a notice each.
     const kept = flowviz.isUploading() ? [...holder.querySelectorAll(".refused")] : [];
     holder.replaceChildren(notice, ...kept.filter((other) => other.textContent !== notice.textContent));
+    if (dialog) holder.scrollIntoView({ block: "nearest" }); // on a small screen, its foot is out of sight
     const leave = () => (holder.matches(":hover") && notice.isConnected ? setTimeout(leave, 1000) : notice.remove());
     setTimeout(leave, (isRefusal ? 8000 : 3000) + 60 * holder.textContent.length);
   };

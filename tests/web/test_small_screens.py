@@ -46,3 +46,18 @@ def test_no_page_or_dialog_cuts_a_number(page, tmp_path):
     page.js("document.querySelector('#sample-list .count').style = 'width: 20px; overflow: hidden'")
     page.js("Plotly.relayout(flowviz.graphOf('map-log'), {'annotations[0].xshift': -150})")
     assert len(page.until(lambda: page.clipped()[1:] and page.clipped())) == 2  # the check can fail
+
+
+def test_a_long_notice_in_a_full_dialog_is_brought_into_view(page):
+    page.resize(1366, 650)
+    page.find("#export-maps").click()
+    page.until(lambda: page.text("#export-legend"))
+    page.js("flowviz.notify('A gate was left out. '.repeat(40))")
+    below, hidden = page.js(
+        """const dialog = document.querySelector("dialog[open]");
+        const bottom = (element) => element.getBoundingClientRect().bottom;
+        const below = bottom(dialog.querySelector(".notice")) - bottom(dialog);
+        return [below, dialog.scrollHeight - dialog.clientHeight];"""
+    )
+    assert hidden > 20  # or it would be in view anyway
+    assert below < 1
