@@ -54,8 +54,8 @@ def main(words: list[str]) -> None:
         return
     npx = shutil.which("npx")
     tasks = {
-        # A browser test often waits for its page, so it takes three at a time to keep two cores busy.
-        "test": [[PYTHON, "-m", "pytest", "--numprocesses=3", "--maxschedchunk=1", *rest]],
+        # With three at a time on two cores, a starved browser can seem to be at rest.
+        "test": [[PYTHON, "-m", "pytest", "--numprocesses=2", "--maxschedchunk=1", *rest]],
         "lint": [
             [PYTHON, "-m", "ruff", "check"],
             [PYTHON, "-m", "ruff", "format", "--check"],

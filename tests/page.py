@@ -118,11 +118,14 @@ class Page:
         self.driver.set_script_timeout(PATIENCE)
         self.driver.execute_async_script(
             """const done = arguments[0];
-            let calm = 0;
+            let [calm, drawn] = [0, true];
             const timer = setInterval(() => {
               const idle = document.querySelector("body[aria-busy=false]:has(.page) #upload-progress:empty")
                 && !document.querySelector("._dash-loading-callback");
-              calm = idle ? calm + 1 : 0;
+              // Some updates begin with a frame, and on a busy machine frames lag far behind timers.
+              calm = idle ? calm + (drawn || document.hidden) : 0;
+              if (drawn) requestAnimationFrame(() => (drawn = true));
+              drawn = false;
               if (calm > 4) done(clearInterval(timer));
             }, 30);"""
         )

@@ -107,6 +107,7 @@ def test_a_clicked_contour_becomes_a_gate_that_holds_its_share(page, tmp_path):
     page.mouse("Moved", *page.pixel(MAP, *ring[0]), button="none")
     page.until(lambda: page.texts(f"#{MAP} .hovertext"))
     page.click_at(page.pixel(MAP, *ring[0]))
+    page.until(lambda: "Gate 1" in page.counts())
     page.settle()
     assert page.counts()["Gate 1"] / 80 == pytest.approx(claim, abs=0.5)
 

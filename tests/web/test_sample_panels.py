@@ -23,6 +23,8 @@ def test_compensation_is_switched_edited_loaded_and_borrowed(page, tmp_path):
 
     open_matrix(page)
     page.choose("matrix-source", "good.fcs")
+    page.until(lambda: "own matrix" in page.text("#matrix-plots .note"))
+    page.settle()
     assert (entry(), page.text("#matrix-plots .note")) == ("20", "6,000 events · compensated, own matrix")
     page.type("#spill-0-1", "12,5")
     assert (entry(), page.value("#spill-1-0")) == ("12.5", "3")
